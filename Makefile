@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(BIN)/uv
+READY := .venv/.installed
+
+.PHONY: demo test test-full lint format generate lock push down
+
+demo: $(READY)
+	@$(BIN)/python examples/flights/demo.py
+
+test: $(READY)
+	$(BIN)/pytest -m "not slow"
+
+test-full: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python -m headrace.dev.generate --check
+
+format: $(READY)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+generate: $(READY)
+	$(BIN)/python -m headrace.dev.generate
+
+lock: $(UV)
+	$(UV) pip compile --quiet pyproject.toml --all-extras --group dev --group operator --group runner --group spark \
+	  --universal --python-version 3.11 --generate-hashes --no-annotate --custom-compile-command "make lock" \
+	  -o requirements.lock
+
+# Only the values go to standard output: make -s push REGISTRY=… > images.yaml
+push: $(READY)
+	@test -n "$(REGISTRY)" || { echo "usage: make push REGISTRY=registry.example.com/team" >&2; exit 2; }
+	@$(BIN)/headrace dev push "$(REGISTRY)"
+
+down: $(READY)
+	$(BIN)/headrace dev down
+
+$(UV):
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Headrace needs Python 3.11; set PYTHON")'
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet uv==0.13.15 >&2
+
+$(READY): pyproject.toml requirements.lock | $(UV)
+	@echo "Installing the Python packages into .venv" >&2
+	@$(UV) pip install --quiet --python .venv --compile-bytecode --require-hashes -c requirements.lock \
+	  -r pyproject.toml --group dev
+	@$(UV) pip install --quiet --python .venv --no-deps --editable .
+	@touch $@

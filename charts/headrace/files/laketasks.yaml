@@ -1,0 +1,2293 @@
+# Written by `make generate`; do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: laketasks.headrace.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: headrace.dev
+  scope: Namespaced
+  names:
+    kind: LakeTask
+    plural: laketasks
+    singular: laketask
+    shortNames:
+    - lt
+    categories:
+    - headrace
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Type
+      type: string
+      jsonPath: .spec.triggerSpec.type
+      priority: 1
+    - name: Schedule
+      type: string
+      jsonPath: .spec.triggerSpec.schedule
+    - name: Disabled
+      type: boolean
+      jsonPath: .spec.triggerSpec.disabled
+    - name: State
+      type: string
+      jsonPath: .status.state
+    - name: Latest
+      type: string
+      jsonPath: .status.executionStatus.latestJob.state
+    - name: Started
+      type: date
+      jsonPath: .status.executionStatus.latestJob.startTime
+    - name: Next
+      type: string
+      jsonPath: .status.nextRunTime
+    - name: Invocation
+      type: string
+      jsonPath: .status.executionStatus.latestJob.name
+      priority: 1
+    - name: Skipped
+      type: integer
+      jsonPath: .status.skippedSlots
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Message
+      type: string
+      jsonPath: .status.message
+    schema:
+      openAPIV3Schema:
+        description: A Spark application, notebook or container that runs once or on a schedule.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              spark:
+                properties:
+                  fileUris:
+                    description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                    items:
+                      maxLength: 2048
+                      pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  archiveUris:
+                    description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                    items:
+                      maxLength: 2048
+                      pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  infrastructureSpec:
+                    properties:
+                      batch:
+                        properties:
+                          executorsCount:
+                            maximum: 100
+                            minimum: 2
+                            type: integer
+                            description: 'How many executors Spark starts with. Default: 2.'
+                          maxExecutorsCount:
+                            maximum: 1000
+                            minimum: 2
+                            type: integer
+                            description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .maxExecutorsCount
+                          message: must be at least executorsCount
+                          rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                        description: The number of Spark executors.
+                      containerImage:
+                        properties:
+                          image:
+                            maxLength: 512
+                            pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                            type: string
+                            description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                          javaJars:
+                            description: Jars to add to the class path of the driver and executors.
+                            items:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            maxItems: 100
+                            type: array
+                          pythonPackages:
+                            description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                            items:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            maxItems: 100
+                            type: array
+                          packages:
+                            description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                            items:
+                              maxLength: 512
+                              pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                              type: string
+                            maxItems: 100
+                            type: array
+                          properties:
+                            type: object
+                            maxProperties: 256
+                            description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                            additionalProperties:
+                              maxLength: 32000
+                              type: string
+                        type: object
+                        description: The image, and software to add to it.
+                      vpcNetwork:
+                        properties:
+                          networkTags:
+                            description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                            items:
+                              maxLength: 63
+                              pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              type: string
+                            maxItems: 64
+                            type: array
+                          network:
+                            maxLength: 317
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                            description: A Multus network to attach every pod to.
+                          subNetwork:
+                            maxLength: 317
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                            description: The same as `network`.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set at most one of network, subNetwork
+                          rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                        description: Network tags and attachments.
+                    type: object
+                    description: Executors, image, packages and network.
+                  driver:
+                    properties:
+                      resources:
+                        properties:
+                          requests:
+                            description: What the scheduler sets aside, such as `cpu` and `memory`.
+                            maxProperties: 16
+                            type: object
+                            additionalProperties:
+                              pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                              x-kubernetes-int-or-string: true
+                          limits:
+                            description: The most that the container may use.
+                            maxProperties: 16
+                            type: object
+                            additionalProperties:
+                              pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                              x-kubernetes-int-or-string: true
+                        type: object
+                        description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                      env:
+                        description: Environment variables.
+                        items:
+                          properties:
+                            name:
+                              description: The variable's name.
+                              maxLength: 253
+                              pattern: ^[ -<>-~]+$
+                              type: string
+                            value:
+                              maxLength: 32000
+                              type: string
+                              description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                            valueFrom:
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    name:
+                                      description: The name of an object in the same namespace.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                      description: Start the pod even if it is missing.
+                                    key:
+                                      description: The key to read.
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - name
+                                  - key
+                                  type: object
+                                  description: A key of a Secret.
+                                configMapKeyRef:
+                                  properties:
+                                    name:
+                                      description: The name of an object in the same namespace.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                      description: Start the pod even if it is missing.
+                                    key:
+                                      description: The key to read.
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - name
+                                  - key
+                                  type: object
+                                  description: A key of a ConfigMap.
+                                fieldRef:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: A field of the pod.
+                                resourceFieldRef:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: A request or limit of the container.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                              description: Where to read the value.
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set at most one of value, valueFrom
+                            rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                        maxItems: 128
+                        type: array
+                      envFrom:
+                        description: Secrets and ConfigMaps to read variables from.
+                        items:
+                          properties:
+                            secretRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                              required:
+                              - name
+                              type: object
+                              description: A Secret whose keys become variables.
+                            configMapRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                              required:
+                              - name
+                              type: object
+                              description: A ConfigMap whose keys become variables.
+                            prefix:
+                              maxLength: 253
+                              pattern: ^[ -<>-~]+$
+                              type: string
+                              description: Put before each variable's name.
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of secretRef, configMapRef
+                            rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                        maxItems: 16
+                        type: array
+                      volumes:
+                        description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                        items:
+                          properties:
+                            name:
+                              description: What `volumeMounts` calls it.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            configMap:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            secret:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            emptyDir:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            persistentVolumeClaim:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            ephemeral:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            projected:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            csi:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                            rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1 : 0) +
+                              (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                        maxItems: 32
+                        type: array
+                      volumeMounts:
+                        description: Where the volumes appear.
+                        items:
+                          properties:
+                            name:
+                              description: One of `volumes`.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            mountPath:
+                              description: Where it appears in the container.
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            subPath:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: Mount only this part of the volume.
+                            readOnly:
+                              type: boolean
+                              description: Refuse writes.
+                          required:
+                          - name
+                          - mountPath
+                          type: object
+                        maxItems: 32
+                        type: array
+                      nodeSelector:
+                        description: Run only on nodes with these labels.
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                      tolerations:
+                        description: As in a pod.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 32
+                        type: array
+                      affinity:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: As in a pod.
+                      topologySpreadConstraints:
+                        description: As in a pod.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 8
+                        type: array
+                      priorityClassName:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                        description: As in a pod, except for the `system-` classes.
+                      imagePullSecrets:
+                        description: Secrets with registry credentials.
+                        items:
+                          properties:
+                            name:
+                              description: The name of an object in the same namespace.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 16
+                        type: array
+                      imagePullPolicy:
+                        enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                        type: string
+                        description: Of the main container.
+                      labels:
+                        description: Labels for the pods.
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                      annotations:
+                        description: Annotations for the pods.
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 4096
+                          type: string
+                      securityContext:
+                        properties:
+                          runAsUser:
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                            description: 'Default: 185, the user of Apache''s Spark images.'
+                          runAsGroup:
+                            minimum: 0
+                            type: integer
+                            description: 'Default: 185.'
+                          fsGroup:
+                            minimum: 0
+                            type: integer
+                            description: 'The group that owns volumes. Default: 185.'
+                        type: object
+                        description: The user and groups that the pods run as.
+                      terminationGracePeriodSeconds:
+                        maximum: 3600
+                        minimum: 0
+                        type: integer
+                        description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                    type: object
+                    description: For the driver's pod alone, on top of `podTemplate`.
+                  executor:
+                    properties:
+                      resources:
+                        properties:
+                          requests:
+                            description: What the scheduler sets aside, such as `cpu` and `memory`.
+                            maxProperties: 16
+                            type: object
+                            additionalProperties:
+                              pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                              x-kubernetes-int-or-string: true
+                          limits:
+                            description: The most that the container may use.
+                            maxProperties: 16
+                            type: object
+                            additionalProperties:
+                              pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                              x-kubernetes-int-or-string: true
+                        type: object
+                        description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                      env:
+                        description: Environment variables.
+                        items:
+                          properties:
+                            name:
+                              description: The variable's name.
+                              maxLength: 253
+                              pattern: ^[ -<>-~]+$
+                              type: string
+                            value:
+                              maxLength: 32000
+                              type: string
+                              description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                            valueFrom:
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    name:
+                                      description: The name of an object in the same namespace.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                      description: Start the pod even if it is missing.
+                                    key:
+                                      description: The key to read.
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - name
+                                  - key
+                                  type: object
+                                  description: A key of a Secret.
+                                configMapKeyRef:
+                                  properties:
+                                    name:
+                                      description: The name of an object in the same namespace.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                      description: Start the pod even if it is missing.
+                                    key:
+                                      description: The key to read.
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - name
+                                  - key
+                                  type: object
+                                  description: A key of a ConfigMap.
+                                fieldRef:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: A field of the pod.
+                                resourceFieldRef:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: A request or limit of the container.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                              description: Where to read the value.
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set at most one of value, valueFrom
+                            rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                        maxItems: 128
+                        type: array
+                      envFrom:
+                        description: Secrets and ConfigMaps to read variables from.
+                        items:
+                          properties:
+                            secretRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                              required:
+                              - name
+                              type: object
+                              description: A Secret whose keys become variables.
+                            configMapRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                              required:
+                              - name
+                              type: object
+                              description: A ConfigMap whose keys become variables.
+                            prefix:
+                              maxLength: 253
+                              pattern: ^[ -<>-~]+$
+                              type: string
+                              description: Put before each variable's name.
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of secretRef, configMapRef
+                            rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                        maxItems: 16
+                        type: array
+                      volumes:
+                        description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                        items:
+                          properties:
+                            name:
+                              description: What `volumeMounts` calls it.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            configMap:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            secret:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            emptyDir:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            persistentVolumeClaim:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            ephemeral:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            projected:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            csi:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                            rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1 : 0) +
+                              (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                        maxItems: 32
+                        type: array
+                      volumeMounts:
+                        description: Where the volumes appear.
+                        items:
+                          properties:
+                            name:
+                              description: One of `volumes`.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            mountPath:
+                              description: Where it appears in the container.
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            subPath:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: Mount only this part of the volume.
+                            readOnly:
+                              type: boolean
+                              description: Refuse writes.
+                          required:
+                          - name
+                          - mountPath
+                          type: object
+                        maxItems: 32
+                        type: array
+                      nodeSelector:
+                        description: Run only on nodes with these labels.
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                      tolerations:
+                        description: As in a pod.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 32
+                        type: array
+                      affinity:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: As in a pod.
+                      topologySpreadConstraints:
+                        description: As in a pod.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 8
+                        type: array
+                      priorityClassName:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                        description: As in a pod, except for the `system-` classes.
+                      imagePullSecrets:
+                        description: Secrets with registry credentials.
+                        items:
+                          properties:
+                            name:
+                              description: The name of an object in the same namespace.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 16
+                        type: array
+                      imagePullPolicy:
+                        enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                        type: string
+                        description: Of the main container.
+                      labels:
+                        description: Labels for the pods.
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                      annotations:
+                        description: Annotations for the pods.
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 4096
+                          type: string
+                      securityContext:
+                        properties:
+                          runAsUser:
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                            description: 'Default: 185, the user of Apache''s Spark images.'
+                          runAsGroup:
+                            minimum: 0
+                            type: integer
+                            description: 'Default: 185.'
+                          fsGroup:
+                            minimum: 0
+                            type: integer
+                            description: 'The group that owns volumes. Default: 185.'
+                        type: object
+                        description: The user and groups that the pods run as.
+                      terminationGracePeriodSeconds:
+                        maximum: 3600
+                        minimum: 0
+                        type: integer
+                        description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                    type: object
+                    description: For the executors' pods alone, on top of `podTemplate`.
+                  mainJarFileUri:
+                    maxLength: 2048
+                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                    type: string
+                    description: A jar whose manifest names the main class. Arguments arrive as `--key=value`.
+                  mainClass:
+                    maxLength: 512
+                    minLength: 1
+                    type: string
+                    description: A class in the image or in `javaJars`. Arguments arrive as `--key=value`.
+                  pythonScriptFile:
+                    maxLength: 2048
+                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                    type: string
+                    description: A `.py` file. Arguments arrive as `--key=value`.
+                  sqlScriptFile:
+                    maxLength: 2048
+                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                    type: string
+                    description: A file of Spark SQL statements. Arguments are the variables `${key}`.
+                  sqlScript:
+                    maxLength: 500000
+                    minLength: 1
+                    type: string
+                    description: Spark SQL statements. Arguments are the variables `${key}`.
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of mainJarFileUri, mainClass, pythonScriptFile, sqlScriptFile, sqlScript
+                  rule: '(has(self.mainJarFileUri) ? 1 : 0) + (has(self.mainClass) ? 1 : 0) + (has(self.pythonScriptFile) ? 1 : 0) + (has(self.sqlScriptFile) ? 1 : 0) + (has(self.sqlScript) ? 1 : 0) ==
+                    1'
+                description: Run a Spark application.
+              notebook:
+                properties:
+                  fileUris:
+                    description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                    items:
+                      maxLength: 2048
+                      pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  archiveUris:
+                    description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                    items:
+                      maxLength: 2048
+                      pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  infrastructureSpec:
+                    properties:
+                      batch:
+                        properties:
+                          executorsCount:
+                            maximum: 100
+                            minimum: 2
+                            type: integer
+                            description: 'How many executors Spark starts with. Default: 2.'
+                          maxExecutorsCount:
+                            maximum: 1000
+                            minimum: 2
+                            type: integer
+                            description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .maxExecutorsCount
+                          message: must be at least executorsCount
+                          rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                        description: The number of Spark executors.
+                      containerImage:
+                        properties:
+                          image:
+                            maxLength: 512
+                            pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                            type: string
+                            description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                          javaJars:
+                            description: Jars to add to the class path of the driver and executors.
+                            items:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            maxItems: 100
+                            type: array
+                          pythonPackages:
+                            description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                            items:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            maxItems: 100
+                            type: array
+                          packages:
+                            description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                            items:
+                              maxLength: 512
+                              pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                              type: string
+                            maxItems: 100
+                            type: array
+                          properties:
+                            type: object
+                            maxProperties: 256
+                            description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                            additionalProperties:
+                              maxLength: 32000
+                              type: string
+                        type: object
+                        description: The image, and software to add to it.
+                      vpcNetwork:
+                        properties:
+                          networkTags:
+                            description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                            items:
+                              maxLength: 63
+                              pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              type: string
+                            maxItems: 64
+                            type: array
+                          network:
+                            maxLength: 317
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                            description: A Multus network to attach every pod to.
+                          subNetwork:
+                            maxLength: 317
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                            description: The same as `network`.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set at most one of network, subNetwork
+                          rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                        description: Network tags and attachments.
+                    type: object
+                    description: Executors, image, packages and network.
+                  driver:
+                    properties:
+                      resources:
+                        properties:
+                          requests:
+                            description: What the scheduler sets aside, such as `cpu` and `memory`.
+                            maxProperties: 16
+                            type: object
+                            additionalProperties:
+                              pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                              x-kubernetes-int-or-string: true
+                          limits:
+                            description: The most that the container may use.
+                            maxProperties: 16
+                            type: object
+                            additionalProperties:
+                              pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                              x-kubernetes-int-or-string: true
+                        type: object
+                        description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                      env:
+                        description: Environment variables.
+                        items:
+                          properties:
+                            name:
+                              description: The variable's name.
+                              maxLength: 253
+                              pattern: ^[ -<>-~]+$
+                              type: string
+                            value:
+                              maxLength: 32000
+                              type: string
+                              description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                            valueFrom:
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    name:
+                                      description: The name of an object in the same namespace.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                      description: Start the pod even if it is missing.
+                                    key:
+                                      description: The key to read.
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - name
+                                  - key
+                                  type: object
+                                  description: A key of a Secret.
+                                configMapKeyRef:
+                                  properties:
+                                    name:
+                                      description: The name of an object in the same namespace.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                      description: Start the pod even if it is missing.
+                                    key:
+                                      description: The key to read.
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - name
+                                  - key
+                                  type: object
+                                  description: A key of a ConfigMap.
+                                fieldRef:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: A field of the pod.
+                                resourceFieldRef:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: A request or limit of the container.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                              description: Where to read the value.
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set at most one of value, valueFrom
+                            rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                        maxItems: 128
+                        type: array
+                      envFrom:
+                        description: Secrets and ConfigMaps to read variables from.
+                        items:
+                          properties:
+                            secretRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                              required:
+                              - name
+                              type: object
+                              description: A Secret whose keys become variables.
+                            configMapRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                              required:
+                              - name
+                              type: object
+                              description: A ConfigMap whose keys become variables.
+                            prefix:
+                              maxLength: 253
+                              pattern: ^[ -<>-~]+$
+                              type: string
+                              description: Put before each variable's name.
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of secretRef, configMapRef
+                            rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                        maxItems: 16
+                        type: array
+                      volumes:
+                        description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                        items:
+                          properties:
+                            name:
+                              description: What `volumeMounts` calls it.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            configMap:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            secret:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            emptyDir:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            persistentVolumeClaim:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            ephemeral:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            projected:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            csi:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                            rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1 : 0) +
+                              (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                        maxItems: 32
+                        type: array
+                      volumeMounts:
+                        description: Where the volumes appear.
+                        items:
+                          properties:
+                            name:
+                              description: One of `volumes`.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            mountPath:
+                              description: Where it appears in the container.
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            subPath:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: Mount only this part of the volume.
+                            readOnly:
+                              type: boolean
+                              description: Refuse writes.
+                          required:
+                          - name
+                          - mountPath
+                          type: object
+                        maxItems: 32
+                        type: array
+                      nodeSelector:
+                        description: Run only on nodes with these labels.
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                      tolerations:
+                        description: As in a pod.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 32
+                        type: array
+                      affinity:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: As in a pod.
+                      topologySpreadConstraints:
+                        description: As in a pod.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 8
+                        type: array
+                      priorityClassName:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                        description: As in a pod, except for the `system-` classes.
+                      imagePullSecrets:
+                        description: Secrets with registry credentials.
+                        items:
+                          properties:
+                            name:
+                              description: The name of an object in the same namespace.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 16
+                        type: array
+                      imagePullPolicy:
+                        enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                        type: string
+                        description: Of the main container.
+                      labels:
+                        description: Labels for the pods.
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                      annotations:
+                        description: Annotations for the pods.
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 4096
+                          type: string
+                      securityContext:
+                        properties:
+                          runAsUser:
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                            description: 'Default: 185, the user of Apache''s Spark images.'
+                          runAsGroup:
+                            minimum: 0
+                            type: integer
+                            description: 'Default: 185.'
+                          fsGroup:
+                            minimum: 0
+                            type: integer
+                            description: 'The group that owns volumes. Default: 185.'
+                        type: object
+                        description: The user and groups that the pods run as.
+                      terminationGracePeriodSeconds:
+                        maximum: 3600
+                        minimum: 0
+                        type: integer
+                        description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                    type: object
+                    description: For the driver's pod alone, on top of `podTemplate`.
+                  executor:
+                    properties:
+                      resources:
+                        properties:
+                          requests:
+                            description: What the scheduler sets aside, such as `cpu` and `memory`.
+                            maxProperties: 16
+                            type: object
+                            additionalProperties:
+                              pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                              x-kubernetes-int-or-string: true
+                          limits:
+                            description: The most that the container may use.
+                            maxProperties: 16
+                            type: object
+                            additionalProperties:
+                              pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                              x-kubernetes-int-or-string: true
+                        type: object
+                        description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                      env:
+                        description: Environment variables.
+                        items:
+                          properties:
+                            name:
+                              description: The variable's name.
+                              maxLength: 253
+                              pattern: ^[ -<>-~]+$
+                              type: string
+                            value:
+                              maxLength: 32000
+                              type: string
+                              description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                            valueFrom:
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    name:
+                                      description: The name of an object in the same namespace.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                      description: Start the pod even if it is missing.
+                                    key:
+                                      description: The key to read.
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - name
+                                  - key
+                                  type: object
+                                  description: A key of a Secret.
+                                configMapKeyRef:
+                                  properties:
+                                    name:
+                                      description: The name of an object in the same namespace.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                      description: Start the pod even if it is missing.
+                                    key:
+                                      description: The key to read.
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - name
+                                  - key
+                                  type: object
+                                  description: A key of a ConfigMap.
+                                fieldRef:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: A field of the pod.
+                                resourceFieldRef:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: A request or limit of the container.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                              description: Where to read the value.
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set at most one of value, valueFrom
+                            rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                        maxItems: 128
+                        type: array
+                      envFrom:
+                        description: Secrets and ConfigMaps to read variables from.
+                        items:
+                          properties:
+                            secretRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                              required:
+                              - name
+                              type: object
+                              description: A Secret whose keys become variables.
+                            configMapRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                              required:
+                              - name
+                              type: object
+                              description: A ConfigMap whose keys become variables.
+                            prefix:
+                              maxLength: 253
+                              pattern: ^[ -<>-~]+$
+                              type: string
+                              description: Put before each variable's name.
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of secretRef, configMapRef
+                            rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                        maxItems: 16
+                        type: array
+                      volumes:
+                        description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                        items:
+                          properties:
+                            name:
+                              description: What `volumeMounts` calls it.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            configMap:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            secret:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            emptyDir:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            persistentVolumeClaim:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            ephemeral:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            projected:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            csi:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                            rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1 : 0) +
+                              (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                        maxItems: 32
+                        type: array
+                      volumeMounts:
+                        description: Where the volumes appear.
+                        items:
+                          properties:
+                            name:
+                              description: One of `volumes`.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            mountPath:
+                              description: Where it appears in the container.
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            subPath:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: Mount only this part of the volume.
+                            readOnly:
+                              type: boolean
+                              description: Refuse writes.
+                          required:
+                          - name
+                          - mountPath
+                          type: object
+                        maxItems: 32
+                        type: array
+                      nodeSelector:
+                        description: Run only on nodes with these labels.
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                      tolerations:
+                        description: As in a pod.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 32
+                        type: array
+                      affinity:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: As in a pod.
+                      topologySpreadConstraints:
+                        description: As in a pod.
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 8
+                        type: array
+                      priorityClassName:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                        description: As in a pod, except for the `system-` classes.
+                      imagePullSecrets:
+                        description: Secrets with registry credentials.
+                        items:
+                          properties:
+                            name:
+                              description: The name of an object in the same namespace.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 16
+                        type: array
+                      imagePullPolicy:
+                        enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                        type: string
+                        description: Of the main container.
+                      labels:
+                        description: Labels for the pods.
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                      annotations:
+                        description: Annotations for the pods.
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 4096
+                          type: string
+                      securityContext:
+                        properties:
+                          runAsUser:
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                            description: 'Default: 185, the user of Apache''s Spark images.'
+                          runAsGroup:
+                            minimum: 0
+                            type: integer
+                            description: 'Default: 185.'
+                          fsGroup:
+                            minimum: 0
+                            type: integer
+                            description: 'The group that owns volumes. Default: 185.'
+                        type: object
+                        description: The user and groups that the pods run as.
+                      terminationGracePeriodSeconds:
+                        maximum: 3600
+                        minimum: 0
+                        type: integer
+                        description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                    type: object
+                    description: For the executors' pods alone, on top of `podTemplate`.
+                  notebook:
+                    description: The `.ipynb` file to run. Arguments arrive as the variables `TASK_key`.
+                    maxLength: 2048
+                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                    type: string
+                  outputUri:
+                    maxLength: 1024
+                    pattern: ^(s3|gs)://[^/]+(/.*)?$
+                    type: string
+                    description: 'The folder for executed notebooks. Default: `--output_location` in `TASK_ARGS`, or else `notebooks/` under the namespace''s `HEADRACE_OUTPUT_URI`.'
+                required:
+                - notebook
+                type: object
+                description: Run a notebook with papermill.
+              container:
+                properties:
+                  fileUris:
+                    description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                    items:
+                      maxLength: 2048
+                      pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  archiveUris:
+                    description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                    items:
+                      maxLength: 2048
+                      pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  infrastructureSpec:
+                    properties:
+                      batch:
+                        properties:
+                          executorsCount:
+                            maximum: 100
+                            minimum: 2
+                            type: integer
+                            description: 'How many executors Spark starts with. Default: 2.'
+                          maxExecutorsCount:
+                            maximum: 1000
+                            minimum: 2
+                            type: integer
+                            description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .maxExecutorsCount
+                          message: must be at least executorsCount
+                          rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                        description: The number of Spark executors.
+                      containerImage:
+                        properties:
+                          image:
+                            maxLength: 512
+                            pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                            type: string
+                            description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                          javaJars:
+                            description: Jars to add to the class path of the driver and executors.
+                            items:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            maxItems: 100
+                            type: array
+                          pythonPackages:
+                            description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                            items:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            maxItems: 100
+                            type: array
+                          packages:
+                            description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                            items:
+                              maxLength: 512
+                              pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                              type: string
+                            maxItems: 100
+                            type: array
+                          properties:
+                            type: object
+                            maxProperties: 256
+                            description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                            additionalProperties:
+                              maxLength: 32000
+                              type: string
+                        type: object
+                        description: The image, and software to add to it.
+                      vpcNetwork:
+                        properties:
+                          networkTags:
+                            description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                            items:
+                              maxLength: 63
+                              pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              type: string
+                            maxItems: 64
+                            type: array
+                          network:
+                            maxLength: 317
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                            description: A Multus network to attach every pod to.
+                          subNetwork:
+                            maxLength: 317
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                            description: The same as `network`.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set at most one of network, subNetwork
+                          rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                        description: Network tags and attachments.
+                    type: object
+                    description: Executors, image, packages and network.
+                  image:
+                    maxLength: 512
+                    pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                    type: string
+                    description: 'Any image. Default: the chart''s runner image, which has Python.'
+                  command:
+                    items:
+                      maxLength: 32000
+                      type: string
+                    maxItems: 256
+                    minItems: 1
+                    type: array
+                    description: Replaces the image's entry point. No shell reads it.
+                  args:
+                    description: Follow the command, and are followed by `TASK_ARGS`. Other arguments arrive as the variables `TASK_key`.
+                    items:
+                      maxLength: 32000
+                      type: string
+                    maxItems: 256
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set command, or an image that has its own
+                  rule: has(self.command) || has(self.image) || has(self.infrastructureSpec)
+                description: Run a container.
+              podTemplate:
+                properties:
+                  resources:
+                    properties:
+                      requests:
+                        description: What the scheduler sets aside, such as `cpu` and `memory`.
+                        maxProperties: 16
+                        type: object
+                        additionalProperties:
+                          pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                          x-kubernetes-int-or-string: true
+                      limits:
+                        description: The most that the container may use.
+                        maxProperties: 16
+                        type: object
+                        additionalProperties:
+                          pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                          x-kubernetes-int-or-string: true
+                    type: object
+                    description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                  env:
+                    description: Environment variables.
+                    items:
+                      properties:
+                        name:
+                          description: The variable's name.
+                          maxLength: 253
+                          pattern: ^[ -<>-~]+$
+                          type: string
+                        value:
+                          maxLength: 32000
+                          type: string
+                          description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                        valueFrom:
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                                key:
+                                  description: The key to read.
+                                  maxLength: 1024
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              - key
+                              type: object
+                              description: A key of a Secret.
+                            configMapKeyRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                                key:
+                                  description: The key to read.
+                                  maxLength: 1024
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              - key
+                              type: object
+                              description: A key of a ConfigMap.
+                            fieldRef:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: A field of the pod.
+                            resourceFieldRef:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: A request or limit of the container.
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                            rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                          description: Where to read the value.
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set at most one of value, valueFrom
+                        rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                    maxItems: 128
+                    type: array
+                  envFrom:
+                    description: Secrets and ConfigMaps to read variables from.
+                    items:
+                      properties:
+                        secretRef:
+                          properties:
+                            name:
+                              description: The name of an object in the same namespace.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            optional:
+                              type: boolean
+                              description: Start the pod even if it is missing.
+                          required:
+                          - name
+                          type: object
+                          description: A Secret whose keys become variables.
+                        configMapRef:
+                          properties:
+                            name:
+                              description: The name of an object in the same namespace.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            optional:
+                              type: boolean
+                              description: Start the pod even if it is missing.
+                          required:
+                          - name
+                          type: object
+                          description: A ConfigMap whose keys become variables.
+                        prefix:
+                          maxLength: 253
+                          pattern: ^[ -<>-~]+$
+                          type: string
+                          description: Put before each variable's name.
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of secretRef, configMapRef
+                        rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                    maxItems: 16
+                    type: array
+                  volumes:
+                    description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                    items:
+                      properties:
+                        name:
+                          description: What `volumeMounts` calls it.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        configMap:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        secret:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        emptyDir:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        persistentVolumeClaim:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        ephemeral:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        projected:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        csi:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                        rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1 : 0) + (has(self.projected)
+                          ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                    maxItems: 32
+                    type: array
+                  volumeMounts:
+                    description: Where the volumes appear.
+                    items:
+                      properties:
+                        name:
+                          description: One of `volumes`.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        mountPath:
+                          description: Where it appears in the container.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        subPath:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: Mount only this part of the volume.
+                        readOnly:
+                          type: boolean
+                          description: Refuse writes.
+                      required:
+                      - name
+                      - mountPath
+                      type: object
+                    maxItems: 32
+                    type: array
+                  nodeSelector:
+                    description: Run only on nodes with these labels.
+                    maxProperties: 64
+                    type: object
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                      type: string
+                  tolerations:
+                    description: As in a pod.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 32
+                    type: array
+                  affinity:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: As in a pod.
+                  topologySpreadConstraints:
+                    description: As in a pod.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 8
+                    type: array
+                  priorityClassName:
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                    description: As in a pod, except for the `system-` classes.
+                  imagePullSecrets:
+                    description: Secrets with registry credentials.
+                    items:
+                      properties:
+                        name:
+                          description: The name of an object in the same namespace.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                  imagePullPolicy:
+                    enum:
+                    - Always
+                    - IfNotPresent
+                    - Never
+                    type: string
+                    description: Of the main container.
+                  labels:
+                    description: Labels for the pods.
+                    maxProperties: 64
+                    type: object
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                      type: string
+                  annotations:
+                    description: Annotations for the pods.
+                    maxProperties: 64
+                    type: object
+                    additionalProperties:
+                      maxLength: 4096
+                      type: string
+                  securityContext:
+                    properties:
+                      runAsUser:
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                        description: 'Default: 185, the user of Apache''s Spark images.'
+                      runAsGroup:
+                        minimum: 0
+                        type: integer
+                        description: 'Default: 185.'
+                      fsGroup:
+                        minimum: 0
+                        type: integer
+                        description: 'The group that owns volumes. Default: 185.'
+                    type: object
+                    description: The user and groups that the pods run as.
+                  terminationGracePeriodSeconds:
+                    maximum: 3600
+                    minimum: 0
+                    type: integer
+                    description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                type: object
+                description: For every pod, on top of the defaults.
+              description:
+                maxLength: 4096
+                type: string
+                description: What the task is for.
+              displayName:
+                maxLength: 256
+                type: string
+                description: A name for people to read.
+              triggerSpec:
+                properties:
+                  type:
+                    enum:
+                    - ON_DEMAND
+                    - RECURRING
+                    type: string
+                    description: '`ON_DEMAND` runs once after it is created; `RECURRING` runs on its schedule. Immutable.'
+                  schedule:
+                    maxLength: 512
+                    minLength: 1
+                    type: string
+                    description: Five cron fields, in UTC unless `CRON_TZ=ZONE` or `TZ=ZONE` comes first.
+                  startTime:
+                    format: date-time
+                    type: string
+                    description: The first run comes after this time.
+                  disabled:
+                    description: Start no runs. Those under way go on.
+                    type: boolean
+                  maxRetries:
+                    description: 'How often a failed attempt is tried again. Default: 0.'
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                  retryBackoff:
+                    maxLength: 40
+                    pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                    type: string
+                    description: 'The wait before the first retry. It doubles each time, up to ten minutes. Default: the chart''s, 10s.'
+                  missedRuns:
+                    enum:
+                    - LATEST
+                    - ALL
+                    - SKIP
+                    type: string
+                    description: 'Which slots run after the operator was down or the task was stalled. Default: `LATEST`.'
+                  overlap:
+                    enum:
+                    - QUEUE
+                    - SKIP
+                    - REPLACE
+                    - ALLOW
+                    type: string
+                    description: 'What a slot does while an earlier run is unfinished. Default: `QUEUE`.'
+                  historyLimit:
+                    description: 'How many finished invocations to keep. Default: 20.'
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                  failedHistoryLimit:
+                    description: 'Keep this many of the latest failed invocations even past `historyLimit`. Default: 0.'
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                required:
+                - type
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .type
+                  message: type is immutable; delete the task and create it again
+                  rule: self.type == oldSelf.type
+                - fieldPath: .schedule
+                  message: a RECURRING task needs a schedule, such as '0 2 * * *'
+                  rule: self.type != 'RECURRING' || has(self.schedule)
+                - fieldPath: .schedule
+                  message: an ON_DEMAND task has no schedule; remove it, or use the type RECURRING
+                  rule: self.type != 'ON_DEMAND' || !has(self.schedule)
+                description: When it runs.
+              executionSpec:
+                properties:
+                  args:
+                    description: Arguments. `${task_id}`, `${job_time}`, `${job_date}`, `${interval_start}` and `${interval_start_date}` expand in keys and values. `TASK_ARGS` lists positional ones, with
+                      commas.
+                    maxProperties: 256
+                    type: object
+                    additionalProperties:
+                      maxLength: 32000
+                      type: string
+                  serviceAccount:
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                    description: 'The ServiceAccount that pods run as. It needs the label `headrace.dev/usable: "true"`. Default: `headrace-runner`.'
+                  maxJobExecutionLifetime:
+                    maxLength: 40
+                    pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                    type: string
+                    description: 'The longest that one attempt may take. Default: the chart''s, 24h.'
+                type: object
+                description: Its arguments, identity and time limit.
+              configMaps:
+                description: Other names for ConfigMaps, for use in `configmap://` URIs.
+                items:
+                  properties:
+                    alias:
+                      description: The NAME in `configmap://NAME/KEY`.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    name:
+                      description: The ConfigMap that it stands for. kustomize can rewrite this field to a hashed name.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                  required:
+                  - alias
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+            required:
+            - triggerSpec
+            type: object
+            x-kubernetes-validations:
+            - message: set exactly one of spark, notebook, container
+              rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) == 1'
+            description: What to run, and when.
+          status:
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation that this status describes.
+              conditions:
+                description: As kstatus reads them.
+                items:
+                  properties:
+                    type:
+                      description: '`Ready`, `Reconciling`, `Stalled` or, on an invocation, `Succeeded`.'
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: Why, in one word.
+                      type: string
+                    message:
+                      description: Why, and what to do.
+                      maxLength: 1500
+                      type: string
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                maxItems: 8
+                type: array
+              events:
+                description: The latest events, oldest first.
+                items:
+                  properties:
+                    at:
+                      description: When it happened.
+                      format: date-time
+                      type: string
+                    status:
+                      description: What happened, in one word.
+                      type: string
+                    message:
+                      description: What happened.
+                      maxLength: 1500
+                      type: string
+                  required:
+                  - at
+                  - status
+                  - message
+                  type: object
+                maxItems: 20
+                type: array
+              state:
+                description: '`ACTION_REQUIRED` while the task is `Stalled`.'
+                enum:
+                - ACTIVE
+                - ACTION_REQUIRED
+                type: string
+              message:
+                maxLength: 1500
+                type: string
+                description: Why the task is stalled, or else the message of its latest run.
+              nextRunTime:
+                format: date-time
+                type: string
+                description: The next slot, or the time of an `ON_DEMAND` task's run.
+              executionStatus:
+                properties:
+                  updateTime:
+                    description: When `latestJob` last changed.
+                    format: date-time
+                    type: string
+                  latestJob:
+                    properties:
+                      name:
+                        description: The name of the WorkflowInvocation.
+                        type: string
+                      uid:
+                        description: Its UID.
+                        type: string
+                      state:
+                        enum:
+                        - PENDING
+                        - RUNNING
+                        - CANCELING
+                        - SUCCEEDED
+                        - FAILED
+                        - CANCELLED
+                        type: string
+                        description: Its state.
+                      trigger:
+                        enum:
+                        - TASK_CONFIG
+                        - RUN_REQUEST
+                        type: string
+                        description: What started it.
+                      retryCount:
+                        description: Its retries so far.
+                        type: integer
+                      createTime:
+                        description: When it was created.
+                        format: date-time
+                        type: string
+                      startTime:
+                        format: date-time
+                        type: string
+                        description: When it started.
+                      endTime:
+                        format: date-time
+                        type: string
+                        description: When it ended.
+                      message:
+                        maxLength: 1500
+                        type: string
+                        description: What it is waiting for, or why it failed.
+                      sparkHistoryUrl:
+                        type: string
+                        description: Its application on the Spark history server.
+                      executedNotebookUri:
+                        type: string
+                        description: Where it left its notebook.
+                    required:
+                    - name
+                    - uid
+                    - state
+                    - trigger
+                    - createTime
+                    type: object
+                    description: The run that was created last.
+                required:
+                - updateTime
+                - latestJob
+                type: object
+                description: The latest run.
+              skippedSlots:
+                description: Slots that did not run, by `missedRuns`, by `overlap`, or because an edit emptied the queue.
+                type: integer
+              schedule:
+                properties:
+                  expression:
+                    description: The schedule that the other fields refer to.
+                    type: string
+                  disabled:
+                    description: Whether the task was disabled.
+                    type: boolean
+                  startTime:
+                    format: date-time
+                    type: string
+                    description: The task's `startTime`.
+                  decidedThrough:
+                    description: Every slot up to this time has run, is queued or was skipped.
+                    format: date-time
+                    type: string
+                  queued:
+                    description: Slots that wait for an earlier run to end.
+                    items:
+                      format: date-time
+                      type: string
+                    maxItems: 50
+                    type: array
+                required:
+                - expression
+                - decidedThrough
+                type: object
+                description: How far a `RECURRING` task has come.
+              triggered:
+                type: boolean
+                description: Whether an `ON_DEMAND` task has made its run.
+              handledRunRequests:
+                description: The ids of the latest run requests, oldest first.
+                items:
+                  type: string
+                maxItems: 50
+                type: array
+            type: object
+            description: The task's state and its latest run.
+            default:
+              observedGeneration: -1
+        required:
+        - spec
+        type: object

@@ -1,0 +1,68 @@
+{{- $name := include "headrace.name" . }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "headrace.labels" . | nindent 4 }}
+{{- range $namespace := .Values.watchNamespaces | default (list "") }}
+{{- $kind := ternary "ClusterRole" "Role" (empty $namespace) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+metadata:
+  name: {{ $name }}-operator
+  {{- with $namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels: {{- include "headrace.labels" $ | nindent 4 }}
+rules:
+- apiGroups: [headrace.dev]
+  resources: [laketasks]
+  verbs: [get, list, watch]
+- apiGroups: [headrace.dev]
+  resources: [workflowinvocations]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [headrace.dev]
+  resources: [laketasks/status, workflowinvocations/status]
+  verbs: [update]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get, list, watch, create, delete]
+# patch stops a pod but keeps its logs; delete removes executors that outlive their driver.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list, watch, patch, delete]
+# For a run's own copy of its configmap:// files.
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, create]
+- apiGroups: [""]
+  resources: [serviceaccounts]
+  verbs: [list, watch]
+# list finds why a pod was refused or cannot mount a volume.
+- apiGroups: [""]
+  resources: [events]
+  verbs: [list, create]
+# To say beforehand that an account may not create executors.
+- apiGroups: [authorization.k8s.io]
+  resources: [localsubjectaccessreviews]
+  verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+metadata:
+  name: {{ $name }}-operator
+  {{- with $namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels: {{- include "headrace.labels" $ | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ $name }}-operator
+subjects:
+- kind: ServiceAccount
+  name: {{ $name }}
+  namespace: {{ $.Release.Namespace | quote }}
+{{- end }}

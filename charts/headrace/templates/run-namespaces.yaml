@@ -1,0 +1,27 @@
+{{- range .Values.runNamespaces }}
+{{- if and $.Values.watchNamespaces (not (has . $.Values.watchNamespaces)) }}
+{{- fail (printf "runNamespaces has %q, but watchNamespaces does not; add it there" .) }}
+{{- end }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: headrace-runner
+  namespace: {{ quote . }}
+  labels:
+    headrace.dev/usable: "true"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: headrace-runner-spark-driver
+  namespace: {{ quote . }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: headrace-spark-driver
+subjects:
+- kind: ServiceAccount
+  name: headrace-runner
+  namespace: {{ quote . }}
+{{- end }}

@@ -1,0 +1,81 @@
+{{- if .Values.sharedRoles.install }}
+{{- range $role := list "viewer" "runner" "editor" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: headrace-{{ $role }}
+  labels:
+    {{- include "headrace.labels" $ | nindent 4 }}
+    {{- if eq $role "viewer" }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+    {{- else if eq $role "editor" }}
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    {{- end }}
+rules:
+- apiGroups: [headrace.dev]
+  resources: [laketasks, workflowinvocations]
+  {{- if eq $role "viewer" }}
+  verbs: [get, list, watch]
+  {{- else if eq $role "runner" }}
+  # `run` is no API verb. It marks whose patches the policy below confines.
+  verbs: [get, list, watch, patch, run]
+  {{- else }}
+  verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+  {{- end }}
+- apiGroups: [""]
+  resources: [events]
+  verbs: [get, list, watch]
+{{- if ne $role "viewer" }}
+- apiGroups: [""]
+  resources: [pods, pods/log]
+  verbs: [get, list]
+{{- end }}
+{{- end }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: headrace-runner
+  labels: {{- include "headrace.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - apiGroups: [headrace.dev]
+      apiVersions: ["*"]
+      operations: [UPDATE]
+      resources: [laketasks, workflowinvocations]
+  matchConditions:
+  - name: may-run-but-not-edit
+    expression: >-
+      authorizer.requestResource.check('run').allowed()
+      && !authorizer.requestResource.check('update').allowed()
+  variables:
+  - name: after
+    expression: object.metadata.?annotations.orValue({})
+  - name: before
+    expression: oldObject.metadata.?annotations.orValue({})
+  - name: requests
+    expression: "['headrace.dev/run', 'headrace.dev/cancel']"
+  validations:
+  - message: the role headrace-runner may only set the annotations headrace.dev/run and headrace.dev/cancel
+    reason: Forbidden
+    expression: >-
+      object.spec == oldObject.spec
+      && object.metadata.?labels == oldObject.metadata.?labels
+      && object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences
+      && object.metadata.?finalizers == oldObject.metadata.?finalizers
+      && variables.before.all(key, key in variables.after)
+      && variables.after.all(key, key in variables.requests
+        || (key in variables.before && variables.before[key] == variables.after[key]))
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: headrace-runner
+  labels: {{- include "headrace.labels" . | nindent 4 }}
+spec:
+  policyName: headrace-runner
+  validationActions: [Deny]
+{{- end }}

@@ -1,0 +1,56 @@
+# No image is published: `make push REGISTRY=…` builds yours and prints these three values.
+images:
+  operator: localhost/headrace/operator:0.1.0
+  runner: localhost/headrace/runner:0.1.0
+  spark: localhost/headrace/spark:0.1.0
+
+# Watch only these namespaces, with Roles in place of a ClusterRole. Empty: all namespaces.
+watchNamespaces: []
+
+# Existing namespaces to make ready for runs, as `headrace init namespace` does.
+runNamespaces: []
+
+# The CRDs are templates, so `helm upgrade` upgrades them. `helm uninstall` leaves them, and your objects.
+crds:
+  install: true
+
+# The users' and Spark drivers' ClusterRoles, with the admission policies that confine them.
+# Turn this and crds.install off in all but one release of a cluster.
+sharedRoles:
+  install: true
+
+# What a run gets where it says nothing. A run records these when it starts.
+defaults:
+  timeout: 24h
+  startDeadline: 10m
+  retryBackoff: 10s
+  maxDisruptions: 5
+  podTemplate:
+    resources:
+      requests: {cpu: 100m, memory: 256Mi}
+  spark:
+    properties: {}
+    driver:
+      resources:
+        requests: {cpu: "1", memory: 2Gi}
+    executor:
+      resources:
+        requests: {cpu: "1", memory: 2Gi}
+    # eventLogDir: s3://lake/spark-events
+    # historyServerUrl: https://spark-history.example.com
+
+# What no run may exceed.
+caps:
+  maxExecutors: 1000
+  maxTimeout: 30d
+
+operator:
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 1Gi}
+  imagePullSecrets: []
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podAnnotations: {}

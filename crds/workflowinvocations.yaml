@@ -1,0 +1,2881 @@
+# Written by `make generate`; do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: workflowinvocations.headrace.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: headrace.dev
+  scope: Namespaced
+  names:
+    kind: WorkflowInvocation
+    plural: workflowinvocations
+    singular: workflowinvocation
+    shortNames:
+    - wfi
+    categories:
+    - headrace
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: State
+      type: string
+      jsonPath: .status.state
+    - name: Trigger
+      type: string
+      jsonPath: .spec.cause.trigger
+      priority: 1
+    - name: Started
+      type: date
+      jsonPath: .status.invocationTiming.startTime
+    - name: Ended
+      type: date
+      jsonPath: .status.invocationTiming.endTime
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Message
+      type: string
+      jsonPath: .status.message
+    schema:
+      openAPIV3Schema:
+        description: One run of an action, with its retries. Tasks create these, and so can you.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              actions:
+                description: The action to run.
+                items:
+                  properties:
+                    spark:
+                      properties:
+                        fileUris:
+                          description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                  description: 'How many executors Spark starts with. Default: 2.'
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                                  description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                              description: The number of Spark executors.
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                  description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                javaJars:
+                                  description: Jars to add to the class path of the driver and executors.
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                              description: The image, and software to add to it.
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: A Multus network to attach every pod to.
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: The same as `network`.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              description: Network tags and attachments.
+                          type: object
+                          description: Executors, image, packages and network.
+                        driver:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  description: The most that the container may use.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                              description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                            env:
+                              description: Environment variables.
+                              items:
+                                properties:
+                                  name:
+                                    description: The variable's name.
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                    description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a Secret.
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a ConfigMap.
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A field of the pod.
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A request or limit of the container.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    description: Where to read the value.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              description: Secrets and ConfigMaps to read variables from.
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A Secret whose keys become variables.
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A ConfigMap whose keys become variables.
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                    description: Put before each variable's name.
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                              items:
+                                properties:
+                                  name:
+                                    description: What `volumeMounts` calls it.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              description: Where the volumes appear.
+                              items:
+                                properties:
+                                  name:
+                                    description: One of `volumes`.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    description: Where it appears in the container.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                    description: Mount only this part of the volume.
+                                  readOnly:
+                                    type: boolean
+                                    description: Refuse writes.
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              description: Run only on nodes with these labels.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            topologySpreadConstraints:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: As in a pod, except for the `system-` classes.
+                            imagePullSecrets:
+                              description: Secrets with registry credentials.
+                              items:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                              description: Of the main container.
+                            labels:
+                              description: Labels for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              description: Annotations for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                  description: 'Default: 185, the user of Apache''s Spark images.'
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'Default: 185.'
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'The group that owns volumes. Default: 185.'
+                              type: object
+                              description: The user and groups that the pods run as.
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                              description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                          type: object
+                          description: For the driver's pod alone, on top of `podTemplate`.
+                        executor:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  description: The most that the container may use.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                              description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                            env:
+                              description: Environment variables.
+                              items:
+                                properties:
+                                  name:
+                                    description: The variable's name.
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                    description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a Secret.
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a ConfigMap.
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A field of the pod.
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A request or limit of the container.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    description: Where to read the value.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              description: Secrets and ConfigMaps to read variables from.
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A Secret whose keys become variables.
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A ConfigMap whose keys become variables.
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                    description: Put before each variable's name.
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                              items:
+                                properties:
+                                  name:
+                                    description: What `volumeMounts` calls it.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              description: Where the volumes appear.
+                              items:
+                                properties:
+                                  name:
+                                    description: One of `volumes`.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    description: Where it appears in the container.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                    description: Mount only this part of the volume.
+                                  readOnly:
+                                    type: boolean
+                                    description: Refuse writes.
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              description: Run only on nodes with these labels.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            topologySpreadConstraints:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: As in a pod, except for the `system-` classes.
+                            imagePullSecrets:
+                              description: Secrets with registry credentials.
+                              items:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                              description: Of the main container.
+                            labels:
+                              description: Labels for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              description: Annotations for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                  description: 'Default: 185, the user of Apache''s Spark images.'
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'Default: 185.'
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'The group that owns volumes. Default: 185.'
+                              type: object
+                              description: The user and groups that the pods run as.
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                              description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                          type: object
+                          description: For the executors' pods alone, on top of `podTemplate`.
+                        mainJarFileUri:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                          description: A jar whose manifest names the main class. Arguments arrive as `--key=value`.
+                        mainClass:
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                          description: A class in the image or in `javaJars`. Arguments arrive as `--key=value`.
+                        pythonScriptFile:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                          description: A `.py` file. Arguments arrive as `--key=value`.
+                        sqlScriptFile:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                          description: A file of Spark SQL statements. Arguments are the variables `${key}`.
+                        sqlScript:
+                          maxLength: 500000
+                          minLength: 1
+                          type: string
+                          description: Spark SQL statements. Arguments are the variables `${key}`.
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of mainJarFileUri, mainClass, pythonScriptFile, sqlScriptFile, sqlScript
+                        rule: '(has(self.mainJarFileUri) ? 1 : 0) + (has(self.mainClass) ? 1 : 0) + (has(self.pythonScriptFile) ? 1 : 0) + (has(self.sqlScriptFile) ? 1 : 0) + (has(self.sqlScript) ? 1 :
+                          0) == 1'
+                      description: Run a Spark application.
+                    notebook:
+                      properties:
+                        fileUris:
+                          description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                  description: 'How many executors Spark starts with. Default: 2.'
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                                  description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                              description: The number of Spark executors.
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                  description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                javaJars:
+                                  description: Jars to add to the class path of the driver and executors.
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                              description: The image, and software to add to it.
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: A Multus network to attach every pod to.
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: The same as `network`.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              description: Network tags and attachments.
+                          type: object
+                          description: Executors, image, packages and network.
+                        driver:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  description: The most that the container may use.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                              description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                            env:
+                              description: Environment variables.
+                              items:
+                                properties:
+                                  name:
+                                    description: The variable's name.
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                    description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a Secret.
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a ConfigMap.
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A field of the pod.
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A request or limit of the container.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    description: Where to read the value.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              description: Secrets and ConfigMaps to read variables from.
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A Secret whose keys become variables.
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A ConfigMap whose keys become variables.
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                    description: Put before each variable's name.
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                              items:
+                                properties:
+                                  name:
+                                    description: What `volumeMounts` calls it.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              description: Where the volumes appear.
+                              items:
+                                properties:
+                                  name:
+                                    description: One of `volumes`.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    description: Where it appears in the container.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                    description: Mount only this part of the volume.
+                                  readOnly:
+                                    type: boolean
+                                    description: Refuse writes.
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              description: Run only on nodes with these labels.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            topologySpreadConstraints:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: As in a pod, except for the `system-` classes.
+                            imagePullSecrets:
+                              description: Secrets with registry credentials.
+                              items:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                              description: Of the main container.
+                            labels:
+                              description: Labels for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              description: Annotations for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                  description: 'Default: 185, the user of Apache''s Spark images.'
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'Default: 185.'
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'The group that owns volumes. Default: 185.'
+                              type: object
+                              description: The user and groups that the pods run as.
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                              description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                          type: object
+                          description: For the driver's pod alone, on top of `podTemplate`.
+                        executor:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  description: The most that the container may use.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                              description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                            env:
+                              description: Environment variables.
+                              items:
+                                properties:
+                                  name:
+                                    description: The variable's name.
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                    description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a Secret.
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a ConfigMap.
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A field of the pod.
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A request or limit of the container.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    description: Where to read the value.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              description: Secrets and ConfigMaps to read variables from.
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A Secret whose keys become variables.
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A ConfigMap whose keys become variables.
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                    description: Put before each variable's name.
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                              items:
+                                properties:
+                                  name:
+                                    description: What `volumeMounts` calls it.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              description: Where the volumes appear.
+                              items:
+                                properties:
+                                  name:
+                                    description: One of `volumes`.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    description: Where it appears in the container.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                    description: Mount only this part of the volume.
+                                  readOnly:
+                                    type: boolean
+                                    description: Refuse writes.
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              description: Run only on nodes with these labels.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            topologySpreadConstraints:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: As in a pod, except for the `system-` classes.
+                            imagePullSecrets:
+                              description: Secrets with registry credentials.
+                              items:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                              description: Of the main container.
+                            labels:
+                              description: Labels for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              description: Annotations for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                  description: 'Default: 185, the user of Apache''s Spark images.'
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'Default: 185.'
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'The group that owns volumes. Default: 185.'
+                              type: object
+                              description: The user and groups that the pods run as.
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                              description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                          type: object
+                          description: For the executors' pods alone, on top of `podTemplate`.
+                        notebook:
+                          description: The `.ipynb` file to run. Arguments arrive as the variables `TASK_key`.
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                        outputUri:
+                          maxLength: 1024
+                          pattern: ^(s3|gs)://[^/]+(/.*)?$
+                          type: string
+                          description: 'The folder for executed notebooks. Default: `--output_location` in `TASK_ARGS`, or else `notebooks/` under the namespace''s `HEADRACE_OUTPUT_URI`.'
+                      required:
+                      - notebook
+                      type: object
+                      description: Run a notebook with papermill.
+                    container:
+                      properties:
+                        fileUris:
+                          description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                  description: 'How many executors Spark starts with. Default: 2.'
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                                  description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                              description: The number of Spark executors.
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                  description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                javaJars:
+                                  description: Jars to add to the class path of the driver and executors.
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                              description: The image, and software to add to it.
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: A Multus network to attach every pod to.
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: The same as `network`.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              description: Network tags and attachments.
+                          type: object
+                          description: Executors, image, packages and network.
+                        image:
+                          maxLength: 512
+                          pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                          type: string
+                          description: 'Any image. Default: the chart''s runner image, which has Python.'
+                        command:
+                          items:
+                            maxLength: 32000
+                            type: string
+                          maxItems: 256
+                          minItems: 1
+                          type: array
+                          description: Replaces the image's entry point. No shell reads it.
+                        args:
+                          description: Follow the command, and are followed by `TASK_ARGS`. Other arguments arrive as the variables `TASK_key`.
+                          items:
+                            maxLength: 32000
+                            type: string
+                          maxItems: 256
+                          type: array
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set command, or an image that has its own
+                        rule: has(self.command) || has(self.image) || has(self.infrastructureSpec)
+                      description: Run a container.
+                    podTemplate:
+                      properties:
+                        resources:
+                          properties:
+                            requests:
+                              description: What the scheduler sets aside, such as `cpu` and `memory`.
+                              maxProperties: 16
+                              type: object
+                              additionalProperties:
+                                pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                x-kubernetes-int-or-string: true
+                            limits:
+                              description: The most that the container may use.
+                              maxProperties: 16
+                              type: object
+                              additionalProperties:
+                                pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                x-kubernetes-int-or-string: true
+                          type: object
+                          description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                        env:
+                          description: Environment variables.
+                          items:
+                            properties:
+                              name:
+                                description: The variable's name.
+                                maxLength: 253
+                                pattern: ^[ -<>-~]+$
+                                type: string
+                              value:
+                                maxLength: 32000
+                                type: string
+                                description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                              valueFrom:
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                      key:
+                                        description: The key to read.
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                    description: A key of a Secret.
+                                  configMapKeyRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                      key:
+                                        description: The key to read.
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                    description: A key of a ConfigMap.
+                                  fieldRef:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: A field of the pod.
+                                  resourceFieldRef:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: A request or limit of the container.
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                  rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                description: Where to read the value.
+                            required:
+                            - name
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set at most one of value, valueFrom
+                              rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                          maxItems: 128
+                          type: array
+                        envFrom:
+                          description: Secrets and ConfigMaps to read variables from.
+                          items:
+                            properties:
+                              secretRef:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                    description: Start the pod even if it is missing.
+                                required:
+                                - name
+                                type: object
+                                description: A Secret whose keys become variables.
+                              configMapRef:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                    description: Start the pod even if it is missing.
+                                required:
+                                - name
+                                type: object
+                                description: A ConfigMap whose keys become variables.
+                              prefix:
+                                maxLength: 253
+                                pattern: ^[ -<>-~]+$
+                                type: string
+                                description: Put before each variable's name.
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set exactly one of secretRef, configMapRef
+                              rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                          maxItems: 16
+                          type: array
+                        volumes:
+                          description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                          items:
+                            properties:
+                              name:
+                                description: What `volumeMounts` calls it.
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              configMap:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                              secret:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                              emptyDir:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                              persistentVolumeClaim:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                              ephemeral:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                              projected:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                              csi:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                            required:
+                            - name
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                              rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1 : 0)
+                                + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                          maxItems: 32
+                          type: array
+                        volumeMounts:
+                          description: Where the volumes appear.
+                          items:
+                            properties:
+                              name:
+                                description: One of `volumes`.
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              mountPath:
+                                description: Where it appears in the container.
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                              subPath:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                                description: Mount only this part of the volume.
+                              readOnly:
+                                type: boolean
+                                description: Refuse writes.
+                            required:
+                            - name
+                            - mountPath
+                            type: object
+                          maxItems: 32
+                          type: array
+                        nodeSelector:
+                          description: Run only on nodes with these labels.
+                          maxProperties: 64
+                          type: object
+                          additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            type: string
+                        tolerations:
+                          description: As in a pod.
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 32
+                          type: array
+                        affinity:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        topologySpreadConstraints:
+                          description: As in a pod.
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 8
+                          type: array
+                        priorityClassName:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: As in a pod, except for the `system-` classes.
+                        imagePullSecrets:
+                          description: Secrets with registry credentials.
+                          items:
+                            properties:
+                              name:
+                                description: The name of an object in the same namespace.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          maxItems: 16
+                          type: array
+                        imagePullPolicy:
+                          enum:
+                          - Always
+                          - IfNotPresent
+                          - Never
+                          type: string
+                          description: Of the main container.
+                        labels:
+                          description: Labels for the pods.
+                          maxProperties: 64
+                          type: object
+                          additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            type: string
+                        annotations:
+                          description: Annotations for the pods.
+                          maxProperties: 64
+                          type: object
+                          additionalProperties:
+                            maxLength: 4096
+                            type: string
+                        securityContext:
+                          properties:
+                            runAsUser:
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                              description: 'Default: 185, the user of Apache''s Spark images.'
+                            runAsGroup:
+                              minimum: 0
+                              type: integer
+                              description: 'Default: 185.'
+                            fsGroup:
+                              minimum: 0
+                              type: integer
+                              description: 'The group that owns volumes. Default: 185.'
+                          type: object
+                          description: The user and groups that the pods run as.
+                        terminationGracePeriodSeconds:
+                          maximum: 3600
+                          minimum: 0
+                          type: integer
+                          description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                      type: object
+                      description: For every pod, on top of the defaults.
+                    target:
+                      properties:
+                        name:
+                          description: The action's name.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The schema that it belongs to.
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The database that it belongs to.
+                      required:
+                      - name
+                      type: object
+                      description: What the action is called.
+                    serviceAccount:
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                      description: 'The account that its pods run as. Default: the invocation''s.'
+                    infrastructureSpec:
+                      properties:
+                        batch:
+                          properties:
+                            executorsCount:
+                              maximum: 100
+                              minimum: 2
+                              type: integer
+                              description: 'How many executors Spark starts with. Default: 2.'
+                            maxExecutorsCount:
+                              maximum: 1000
+                              minimum: 2
+                              type: integer
+                              description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .maxExecutorsCount
+                            message: must be at least executorsCount
+                            rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                          description: The number of Spark executors.
+                        containerImage:
+                          properties:
+                            image:
+                              maxLength: 512
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                              type: string
+                              description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                            javaJars:
+                              description: Jars to add to the class path of the driver and executors.
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            pythonPackages:
+                              description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                              items:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                              maxItems: 100
+                              type: array
+                            packages:
+                              description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                              items:
+                                maxLength: 512
+                                pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            properties:
+                              type: object
+                              maxProperties: 256
+                              description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                              additionalProperties:
+                                maxLength: 32000
+                                type: string
+                          type: object
+                          description: The image, and software to add to it.
+                        vpcNetwork:
+                          properties:
+                            networkTags:
+                              description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                              items:
+                                maxLength: 63
+                                pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                type: string
+                              maxItems: 64
+                              type: array
+                            network:
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: A Multus network to attach every pod to.
+                            subNetwork:
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: The same as `network`.
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set at most one of network, subNetwork
+                            rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                          description: Network tags and attachments.
+                      type: object
+                      description: On top of the invocation's, and below that of `spark`, `notebook` or `container`.
+                    retry:
+                      properties:
+                        maxRetries:
+                          description: 'How often a failed attempt is tried again. Default: 0.'
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                        backoff:
+                          maxLength: 40
+                          pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                          type: string
+                          description: 'The wait before the first retry. It doubles each time, up to ten minutes. Default: the chart''s, 10s.'
+                      type: object
+                      description: What follows a failure.
+                    timeout:
+                      maxLength: 40
+                      pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                      type: string
+                      description: 'The longest that one attempt may take. Default: the chart''s, 24h.'
+                  required:
+                  - target
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of spark, notebook, container
+                    rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) == 1'
+                maxItems: 1
+                minItems: 1
+                type: array
+              args:
+                description: Arguments for the action, passed as a task's are but with nothing expanded.
+                maxProperties: 256
+                type: object
+                additionalProperties:
+                  maxLength: 32000
+                  type: string
+              serviceAccount:
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                type: string
+                description: 'The account that pods run as. Default: `headrace-runner`.'
+              infrastructureSpec:
+                properties:
+                  batch:
+                    properties:
+                      executorsCount:
+                        maximum: 100
+                        minimum: 2
+                        type: integer
+                        description: 'How many executors Spark starts with. Default: 2.'
+                      maxExecutorsCount:
+                        maximum: 1000
+                        minimum: 2
+                        type: integer
+                        description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .maxExecutorsCount
+                      message: must be at least executorsCount
+                      rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                    description: The number of Spark executors.
+                  containerImage:
+                    properties:
+                      image:
+                        maxLength: 512
+                        pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                        type: string
+                        description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                      javaJars:
+                        description: Jars to add to the class path of the driver and executors.
+                        items:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                        maxItems: 100
+                        type: array
+                      pythonPackages:
+                        description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                        items:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        maxItems: 100
+                        type: array
+                      packages:
+                        description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                        items:
+                          maxLength: 512
+                          pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                          type: string
+                        maxItems: 100
+                        type: array
+                      properties:
+                        type: object
+                        maxProperties: 256
+                        description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                        additionalProperties:
+                          maxLength: 32000
+                          type: string
+                    type: object
+                    description: The image, and software to add to it.
+                  vpcNetwork:
+                    properties:
+                      networkTags:
+                        description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                        items:
+                          maxLength: 63
+                          pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                          type: string
+                        maxItems: 64
+                        type: array
+                      network:
+                        maxLength: 317
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                        description: A Multus network to attach every pod to.
+                      subNetwork:
+                        maxLength: 317
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                        description: The same as `network`.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set at most one of network, subNetwork
+                      rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                    description: Network tags and attachments.
+                type: object
+                description: Defaults for the actions.
+              podTemplate:
+                properties:
+                  resources:
+                    properties:
+                      requests:
+                        description: What the scheduler sets aside, such as `cpu` and `memory`.
+                        maxProperties: 16
+                        type: object
+                        additionalProperties:
+                          pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                          x-kubernetes-int-or-string: true
+                      limits:
+                        description: The most that the container may use.
+                        maxProperties: 16
+                        type: object
+                        additionalProperties:
+                          pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                          x-kubernetes-int-or-string: true
+                    type: object
+                    description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                  env:
+                    description: Environment variables.
+                    items:
+                      properties:
+                        name:
+                          description: The variable's name.
+                          maxLength: 253
+                          pattern: ^[ -<>-~]+$
+                          type: string
+                        value:
+                          maxLength: 32000
+                          type: string
+                          description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                        valueFrom:
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                                key:
+                                  description: The key to read.
+                                  maxLength: 1024
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              - key
+                              type: object
+                              description: A key of a Secret.
+                            configMapKeyRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                                key:
+                                  description: The key to read.
+                                  maxLength: 1024
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              - key
+                              type: object
+                              description: A key of a ConfigMap.
+                            fieldRef:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: A field of the pod.
+                            resourceFieldRef:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: A request or limit of the container.
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                            rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                          description: Where to read the value.
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set at most one of value, valueFrom
+                        rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                    maxItems: 128
+                    type: array
+                  envFrom:
+                    description: Secrets and ConfigMaps to read variables from.
+                    items:
+                      properties:
+                        secretRef:
+                          properties:
+                            name:
+                              description: The name of an object in the same namespace.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            optional:
+                              type: boolean
+                              description: Start the pod even if it is missing.
+                          required:
+                          - name
+                          type: object
+                          description: A Secret whose keys become variables.
+                        configMapRef:
+                          properties:
+                            name:
+                              description: The name of an object in the same namespace.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            optional:
+                              type: boolean
+                              description: Start the pod even if it is missing.
+                          required:
+                          - name
+                          type: object
+                          description: A ConfigMap whose keys become variables.
+                        prefix:
+                          maxLength: 253
+                          pattern: ^[ -<>-~]+$
+                          type: string
+                          description: Put before each variable's name.
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of secretRef, configMapRef
+                        rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                    maxItems: 16
+                    type: array
+                  volumes:
+                    description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                    items:
+                      properties:
+                        name:
+                          description: What `volumeMounts` calls it.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        configMap:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        secret:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        emptyDir:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        persistentVolumeClaim:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        ephemeral:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        projected:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        csi:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                        rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1 : 0) + (has(self.projected)
+                          ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                    maxItems: 32
+                    type: array
+                  volumeMounts:
+                    description: Where the volumes appear.
+                    items:
+                      properties:
+                        name:
+                          description: One of `volumes`.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        mountPath:
+                          description: Where it appears in the container.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        subPath:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: Mount only this part of the volume.
+                        readOnly:
+                          type: boolean
+                          description: Refuse writes.
+                      required:
+                      - name
+                      - mountPath
+                      type: object
+                    maxItems: 32
+                    type: array
+                  nodeSelector:
+                    description: Run only on nodes with these labels.
+                    maxProperties: 64
+                    type: object
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                      type: string
+                  tolerations:
+                    description: As in a pod.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 32
+                    type: array
+                  affinity:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: As in a pod.
+                  topologySpreadConstraints:
+                    description: As in a pod.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 8
+                    type: array
+                  priorityClassName:
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                    description: As in a pod, except for the `system-` classes.
+                  imagePullSecrets:
+                    description: Secrets with registry credentials.
+                    items:
+                      properties:
+                        name:
+                          description: The name of an object in the same namespace.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                  imagePullPolicy:
+                    enum:
+                    - Always
+                    - IfNotPresent
+                    - Never
+                    type: string
+                    description: Of the main container.
+                  labels:
+                    description: Labels for the pods.
+                    maxProperties: 64
+                    type: object
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                      type: string
+                  annotations:
+                    description: Annotations for the pods.
+                    maxProperties: 64
+                    type: object
+                    additionalProperties:
+                      maxLength: 4096
+                      type: string
+                  securityContext:
+                    properties:
+                      runAsUser:
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                        description: 'Default: 185, the user of Apache''s Spark images.'
+                      runAsGroup:
+                        minimum: 0
+                        type: integer
+                        description: 'Default: 185.'
+                      fsGroup:
+                        minimum: 0
+                        type: integer
+                        description: 'The group that owns volumes. Default: 185.'
+                    type: object
+                    description: The user and groups that the pods run as.
+                  terminationGracePeriodSeconds:
+                    maximum: 3600
+                    minimum: 0
+                    type: integer
+                    description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                type: object
+                description: Defaults for the actions, on top of the chart's.
+              configMaps:
+                description: Other names for ConfigMaps, for use in `configmap://` URIs.
+                items:
+                  properties:
+                    alias:
+                      description: The NAME in `configmap://NAME/KEY`.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    name:
+                      description: The ConfigMap that it stands for. kustomize can rewrite this field to a hashed name.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                  required:
+                  - alias
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+              cause:
+                properties:
+                  trigger:
+                    enum:
+                    - TASK_CONFIG
+                    - RUN_REQUEST
+                    type: string
+                    description: '`TASK_CONFIG` for the task''s own trigger, `RUN_REQUEST` for a request.'
+                  time:
+                    description: The slot, or when the run was asked for.
+                    format: date-time
+                    type: string
+                  requestId:
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                    description: The id of the run request.
+                required:
+                - trigger
+                - time
+                type: object
+                description: Why a task made this invocation.
+            required:
+            - actions
+            type: object
+            x-kubernetes-validations:
+            - message: an invocation's spec never changes; create a new one
+              rule: self == oldSelf
+            description: What to run. It never changes.
+          status:
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation that this status describes.
+              conditions:
+                description: As kstatus reads them.
+                items:
+                  properties:
+                    type:
+                      description: '`Ready`, `Reconciling`, `Stalled` or, on an invocation, `Succeeded`.'
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: Why, in one word.
+                      type: string
+                    message:
+                      description: Why, and what to do.
+                      maxLength: 1500
+                      type: string
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                maxItems: 8
+                type: array
+              events:
+                description: The latest events, oldest first.
+                items:
+                  properties:
+                    at:
+                      description: When it happened.
+                      format: date-time
+                      type: string
+                    status:
+                      description: What happened, in one word.
+                      type: string
+                    message:
+                      description: What happened.
+                      maxLength: 1500
+                      type: string
+                  required:
+                  - at
+                  - status
+                  - message
+                  type: object
+                maxItems: 20
+                type: array
+              state:
+                enum:
+                - PENDING
+                - RUNNING
+                - CANCELING
+                - SUCCEEDED
+                - FAILED
+                - CANCELLED
+                type: string
+                description: '`PENDING` until its first Job exists.'
+              message:
+                maxLength: 1500
+                type: string
+                description: What it is waiting for, or why it failed.
+              invocationTiming:
+                properties:
+                  startTime:
+                    format: date-time
+                    type: string
+                    description: When it started.
+                  endTime:
+                    format: date-time
+                    type: string
+                    description: When it ended.
+                type: object
+                description: When it ran.
+              counts:
+                description: The number of actions in each state, such as `succeeded`.
+                type: object
+                additionalProperties:
+                  type: integer
+              actions:
+                description: Each action's progress.
+                items:
+                  properties:
+                    target:
+                      properties:
+                        name:
+                          description: The action's name.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The schema that it belongs to.
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The database that it belongs to.
+                      required:
+                      - name
+                      type: object
+                      description: Which action this is.
+                    state:
+                      enum:
+                      - PENDING
+                      - RUNNING
+                      - SKIPPED
+                      - SUCCEEDED
+                      - CANCELLED
+                      - FAILED
+                      type: string
+                      description: '`RUNNING` from its first Job to its last, waits included.'
+                    message:
+                      maxLength: 1500
+                      type: string
+                      description: What it is waiting for, or a remark on its result.
+                    failureReason:
+                      maxLength: 1500
+                      type: string
+                      description: The cause, if and only if it failed.
+                    outcome:
+                      enum:
+                      - Succeeded
+                      - Failed
+                      - OutOfMemory
+                      - TimedOut
+                      - NotStarted
+                      - Disrupted
+                      - Cancelled
+                      type: string
+                      description: How its last attempt ended, once it has finished.
+                    invocationTiming:
+                      properties:
+                        startTime:
+                          format: date-time
+                          type: string
+                          description: When it started.
+                        endTime:
+                          format: date-time
+                          type: string
+                          description: When it ended.
+                      type: object
+                      description: When it ran.
+                    jobId:
+                      type: string
+                      description: The name of the latest attempt's Job.
+                    retryCount:
+                      description: Retries after failures.
+                      type: integer
+                    disruptionCount:
+                      description: New attempts after a lost pod or Job.
+                      type: integer
+                    attempt:
+                      properties:
+                        jobUid:
+                          description: The UID of its Job.
+                          type: string
+                        startTime:
+                          description: When its Job was created.
+                          format: date-time
+                          type: string
+                        running:
+                          description: Whether its main container has started.
+                          type: boolean
+                        stop:
+                          properties:
+                            outcome:
+                              enum:
+                              - Succeeded
+                              - Failed
+                              - OutOfMemory
+                              - TimedOut
+                              - NotStarted
+                              - Disrupted
+                              - Cancelled
+                              type: string
+                              description: What the attempt will count as.
+                            message:
+                              description: Why it is being stopped.
+                              maxLength: 1500
+                              type: string
+                            at:
+                              description: Since when.
+                              format: date-time
+                              type: string
+                          required:
+                          - outcome
+                          - message
+                          - at
+                          type: object
+                          description: Set while the operator is stopping it.
+                      required:
+                      - jobUid
+                      - startTime
+                      type: object
+                      description: The attempt under way.
+                    nextAttemptTime:
+                      format: date-time
+                      type: string
+                      description: When the next attempt is due.
+                    resolved:
+                      properties:
+                        image:
+                          description: The image of the main container.
+                          type: string
+                        serviceAccount:
+                          description: The account that the pods run as.
+                          type: string
+                        timeout:
+                          description: The longest that one attempt may take.
+                          type: string
+                        executorsCount:
+                          type: integer
+                          description: The executors that Spark starts with.
+                        maxExecutorsCount:
+                          type: integer
+                          description: The most executors that Spark may have.
+                      required:
+                      - image
+                      - serviceAccount
+                      - timeout
+                      type: object
+                      description: What applies, after defaults and caps.
+                    sparkHistoryUrl:
+                      type: string
+                      description: The latest attempt on the Spark history server.
+                    executedNotebookUri:
+                      type: string
+                      description: Where the latest attempt left its notebook.
+                    events:
+                      description: The latest events, oldest first.
+                      items:
+                        properties:
+                          at:
+                            description: When it happened.
+                            format: date-time
+                            type: string
+                          status:
+                            description: What happened, in one word.
+                            type: string
+                          message:
+                            description: What happened.
+                            maxLength: 1500
+                            type: string
+                        required:
+                        - at
+                        - status
+                        - message
+                        type: object
+                      maxItems: 20
+                      type: array
+                    supersededAttempts:
+                      description: The last ten attempts that another one followed.
+                      items:
+                        properties:
+                          jobId:
+                            description: The name of its Job.
+                            type: string
+                          outcome:
+                            enum:
+                            - Succeeded
+                            - Failed
+                            - OutOfMemory
+                            - TimedOut
+                            - NotStarted
+                            - Disrupted
+                            - Cancelled
+                            type: string
+                            description: How it ended.
+                          message:
+                            description: The cause.
+                            maxLength: 1500
+                            type: string
+                          invocationTiming:
+                            properties:
+                              startTime:
+                                format: date-time
+                                type: string
+                                description: When it started.
+                              endTime:
+                                format: date-time
+                                type: string
+                                description: When it ended.
+                            type: object
+                            description: When it ran.
+                        required:
+                        - jobId
+                        - outcome
+                        - message
+                        - invocationTiming
+                        type: object
+                      maxItems: 10
+                      type: array
+                  required:
+                  - target
+                  type: object
+                maxItems: 200
+                type: array
+              settings:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                description: The chart's images, defaults and caps as they were when the run started.
+            type: object
+            description: How the run is going.
+            default:
+              observedGeneration: -1
+        required:
+        - spec
+        type: object

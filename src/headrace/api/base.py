@@ -1,0 +1,92 @@
+"""The base of every model, and rules that hold both in the API server and offline."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, model_validator
+from pydantic.alias_generators import to_camel, to_snake
+from pydantic_core import PydanticCustomError
+
+GROUP = "headrace.dev"
+API_VERSION = f"{GROUP}/v1"
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One constraint on an object, as CEL for the CRD and as Python for `headrace validate`."""
+
+    message: str
+    cel: str
+    holds: Callable[[Any], bool] | None = None  # None: about an update, which only the API server sees
+    field: str = ""
+
+
+def _count_rule(message: str, comparison: str, allowed: set[int], fields: tuple[str, ...]) -> Rule:
+    return Rule(
+        f"{message} of {', '.join(fields)}",
+        " + ".join(f"(has(self.{field}) ? 1 : 0)" for field in fields) + comparison,
+        lambda model: sum(getattr(model, to_snake(field)) is not None for field in fields) in allowed,
+    )
+
+
+def exactly_one(*fields: str) -> Rule:
+    return _count_rule("set exactly one", " == 1", {1}, fields)
+
+
+def at_most_one(*fields: str) -> Rule:
+    return _count_rule("set at most one", " <= 1", {0, 1}, fields)
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        extra="forbid",
+        frozen=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    rules: ClassVar[tuple[Rule, ...]] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_nulls(cls, value: Any) -> Any:
+        """The API server reads `field:` with no value as an absent field."""
+        return (
+            {key: item for key, item in value.items() if item is not None} if type(value) is dict else value
+        )
+
+    @model_validator(mode="after")
+    def _check_rules(self) -> Self:
+        for rule in self.rules:
+            if rule.holds and not rule.holds(self):
+                raise PydanticCustomError("rule", "{message}", {"message": rule.message, "field": rule.field})
+        return self
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> Json:
+        schema = handler(core_schema)
+        if cls.rules:
+            handler.resolve_ref_schema(schema)["x-kubernetes-validations"] = [
+                {"rule": rule.cel, "message": rule.message}
+                | ({"fieldPath": f".{rule.field}"} if rule.field else {})
+                for rule in cls.rules
+            ]
+        return schema
+
+    def to_json(self) -> Json:
+        """As a user would write it: only what was set."""
+        return self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude_none=True)
+
+
+class Status(Model):
+    """Written by the operator. The core changes a copy in place."""
+
+    model_config = ConfigDict(frozen=False, extra="ignore")
+
+    def to_json(self) -> Json:
+        return self.model_dump(mode="json", by_alias=True, exclude_none=True)

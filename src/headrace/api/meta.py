@@ -1,0 +1,81 @@
+"""What every resource has: metadata, conditions and events, and the labels that tie them together."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field, StringConstraints
+
+from headrace.api.base import GROUP, Json, Model, Status
+from headrace.api.scalars import Labels, Name, ShortName, Time
+
+TASK_LABEL = f"{GROUP}/task"
+INVOCATION_LABEL = f"{GROUP}/invocation"
+ACTION_LABEL = f"{GROUP}/action"
+ATTEMPT_LABEL = f"{GROUP}/attempt"
+USABLE_LABEL = f"{GROUP}/usable"
+NETWORK_TAG_PREFIX = f"net.{GROUP}/"
+INVOCATION_ANNOTATION = f"{GROUP}/invocation"  # the whole name, which may not fit in the label
+RUN_ANNOTATION = f"{GROUP}/run"
+CANCEL_ANNOTATION = f"{GROUP}/cancel"
+
+DEFAULT_ACCOUNT = "headrace-runner"
+STORAGE_SECRET = "headrace-storage"
+
+MAX_EVENTS = 20
+MAX_MESSAGE = 1500
+Message = Annotated[str, StringConstraints(max_length=MAX_MESSAGE)]
+
+
+class Metadata(Model):
+    model_config = ConfigDict(extra="ignore")
+
+    name: Name
+    namespace: ShortName = "default"
+    labels: Annotated[Labels, Field(max_length=1024)] = {}
+    annotations: dict[str, str] = {}
+    uid: str = ""
+    generation: int = 1
+    creation_timestamp: Time = datetime.fromtimestamp(0, UTC)
+    managed_fields: list[Json] = []
+
+
+class ConfigMapAlias(Model):
+    alias: Name
+    """The NAME in `configmap://NAME/KEY`."""
+    name: Name
+    """The ConfigMap that it stands for. kustomize can rewrite this field to a hashed name."""
+
+
+class Condition(Status):
+    type: str
+    """`Ready`, `Reconciling`, `Stalled` or, on an invocation, `Succeeded`."""
+    status: Literal["True", "False", "Unknown"]
+    """Whether it holds."""
+    reason: str
+    """Why, in one word."""
+    message: Message = ""
+    """Why, and what to do."""
+    last_transition_time: Time
+    """When `status` last changed."""
+
+
+class Event(Status):
+    at: Time
+    """When it happened."""
+    status: str
+    """What happened, in one word."""
+    message: Message
+    """What happened."""
+
+
+class ResourceStatus(Status):
+    observed_generation: int | None = None
+    """The generation that this status describes."""
+    conditions: list[Condition] = Field([], max_length=8)
+    """As kstatus reads them."""
+    events: list[Event] = Field([], max_length=MAX_EVENTS)
+    """The latest events, oldest first."""
+
+    def holding(self, type: str) -> Condition | None:
+        """The condition of this type, if it is true."""
+        return next((it for it in self.conditions if it.type == type and it.status == "True"), None)

@@ -1,0 +1,63 @@
+"""The operator's configuration, which the chart fills from its values."""
+
+from typing import Annotated
+
+from pydantic import Field, StrictInt
+
+from headrace.api.base import Model
+from headrace.api.pod import PodTemplate
+from headrace.api.scalars import Count, Duration, Image, Line, ProcessText, ShortName, StorageUri
+
+
+class SparkDefaults(Model):
+    properties: dict[Line, ProcessText] = {}
+    """Properties for every Spark application and notebook. A task's own come on top."""
+    driver: PodTemplate = PodTemplate()
+    """For drivers' pods."""
+    executor: PodTemplate = PodTemplate()
+    """For executors' pods."""
+    event_log_dir: StorageUri | None = None
+    """Where Spark writes its event logs."""
+    history_server_url: Line | None = None
+    """A history server that reads `eventLogDir`. Status links to each application there."""
+
+
+class Defaults(Model):
+    timeout: Duration = "24h"
+    """For an attempt that sets none."""
+    start_deadline: Duration = "10m"
+    """How long an attempt may take to start once its pod has a node."""
+    retry_backoff: Duration = "10s"
+    """The wait before the first retry."""
+    max_disruptions: Annotated[Count, Field(le=100)] = 5
+    """How often an action starts again after losing its pod, apart from its retries."""
+    pod_template: PodTemplate = PodTemplate()
+    """For every pod."""
+    spark: SparkDefaults = SparkDefaults()
+    """For Spark applications and notebooks."""
+
+
+class Caps(Model):
+    max_executors: Annotated[StrictInt, Field(ge=1)] = 1000
+    """Higher executor counts are lowered to this."""
+    max_timeout: Duration = "30d"
+    """Longer timeouts are lowered to this."""
+
+
+class RunSettings(Model):
+    """All that a run takes from the chart. A run records them, so its attempts agree."""
+
+    runner_image: Image
+    spark_image: Image
+    defaults: Defaults = Defaults()
+    caps: Caps = Caps()
+
+
+class Settings(Model):
+    run: RunSettings
+    watch_namespaces: list[ShortName] = []
+    port: int = 8080
+    address: str = "0.0.0.0"
+    watch_silence_seconds: float = 70
+    """The API server sends a bookmark about once a minute, so a longer silence means a dead watch."""
+    resync_seconds: float = 600

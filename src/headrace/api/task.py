@@ -1,0 +1,195 @@
+"""LakeTask: something to run, and when."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from headrace.api.actions import Runnable
+from headrace.api.base import Model, Rule, Status
+from headrace.api.invocation import InvocationState, MaxRetries, Trigger
+from headrace.api.meta import ConfigMapAlias, Message, Metadata, ResourceStatus
+from headrace.api.scalars import (
+    Args,
+    Count,
+    Duration,
+    Flag,
+    LabelKey,
+    LabelValue,
+    Line,
+    Name,
+    Time,
+)
+
+MAX_QUEUED = 50
+MAX_REQUESTS = 50
+_HistoryLimit = Annotated[Count, Field(le=1000)]
+
+
+class TriggerType(StrEnum):
+    ON_DEMAND = "ON_DEMAND"
+    RECURRING = "RECURRING"
+
+
+class MissedRuns(StrEnum):
+    LATEST = "LATEST"
+    ALL = "ALL"
+    SKIP = "SKIP"
+
+
+class Overlap(StrEnum):
+    QUEUE = "QUEUE"
+    SKIP = "SKIP"
+    REPLACE = "REPLACE"
+    ALLOW = "ALLOW"
+
+
+class TriggerSpec(Model):
+    rules = (
+        Rule(
+            "type is immutable; delete the task and create it again",
+            "self.type == oldSelf.type",
+            field="type",
+        ),
+        Rule(
+            "a RECURRING task needs a schedule, such as '0 2 * * *'",
+            "self.type != 'RECURRING' || has(self.schedule)",
+            lambda it: it.type != TriggerType.RECURRING or it.schedule is not None,
+            field="schedule",
+        ),
+        Rule(
+            "an ON_DEMAND task has no schedule; remove it, or use the type RECURRING",
+            "self.type != 'ON_DEMAND' || !has(self.schedule)",
+            lambda it: it.type != TriggerType.ON_DEMAND or it.schedule is None,
+            field="schedule",
+        ),
+    )
+
+    type: TriggerType
+    """`ON_DEMAND` runs once after it is created; `RECURRING` runs on its schedule. Immutable."""
+    schedule: Annotated[str, StringConstraints(min_length=1, max_length=512)] | None = None
+    """Five cron fields, in UTC unless `CRON_TZ=ZONE` or `TZ=ZONE` comes first."""
+    start_time: Time | None = None
+    """The first run comes after this time."""
+    disabled: Flag = False
+    """Start no runs. Those under way go on."""
+    max_retries: MaxRetries = 0
+    """How often a failed attempt is tried again. Default: 0."""
+    retry_backoff: Duration | None = None
+    """The wait before the first retry. It doubles each time, up to ten minutes. Default: the chart's, 10s."""
+    missed_runs: MissedRuns = MissedRuns.LATEST
+    """Which slots run after the operator was down or the task was stalled. Default: `LATEST`."""
+    overlap: Overlap = Overlap.QUEUE
+    """What a slot does while an earlier run is unfinished. Default: `QUEUE`."""
+    history_limit: _HistoryLimit = 20
+    """How many finished invocations to keep. Default: 20."""
+    failed_history_limit: _HistoryLimit = 0
+    """Keep this many of the latest failed invocations even past `historyLimit`. Default: 0."""
+
+
+class ExecutionSpec(Model):
+    args: Args = {}
+    """Arguments. `${task_id}`, `${job_time}`, `${job_date}`, `${interval_start}` and
+    `${interval_start_date}` expand in keys and values. `TASK_ARGS` lists positional ones, with commas."""
+    service_account: Name | None = None
+    """The ServiceAccount that pods run as. It needs the label `headrace.dev/usable: "true"`.
+    Default: `headrace-runner`."""
+    max_job_execution_lifetime: Duration | None = None
+    """The longest that one attempt may take. Default: the chart's, 24h."""
+
+
+class TaskSpec(Runnable):
+    description: Annotated[str, StringConstraints(max_length=4096)] | None = None
+    """What the task is for."""
+    display_name: Annotated[str, StringConstraints(max_length=256)] | None = None
+    """A name for people to read."""
+    trigger_spec: TriggerSpec
+    """When it runs."""
+    execution_spec: ExecutionSpec = ExecutionSpec()
+    """Its arguments, identity and time limit."""
+    config_maps: list[ConfigMapAlias] = Field([], max_length=32)
+    """Other names for ConfigMaps, for use in `configmap://` URIs."""
+
+
+class RunRequest(Model):
+    """The value of the run annotation. Text that is not a JSON object is a bare id."""
+
+    id: Annotated[Line, StringConstraints(max_length=128)]
+    args: Args = {}
+    labels: dict[LabelKey, LabelValue | Literal["-"]] = Field({}, max_length=64)
+
+
+class LatestJob(Status):
+    name: str
+    """The name of the WorkflowInvocation."""
+    uid: str
+    """Its UID."""
+    state: InvocationState
+    """Its state."""
+    trigger: Trigger
+    """What started it."""
+    retry_count: int = 0
+    """Its retries so far."""
+    create_time: Time
+    """When it was created."""
+    start_time: Time | None = None
+    """When it started."""
+    end_time: Time | None = None
+    """When it ended."""
+    message: Message | None = None
+    """What it is waiting for, or why it failed."""
+    spark_history_url: str | None = None
+    """Its application on the Spark history server."""
+    executed_notebook_uri: str | None = None
+    """Where it left its notebook."""
+
+
+class ExecutionStatus(Status):
+    update_time: Time
+    """When `latestJob` last changed."""
+    latest_job: LatestJob
+    """The run that was created last."""
+
+
+class ScheduleStatus(Status):
+    expression: str
+    """The schedule that the other fields refer to."""
+    disabled: bool = False
+    """Whether the task was disabled."""
+    start_time: Time | None = None
+    """The task's `startTime`."""
+    decided_through: Time
+    """Every slot up to this time has run, is queued or was skipped."""
+    queued: list[Time] = Field([], max_length=MAX_QUEUED)
+    """Slots that wait for an earlier run to end."""
+
+
+class TaskStatus(ResourceStatus):
+    state: Literal["ACTIVE", "ACTION_REQUIRED"] = "ACTIVE"
+    """`ACTION_REQUIRED` while the task is `Stalled`."""
+    message: Message | None = None
+    """Why the task is stalled, or else the message of its latest run."""
+    next_run_time: Time | None = None
+    """The next slot, or the time of an `ON_DEMAND` task's run."""
+    execution_status: ExecutionStatus | None = None
+    """The latest run."""
+    skipped_slots: int = 0
+    """Slots that did not run, by `missedRuns`, by `overlap`, or because an edit emptied the queue."""
+    schedule: ScheduleStatus | None = None
+    """How far a `RECURRING` task has come."""
+    triggered: bool | None = None
+    """Whether an `ON_DEMAND` task has made its run."""
+    handled_run_requests: list[str] = Field([], max_length=MAX_REQUESTS)
+    """The ids of the latest run requests, oldest first."""
+
+
+class LakeTask(Model):
+    """A Spark application, notebook or container that runs once or on a schedule."""
+
+    api_version: Literal["headrace.dev/v1"]
+    kind: Literal["LakeTask"]
+    metadata: Metadata
+    spec: TaskSpec
+    """What to run, and when."""
+    status: TaskStatus = TaskStatus()
+    """The task's state and its latest run."""

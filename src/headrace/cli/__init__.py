@@ -1,0 +1,1 @@
+"""The `headrace` command. Commands import the cluster libraries only when they run."""

@@ -1,0 +1,67 @@
+"""The local cluster."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from headrace.cli.documents import print_objects
+from headrace.dev.shell import DevError
+
+
+class _DevGroup(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except DevError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_DevGroup)
+def dev() -> None:
+    """Run a local cluster with Headrace and S3 in it."""
+
+
+@dev.command()
+def up() -> None:
+    """Start the local cluster, or bring the running one up to date."""
+    from headrace.dev import stack
+
+    stack.up()
+    click.echo('The cluster is ready. Use it with: eval "$(headrace dev env)"')
+
+
+@dev.command()
+def down() -> None:
+    """Stop the local cluster and delete its data. Programs and images stay cached."""
+    from headrace.dev import stack
+
+    click.echo("The cluster is gone." if stack.down() else "There is no local cluster.")
+
+
+@dev.command()
+def env() -> None:
+    """Print `export` lines that point kubectl, helm and S3 clients at the local cluster."""
+    from headrace.dev import stack
+
+    for name, value in stack.environment().items():
+        click.echo(f"export {name}={shlex.quote(value)}")
+
+
+@dev.command()
+@click.argument("archive", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def load(archive: Path) -> None:
+    """Copy an image of your own, as `docker save` writes it, into the local cluster."""
+    from headrace.dev import stack
+
+    stack.running().load_archive(archive)
+
+
+@dev.command()
+@click.argument("registry")
+def push(registry: str) -> None:
+    """Build and push the three images, and print the chart's values for them."""
+    from headrace.dev.images import push_all
+
+    print_objects([{"images": push_all(registry)}], "yaml")

@@ -1,0 +1,30 @@
+"""The command's entry point."""
+
+import click
+
+from headrace import __version__
+from headrace.cli import dev, init, looking, offline, runs
+from headrace.cli.options import cluster_options
+
+
+@click.group(
+    commands=[
+        dev.dev,
+        init.init,
+        looking.list_,
+        looking.logs,
+        offline.import_,
+        offline.schedule,
+        offline.validate,
+        runs.cancel,
+        runs.run,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__)
+@cluster_options
+def main() -> None:
+    """Run a data lake's work on Kubernetes.
+
+    Exit 0 is success, 1 a failed run or a "no", and 2 bad input.
+    """

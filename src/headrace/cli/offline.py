@@ -1,0 +1,114 @@
+"""Commands that need no cluster."""
+
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+
+import click
+from pydantic import TypeAdapter, ValidationError
+
+from headrace.api.scalars import Time, format_time
+from headrace.cli.documents import Unreadable, print_objects, read_documents
+from headrace.cli.options import BadInput, chosen, cluster_options, output_option
+from headrace.core.schedule import ScheduleError, parse_schedule
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+def validate(files: tuple[str, ...]) -> None:
+    """Check manifests with no cluster. A folder stands for its YAML and JSON files."""
+    from headrace.core.manifests import check_manifest, is_ours
+
+    failed = False
+    for path in _expand(files):
+        try:
+            manifests = read_documents(path)
+        except Unreadable as error:
+            click.echo(f"{path}: {error}", err=True)
+            failed = True
+            continue
+        for manifest in manifests:
+            metadata = manifest.get("metadata")
+            name = metadata.get("name", "?") if isinstance(metadata, dict) else "?"
+            where = f"{path}: {manifest.get('kind', '?')}/{name}"
+            if not is_ours(manifest):
+                click.echo(f"{where}: not a Headrace object; skipped")
+            elif problems := check_manifest(manifest):
+                click.echo("\n".join(f"{where}: {problem}" for problem in problems), err=True)
+                failed = True
+            else:
+                click.echo(f"{where}: valid")
+    if failed:
+        raise click.exceptions.Exit(BadInput.exit_code)
+
+
+def _expand(paths: tuple[str, ...]) -> list[str]:
+    def inside(folder: Path) -> list[str]:
+        found = [
+            str(it) for it in sorted(folder.rglob("*")) if it.suffix.lower() in (".yaml", ".yml", ".json")
+        ]
+        if not found:
+            raise BadInput(f"{folder} holds no YAML or JSON files")
+        return found
+
+    return [file for path in paths for file in (inside(Path(path)) if Path(path).is_dir() else [path])]
+
+
+@click.command()
+@click.argument("expression")
+@click.option("--after", help="An RFC 3339 time, such as 2030-01-31T02:00:00Z. Default: now.")
+@click.option("--count", type=click.IntRange(1, 100_000), default=5, show_default=True)
+def schedule(expression: str, after: str | None, count: int) -> None:
+    """Print a schedule's next slots, in UTC."""
+    try:
+        start = TypeAdapter(Time).validate_python(after) if after else datetime.now(UTC)
+        slots = list(islice(parse_schedule(expression).after(start), count))
+    except ValidationError:
+        raise BadInput(
+            f"--after: {after!r} is not a time with a zone, such as 2030-01-31T02:00:00Z"
+        ) from None
+    except ScheduleError as error:
+        raise BadInput(str(error)) from None
+    except (OverflowError, ValueError):
+        raise BadInput("--count: those slots run past the year 9999") from None
+    click.echo("\n".join(map(format_time, slots)))
+
+
+@click.group("import")
+def import_() -> None:
+    """Print manifests for another system's definitions."""
+
+
+@import_.command()
+@click.argument("file")
+@click.option("--name", help="The task's name. Default: the one in the file, or else the file's own.")
+@output_option("yaml")
+@cluster_options
+def dataplex(file: str, name: str | None, output: str) -> None:
+    """Dataplex tasks, from REST, client library, Terraform or Config Connector JSON or YAML."""
+    from headrace.api.problems import Invalid
+    from headrace.importers.dataplex import convert, tasks_in
+
+    try:
+        tasks = [task for document in read_documents(file) for task in tasks_in(document)]
+    except (Unreadable, Invalid) as error:
+        raise BadInput(f"{file}: {error}") from None
+    several = len(tasks) > 1
+    if name and several:
+        raise BadInput(f"--name fits one task, and {file} holds {len(tasks)}")
+    results = []
+    for number, task in enumerate(tasks, 1):
+        fallback = Path(file).stem + (f"-{number}" if several else "")
+        results.append(
+            result := convert(task, name=name, fallback_name=fallback, namespace=chosen("namespace"))
+        )
+        where = f"{file}: task {number}" if several else file
+        for level, problems in (("warning", result.warnings), ("error", result.problems)):
+            for problem in problems:
+                click.echo(f"{level}: {where}: {problem}", err=True)
+    if any(result.problems for result in results):
+        raise click.exceptions.Exit(BadInput.exit_code)
+    names = [result.manifest["metadata"]["name"] for result in results]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise BadInput(f"{file}: two tasks are named {twice}, and one would replace the other; rename one")
+    print_objects([result.manifest for result in results], output)

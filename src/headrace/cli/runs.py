@@ -1,0 +1,164 @@
+"""Starting and cancelling runs."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import secrets
+import time
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING
+
+import click
+
+from headrace.api.base import Json
+from headrace.api.meta import CANCEL_ANNOTATION, RUN_ANNOTATION, Metadata
+from headrace.api.problems import Invalid, parse
+from headrace.api.task import LakeTask
+from headrace.cli.documents import print_objects
+from headrace.cli.lookup import invocations_named, is_finished, require, state_of
+from headrace.cli.options import BadInput, connected, output_option
+from headrace.core import names
+from headrace.core.runs import id_of_request, read_request
+from headrace.kube.resources import INVOCATIONS, TASKS
+
+if TYPE_CHECKING:
+    from headrace.kube.client import Client
+
+_PATIENCE_SECONDS = 60
+
+
+def _pairs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    if bad := [value for value in values if "=" not in value]:
+        raise click.BadParameter(f"{bad[0]!r} is not KEY=VALUE", param=option)
+    return {key: value for key, _equals, value in (pair.partition("=") for pair in values)}
+
+
+async def _ticks(complaint: str | None = None) -> AsyncIterator[None]:
+    """For polling. With a complaint, it gives up after a while."""
+    start = time.monotonic()
+    while complaint is None or time.monotonic() - start < _PATIENCE_SECONDS:
+        yield
+        await asyncio.sleep(min(0.1 + (time.monotonic() - start) / 20, 2))
+    raise click.ClickException(f"{complaint}; is the operator running, and watching this namespace?")
+
+
+@click.command()
+@click.argument("task")
+@click.option(
+    "--arg",
+    "args",
+    multiple=True,
+    callback=_pairs,
+    metavar="KEY=VALUE",
+    help="Set an argument; KEY=- removes it.",
+)
+@click.option(
+    "--label",
+    "labels",
+    multiple=True,
+    callback=_pairs,
+    metavar="KEY=VALUE",
+    help="Set a label; KEY=- removes it.",
+)
+@click.option("--wait", is_flag=True, help="Wait for the run to end, and exit with 1 unless it succeeded.")
+@output_option()
+@connected
+async def run(client: Client, task: str, args: Json, labels: Json, wait: bool, output: str | None) -> None:
+    """Run a task now, and print the invocation's name."""
+    request_id = secrets.token_hex(8)
+    request = json.dumps({"id": request_id, "args": args, "labels": labels}, ensure_ascii=False)
+    try:
+        read_request(request)
+    except Invalid as error:
+        raise BadInput(error.problems[0].message) from None
+    metadata = await _submit(client, task, request)
+    invocation = await _await_invocation(client, metadata, request_id)
+    if not output:
+        click.echo(invocation["metadata"]["name"])
+    if wait:
+        invocation = await _await_end(client, invocation["metadata"]["name"])
+    if output:
+        print_objects([invocation], output)
+    if wait and state_of(invocation) != "SUCCEEDED":
+        raise click.exceptions.Exit(1)
+
+
+async def _submit(client: Client, name: str, request: str) -> Metadata:
+    """The annotation holds one request, so wait until the one before has been taken."""
+    from headrace.kube.client import ApiError
+
+    async for _ in _ticks("an earlier run request is still waiting, so this one was not made"):
+        current = await require(client, TASKS, name)
+        task = _runnable(current)
+        earlier = task.metadata.annotations.get(RUN_ANNOTATION)
+        if earlier == request:  # the reply to our own write was lost
+            break
+        if earlier and id_of_request(earlier) not in task.status.handled_run_requests:
+            continue
+        unchanged = {"resourceVersion": current["metadata"]["resourceVersion"]}
+        try:
+            await client.patch(
+                TASKS, current, {"metadata": unchanged | {"annotations": {RUN_ANNOTATION: request}}}
+            )
+            break
+        except ApiError as error:
+            if error.code != 409:
+                raise
+    return task.metadata
+
+
+def _runnable(current: Json) -> LakeTask:
+    try:
+        task = parse(LakeTask, current)
+    except Invalid as error:
+        raise BadInput(str(error)) from None
+    if task.spec.trigger_spec.disabled:
+        raise click.ClickException(
+            f"{task.metadata.name} is disabled; set spec.triggerSpec.disabled to false"
+        )
+    stalled = task.status.holding("Stalled")
+    if stalled and task.status.observed_generation == task.metadata.generation:
+        raise click.ClickException(f"{task.metadata.name} is stalled: {stalled.message}")
+    return task
+
+
+async def _await_invocation(client: Client, task: Metadata, request_id: str) -> Json:
+    name = names.requested_name(task, request_id)
+    async for _ in _ticks(f"the request stands, but {name} has not been created yet"):
+        status = (await require(client, TASKS, task.name)).get("status", {})
+        if invocation := await client.get(INVOCATIONS, task.namespace, name):
+            break
+        if request_id in status.get("handledRunRequests", []):
+            about = [event["message"] for event in status["events"] if request_id in event["message"]]
+            raise click.ClickException(about[-1] if about else f"{name} is already gone")
+        if status.get("state") == "ACTION_REQUIRED" and status["observedGeneration"] >= task.generation:
+            raise click.ClickException(f"the request stands, but the task is stalled: {status['message']}")
+    return invocation or {}
+
+
+async def _await_end(client: Client, name: str) -> Json:
+    shown = ""
+    async for _ in _ticks():
+        invocation = await require(client, INVOCATIONS, name)
+        line = ": ".join(filter(None, [state_of(invocation), invocation.get("status", {}).get("message")]))
+        if line != shown:
+            click.echo(shown := line, err=True)
+        if is_finished(invocation):
+            break
+    return invocation
+
+
+@click.command()
+@click.argument("name")
+@connected
+async def cancel(client: Client, name: str) -> None:
+    """Cancel an invocation, or all the unfinished runs of a task."""
+    active = [it for it in await invocations_named(client, name) if not is_finished(it)]
+    if not active:
+        raise click.ClickException(f"{name} has no unfinished run")
+    for invocation in active:
+        await client.patch(
+            INVOCATIONS, invocation, {"metadata": {"annotations": {CANCEL_ANNOTATION: "true"}}}
+        )
+        click.echo(f"Cancelling {invocation['metadata']['name']}")

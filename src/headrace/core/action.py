@@ -1,0 +1,190 @@
+"""One action's way from its first attempt to its outcome."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from headrace.api.invocation import (
+    MAX_SUPERSEDED,
+    ActionState,
+    ActionStatus,
+    Attempt,
+    Outcome,
+    Stop,
+    SupersededAttempt,
+    Timing,
+)
+from headrace.api.meta import Event
+from headrace.api.problems import Problem
+from headrace.api.scalars import parse_duration
+from headrace.core import attempts, retry
+from headrace.core.attempts import Ended, Evidence, Live
+from headrace.core.reporting import clip, record
+from headrace.core.resolve import Resolution
+from headrace.core.spark import history_url
+
+_FINAL_STATES = {Outcome.SUCCEEDED: ActionState.SUCCEEDED, Outcome.CANCELLED: ActionState.CANCELLED}
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why an attempt that is due has no Job."""
+
+    problem: Problem
+    permanent: bool = False
+
+    @property
+    def stalls(self) -> bool:
+        """A full quota frees itself; the rest needs someone to act."""
+        return self.problem.reason != "QuotaFull"
+
+
+def is_due(status: ActionStatus, now: datetime) -> bool:
+    waited = status.next_attempt_time is None or status.next_attempt_time <= now
+    return not status.state.finished and status.attempt is None and waited
+
+
+@dataclass
+class Progress:
+    """Advances an action's status in place."""
+
+    resolution: Resolution
+    status: ActionStatus
+    now: datetime
+    events: list[Event] = field(default_factory=list)
+    wake_times: list[datetime] = field(default_factory=list)
+
+    def advance(self, evidence: Evidence, refusal: Refusal | None, cancelled: bool) -> None:
+        status = self.status
+        if status.attempt is None and evidence.job is not None:
+            self._begin(evidence.job["metadata"])
+        if status.attempt is not None:
+            self._follow(status.attempt, evidence, cancelled)
+        elif cancelled:
+            self._finish(Ended(Outcome.CANCELLED))
+        elif refusal and refusal.permanent:
+            self._finish(Ended(Outcome.NOT_STARTED, str(refusal.problem)))
+        elif refusal:
+            self._wait(str(refusal.problem), "Stalled" if refusal.stalls else "Waiting")
+        elif status.next_attempt_time:
+            self.wake_times.append(status.next_attempt_time)
+
+    def _begin(self, job: dict[str, str]) -> None:
+        status, started = self.status, datetime.fromisoformat(job["creationTimestamp"])
+        if status.resolved is None:
+            status.resolved = self.resolution.summary
+            for change in self.resolution.lowered:
+                self._note("Capped", f"The chart's caps lowered {change}")
+        status.state, status.job_id = ActionState.RUNNING, job["name"]
+        status.attempt = Attempt(job_uid=job["uid"], start_time=started)
+        status.invocation_timing = status.invocation_timing or Timing(start_time=started)
+        status.next_attempt_time = status.message = status.executed_notebook_uri = None
+        status.spark_history_url = history_url(self.resolution, job["name"])
+        self._note("Started", f"Created the Job {job['name']}")
+
+    def _follow(self, attempt: Attempt, evidence: Evidence, cancelled: bool) -> None:
+        seen = attempts.observe(evidence, self.now)
+        if isinstance(seen, Live):
+            attempt.running = attempt.running or seen.running
+            if attempt.stop is None and (stop := self._reason_to_stop(seen, evidence, cancelled)):
+                attempt.stop = stop
+                self.status.message = clip(f"Stopping: {stop.message}")
+            if attempt.stop is None:
+                self._wait(seen.waiting)
+                return
+            if evidence.pod and attempts.is_executing(evidence.pod):
+                # The next attempt must not overlap this one, but a dead node never confirms the stop.
+                given_up = attempt.stop.at + attempts.stop_grace(evidence.pod)
+                if self.now < given_up:
+                    self.wake_times.append(given_up)
+                    return
+            seen = Ended(attempt.stop.outcome)
+        if attempt.stop:
+            seen = Ended(attempt.stop.outcome, attempt.stop.message, seen.at, seen.report)
+        self._end(attempt, seen, cancelled)
+
+    def _reason_to_stop(self, seen: Live, evidence: Evidence, cancelled: bool) -> Stop | None:
+        def stop(outcome: Outcome, message: str) -> Stop:
+            return Stop(outcome=outcome, message=clip(message), at=self.now.replace(microsecond=0))
+
+        if cancelled:
+            return stop(Outcome.CANCELLED, "Cancelled")
+        if evidence.job is None:
+            return stop(Outcome.DISRUPTED, "The Job was deleted")
+        why = f": {seen.waiting}" if seen.waiting else ""
+        start_deadline = self.resolution.settings.defaults.start_deadline
+        for since, limit, outcome, words in (
+            (seen.starting_since, start_deadline, Outcome.NOT_STARTED, "Did not start within"),
+            (seen.since, self.resolution.summary.timeout, Outcome.TIMED_OUT, "Timed out after"),
+        ):
+            if since is not None:
+                if self.now >= (deadline := since + parse_duration(limit)):
+                    return stop(outcome, f"{words} {limit}{why}")
+                self.wake_times.append(deadline)
+        self.wake_times += [seen.check_at] if seen.check_at else []
+        return None
+
+    def _end(self, attempt: Attempt, ended: Ended, cancelled: bool) -> None:
+        status, resolution = self.status, self.resolution
+        status.attempt = None
+        status.executed_notebook_uri = ended.report.notebook if ended.report else None
+        delay = retry.delay_after(
+            ended.outcome, status, resolution.action.retry, resolution.settings.defaults
+        )
+        if delay is None:
+            self._finish(ended)
+        elif cancelled:
+            self._finish(Ended(Outcome.CANCELLED, at=ended.at))
+        else:
+            self._supersede(attempt, ended, delay)
+
+    def _supersede(self, attempt: Attempt, ended: Ended, delay: timedelta) -> None:
+        status = self.status
+        earlier = SupersededAttempt(
+            job_id=status.job_id or "",
+            outcome=ended.outcome,
+            message=clip(ended.message),
+            invocation_timing=Timing(start_time=attempt.start_time, end_time=self._end_time(ended)),
+        )
+        status.superseded_attempts = [*status.superseded_attempts, earlier][-MAX_SUPERSEDED:]
+        if ended.outcome == Outcome.DISRUPTED:
+            status.disruption_count += 1
+        else:
+            status.retry_count += 1
+        status.next_attempt_time = self.now + delay
+        status.message = clip(f"Trying again in {delay.total_seconds():g}s: {ended.message}")
+        self._note(ended.outcome, status.message)
+        self.wake_times.append(status.next_attempt_time)
+
+    def _finish(self, ended: Ended) -> None:
+        status, message = self.status, ended.message
+        status.next_attempt_time = None
+        status.message = clip(ended.report.remark) if ended.report and ended.report.remark else None
+        if ended.outcome == Outcome.CANCELLED and status.state == ActionState.PENDING:
+            status.state = ActionState.SKIPPED
+            return
+        if ended.outcome == Outcome.DISRUPTED:
+            message = f"Lost its pod {status.disruption_count + 1} times. The last time: {message}"
+        status.state = _FINAL_STATES.get(ended.outcome, ActionState.FAILED)
+        status.outcome = ended.outcome
+        status.failure_reason = clip(message) if status.state == ActionState.FAILED else None
+        end = self._end_time(ended)
+        start = (status.invocation_timing or Timing()).start_time or end
+        status.invocation_timing = Timing(start_time=start, end_time=max(start, end))
+        self._note(ended.outcome, message or ended.outcome)
+
+    def _end_time(self, ended: Ended) -> datetime:
+        return ended.at or self.now.replace(microsecond=0)
+
+    def _wait(self, why: str | None, word: str = "Waiting") -> None:
+        message = clip(why) if why else None
+        # A failing image pull alternates between two messages; each is worth one event.
+        if (
+            message
+            and message != self.status.message
+            and all(it.message != message for it in self.status.events)
+        ):
+            self._note(word, message)
+        self.status.message = message
+
+    def _note(self, word: str, message: str) -> None:
+        self.events.append(record(self.status.events, self.now, word, message))

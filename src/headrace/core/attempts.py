@@ -1,0 +1,216 @@
+"""Reading an attempt's progress from its Job and pod."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from headrace.api.base import Json
+from headrace.api.invocation import Outcome
+from headrace.runners.report import Report
+
+MAIN = "main"
+_ROUTINE_WAITS = {"ContainerCreating", "PodInitializing"}
+_SLACK = timedelta(seconds=5)  # beyond a grace period, for the kubelet to report
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the cluster holds of one attempt. What is absent was confirmed by a live read."""
+
+    job: Json | None = None
+    pod: Json | None = None
+    executors: Sequence[Json] = ()
+    warning: Json | None = None  # the latest warning Event about the pod, or else about the Job
+
+
+@dataclass(frozen=True)
+class Ended:
+    outcome: Outcome
+    message: str = ""
+    at: datetime | None = None
+    report: Report | None = None
+
+
+@dataclass(frozen=True)
+class Live:
+    running: bool = False
+    waiting: str | None = None
+    since: datetime | None = None  # what the timeout counts from; None while there is no pod
+    starting_since: datetime | None = None  # what the start deadline counts from, where it applies
+    check_at: datetime | None = None
+
+
+def observe(evidence: Evidence, now: datetime) -> Ended | Live:
+    """The pod speaks first: a container's end shows seconds before its Job's."""
+    job, pod = evidence.job, evidence.pod
+    if pod is None:
+        return _without_pod(evidence)
+    if ended := _pod_ending(pod):
+        return ended
+    if deadline := _time(pod["metadata"], "deletionTimestamp"):
+        if not is_executing(pod) or now >= deadline + _SLACK:
+            return Ended(Outcome.DISRUPTED, _disruption(pod) or "The pod was deleted")
+        return Live(running=True, waiting="The pod is being deleted", check_at=deadline + _SLACK)
+    if job is None and not is_executing(pod):
+        return Ended(Outcome.DISRUPTED, "The Job was deleted")
+    return _progress(pod, evidence)
+
+
+def is_executing(pod: Json | None) -> bool:
+    """Whether a node may be running a container of this pod."""
+    if not pod or not pod["spec"].get("nodeName") or is_over(pod):
+        return False
+    return any("running" in container.get("state", {}) for container in _containers(pod))
+
+
+def is_over(pod: Json) -> bool:
+    return pod.get("status", {}).get("phase") in ("Succeeded", "Failed")
+
+
+def main_state(pod: Json) -> Json:
+    statuses = pod.get("status", {}).get("containerStatuses", [])
+    state: Json = next((status.get("state", {}) for status in statuses if status["name"] == MAIN), {})
+    return state
+
+
+def stop_grace(pod: Json) -> timedelta:
+    return timedelta(seconds=pod["spec"].get("terminationGracePeriodSeconds", 30)) + _SLACK
+
+
+def job_verdict(job: Json) -> Json | None:
+    types = ("SuccessCriteriaMet", "Complete", "FailureTarget", "Failed")
+    return next(filter(None, (_condition(job, type_) for type_ in types)), None)
+
+
+def needs_events(job: Json, pod: Json | None) -> bool:
+    """Why a Job cannot make its pod, or a pod cannot mount a volume, shows only in Events."""
+    if pod is None:
+        return job_verdict(job) is None
+    return bool(pod["spec"].get("nodeName")) and not (is_executing(pod) or is_over(pod) or _waiting(pod))
+
+
+def _without_pod(evidence: Evidence) -> Ended | Live:
+    if evidence.job is None:
+        return Ended(Outcome.DISRUPTED, "The Job was deleted")
+    if verdict := job_verdict(evidence.job):
+        at = _time(verdict, "lastTransitionTime")
+        if verdict["type"] in ("SuccessCriteriaMet", "Complete"):
+            return Ended(Outcome.SUCCEEDED, at=at)
+        if verdict.get("reason") == "PodFailurePolicy":
+            return Ended(Outcome.FAILED, f"{verdict.get('message', '').partition(' matching ')[0]}", at)
+        return Ended(Outcome.DISRUPTED, "The pod was lost", at)
+    if evidence.warning is None or evidence.warning.get("reason") != "FailedCreate":
+        return Live()
+    message = evidence.warning.get("message", "").removeprefix("Error creating: ")
+    if is_quota_full(message):
+        return Live(waiting=f"Waiting for quota: {message[message.index('exceeded quota') :]}")
+    created = _time(evidence.job["metadata"], "creationTimestamp")
+    return Live(
+        waiting=f"The pod was refused: {message.partition(' is ')[2] or message}", starting_since=created
+    )
+
+
+def is_quota_full(message: str) -> bool:
+    return "exceeded quota" in message
+
+
+def _pod_ending(pod: Json) -> Ended | None:
+    status = pod.get("status", {})
+    ending = main_state(pod).get("terminated") or _failed_preparation(pod)
+    if ending is None and not is_over(pod):
+        return None
+    ending = ending or {}
+    at, report = _time(ending, "finishedAt"), Report.parse(ending.get("message", ""))
+    out_of_memory = ending.get("reason") == "OOMKilled"
+    if not out_of_memory and (ending.get("exitCode") == 0 or status.get("phase") == "Succeeded"):
+        return Ended(Outcome.SUCCEEDED, at=at, report=report)
+    if status.get("reason") == "DeadlineExceeded":
+        return Ended(Outcome.TIMED_OUT, "The node stopped the pod at its deadline", at, report)
+    if why := _disruption(pod, at):
+        return Ended(Outcome.DISRUPTED, why, at, report)
+    if not ending or ending.get("reason") == "ContainerStatusUnknown":
+        return Ended(Outcome.DISRUPTED, status.get("message") or "The node lost the pod", at)
+    code = f"exit code {ending['exitCode']}"
+    if out_of_memory:
+        return Ended(
+            Outcome.OUT_OF_MEMORY, f"Out of memory ({code}); raise resources.limits.memory", at, report
+        )
+    return Ended(
+        Outcome.FAILED, f"{report.error} ({code})" if report.error else f"Ended with {code}", at, report
+    )
+
+
+def _failed_preparation(pod: Json) -> Json | None:
+    """An init container that failed for good. One with a restart policy is a sidecar, and comes back."""
+    sidecars = {it["name"] for it in pod["spec"].get("initContainers", []) if it.get("restartPolicy")}
+    for status in pod.get("status", {}).get("initContainerStatuses", []):
+        ending: Json | None = status.get("state", {}).get("terminated")
+        if ending and ending["exitCode"] != 0 and status["name"] not in sidecars:
+            return ending
+    return None
+
+
+def _disruption(pod: Json, ended_at: datetime | None = None) -> str | None:
+    """What took the pod away, unless its container had already ended."""
+
+    def came_first(time: datetime | None) -> bool:
+        return time is None or ended_at is None or time <= ended_at
+
+    status, metadata = pod.get("status", {}), pod["metadata"]
+    if status.get("reason"):  # only the node and the control plane give a pod one, such as Evicted
+        return f"{status['reason']}: {status.get('message', 'the pod was stopped')}"
+    target = _condition(pod, "DisruptionTarget")
+    if target and (
+        target.get("reason") == "TerminationByKubelet" or came_first(_time(target, "lastTransitionTime"))
+    ):
+        return f"{target.get('reason', 'Disrupted')}: {target.get('message', 'the pod was stopped')}"
+    deadline = _time(metadata, "deletionTimestamp")
+    if deadline and came_first(deadline - timedelta(seconds=metadata.get("deletionGracePeriodSeconds", 0))):
+        return "The pod was deleted"
+    return None
+
+
+def _progress(pod: Json, evidence: Evidence) -> Live:
+    since = _time(pod.get("status", {}), "startTime") or _time(pod["metadata"], "creationTimestamp")
+    if "running" in main_state(pod):
+        return Live(running=True, waiting=_executors_waiting(evidence.executors), since=since)
+    if is_executing(pod) and not _waiting(pod):
+        return Live(since=since)  # staging files
+    waiting = _waiting(pod) or (evidence.warning or {}).get("message")
+    if not pod["spec"].get("nodeName") and not _containers(pod):
+        return Live(waiting=waiting, since=since)  # a node may yet come free, so only the timeout applies
+    prepared = (
+        _time(status.get("state", {}).get("terminated", {}), "finishedAt") for status in _containers(pod)
+    )
+    return Live(
+        waiting=waiting, since=since, starting_since=max(filter(None, [since, *prepared]), default=None)
+    )
+
+
+def _executors_waiting(executors: Sequence[Json]) -> str | None:
+    if any(map(is_executing, executors)):
+        return None
+    return next((f"No executor runs: {why}" for pod in executors if (why := _waiting(pod))), None)
+
+
+def _waiting(pod: Json) -> str | None:
+    for container in _containers(pod):
+        waiting = container.get("state", {}).get("waiting", {})
+        if waiting.get("reason", "ContainerCreating") not in _ROUTINE_WAITS:
+            return f"{waiting['reason']}: {waiting.get('message', container.get('image', ''))}"
+    unscheduled = _condition(pod, "PodScheduled", "False")
+    return f"Waiting for a node: {unscheduled.get('message', '')}" if unscheduled else None
+
+
+def _containers(pod: Json) -> list[Json]:
+    status = pod.get("status", {})
+    return [*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])]
+
+
+def _condition(item: Json, type_: str, value: str = "True") -> Json | None:
+    conditions = item.get("status", {}).get("conditions", [])
+    return next((it for it in conditions if it["type"] == type_ and it["status"] == value), None)
+
+
+def _time(parent: Json, key: str) -> datetime | None:
+    return datetime.fromisoformat(parent[key]) if parent.get(key) else None

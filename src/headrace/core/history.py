@@ -1,0 +1,59 @@
+"""A task's runs, and which of them may be removed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from headrace.api.invocation import Cause, InvocationState, InvocationStatus, Trigger
+from headrace.api.meta import RUN_ANNOTATION, Metadata
+from headrace.api.task import LakeTask, TriggerType
+from headrace.core import slots
+from headrace.core.runs import id_of_request
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a task needs to know of an invocation that it made."""
+
+    metadata: Metadata
+    cause: Cause
+    status: InvocationStatus
+
+    @property
+    def order(self) -> tuple[datetime, datetime, str]:
+        return self.metadata.creation_timestamp, self.cause.time, self.metadata.name
+
+
+def prunable(task: LakeTask, runs: Sequence[Run]) -> list[Metadata]:
+    """Finished runs past the limits, once the task's stored status rules out making them again."""
+    trigger = task.spec.trigger_spec
+    finished = sorted(
+        (run for run in runs if run.status.state.finished), key=lambda run: run.order, reverse=True
+    )
+    failed = [run for run in finished if run.status.state == InvocationState.FAILED]
+    kept = {
+        run.metadata.uid for run in finished[: trigger.history_limit] + failed[: trigger.failed_history_limit]
+    }
+    return [
+        run.metadata
+        for run in finished
+        if run.metadata.uid not in kept and _cannot_recur(task, run.cause) and _was_reported(task, run)
+    ]
+
+
+def _cannot_recur(task: LakeTask, cause: Cause) -> bool:
+    if cause.trigger == Trigger.RUN_REQUEST:
+        pending = id_of_request(task.metadata.annotations.get(RUN_ANNOTATION, ""))
+        return cause.request_id in task.status.handled_run_requests or cause.request_id != pending
+    if task.spec.trigger_spec.type == TriggerType.ON_DEMAND:
+        return bool(task.status.triggered)
+    return slots.is_settled(task.status.schedule, cause.time)
+
+
+def _was_reported(task: LakeTask, run: Run) -> bool:
+    if not task.status.execution_status:
+        return False
+    latest = task.status.execution_status.latest_job
+    if latest.uid == run.metadata.uid:
+        return latest.state.finished
+    return run.metadata.creation_timestamp <= latest.create_time

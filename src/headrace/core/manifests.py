@@ -1,0 +1,57 @@
+"""Checking a manifest with no cluster."""
+
+import copy
+from typing import Any
+
+from headrace.api.base import GROUP, Json
+from headrace.api.invocation import WorkflowInvocation
+from headrace.api.problems import Invalid, Problem, parse, quote
+from headrace.api.task import LakeTask
+from headrace.core.validation import check_invocation, check_task
+
+KINDS: dict[str, tuple[Any, Any]] = {
+    "LakeTask": (LakeTask, check_task),
+    "WorkflowInvocation": (WorkflowInvocation, check_invocation),
+}
+
+
+def is_ours(manifest: Json) -> bool:
+    """Or meant to be: a slip in either field must not pass as some other tool's object."""
+    kind, version = str(manifest.get("kind", "")).lower(), str(manifest.get("apiVersion", "")).lower()
+    return (
+        not (kind and version) or version.startswith(GROUP.partition(".")[0]) or kind in map(str.lower, KINDS)
+    )
+
+
+def check_manifest(manifest: Json) -> list[Problem]:
+    """Every problem that can be found, not only those of the first stage."""
+    if (kind := str(manifest.get("kind"))) not in KINDS:
+        return [Problem("kind", f"expected {' or '.join(KINDS)}, not {quote(manifest.get('kind'))}")]
+    model, check = KINDS[kind]
+    manifest = copy.deepcopy({key: value for key, value in manifest.items() if key != "status"})
+    if isinstance(metadata := manifest.get("metadata"), dict) and "generateName" in metadata:
+        metadata.setdefault("name", f"{metadata['generateName']}x")
+    try:
+        return list(check(parse(model, manifest)))
+    except Invalid as error:
+        problems = error.problems
+    for problem in problems:
+        _remove(manifest, problem.location)
+    try:
+        return [*problems, *check(parse(model, manifest))]
+    except Invalid:
+        return problems
+
+
+def _remove(node: Any, location: tuple[int | str, ...]) -> None:
+    """Take a refused field out. An item goes with its whole list, so that no other changes its index."""
+    *parents, last = [part for part in location if part != "[key]"] or [""]
+    if isinstance(last, int):
+        _remove(node, tuple(parents))
+        return
+    try:
+        for part in parents:
+            node = node[part]
+        del node[last]
+    except (LookupError, TypeError):
+        pass

@@ -1,0 +1,48 @@
+"""Derived names. A name is a lock: the same cause always gives the same one."""
+
+import hashlib
+import json
+import re
+
+from headrace.api.invocation import Cause, Target, WorkflowInvocation
+from headrace.api.meta import Metadata
+from headrace.api.scalars import LABEL_VALUE, format_time
+
+_LIMIT = 63  # of a label's value, which Job and invocation names become
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:10]
+
+
+def _name(readable: str, suffix: str) -> str:
+    stem = re.sub(r"[^a-z0-9]+", "-", readable.lower())[: _LIMIT - len(suffix) - 1].strip("-")
+    return f"{stem or 'x'}-{suffix}"
+
+
+def label_value(text: str) -> str:
+    """The text itself where it is valid; otherwise a stand-in with `_`, which no object's name has."""
+    if re.fullmatch(LABEL_VALUE, text):
+        return text
+    return "_".join(_name(text, _digest(text)).rsplit("-", 1))
+
+
+def invocation_name(task: Metadata, cause: Cause, *, scheduled: bool) -> str:
+    if cause.request_id is not None:
+        return requested_name(task, cause.request_id)
+    if scheduled:
+        return _name(task.name, f"{cause.time:%Y%m%d-%H%M}-{_digest(task.uid, format_time(cause.time))}")
+    return _name(task.name, _digest(task.uid))
+
+
+def requested_name(task: Metadata, request_id: str) -> str:
+    return _name(task.name, f"run-{_digest(task.uid, 'request', request_id)}")
+
+
+def job_name(invocation: WorkflowInvocation, target: Target, attempt: int) -> str:
+    parts = (target.database, target.schema_, target.name)
+    return _name(target.name, f"{_digest(invocation.metadata.uid, parts)}-{attempt}")
+
+
+def snapshot_name(invocation: WorkflowInvocation, config_map: str) -> str:
+    return _name(config_map, f"copy-{_digest(invocation.metadata.uid, config_map)}")

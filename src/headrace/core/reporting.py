@@ -1,0 +1,48 @@
+"""Conditions, events and messages, all of bounded size."""
+
+from datetime import datetime
+from typing import Literal
+
+from headrace.api.meta import MAX_EVENTS, MAX_MESSAGE, Condition, Event, ResourceStatus
+
+_WARNINGS = {"Stalled", "Failed", "OutOfMemory", "TimedOut", "NotStarted", "Disrupted", "Skipped", "Refused"}
+
+
+def clip(message: str) -> str:
+    """Keep both ends of a long message: a cause may stand at either."""
+    if len(message) <= MAX_MESSAGE:
+        return message
+    half = MAX_MESSAGE // 2 - 2
+    return f"{message[:half]} … {message[-half:]}"
+
+
+def record(events: list[Event], now: datetime, status: str, message: str) -> Event:
+    event = Event(at=now.replace(microsecond=0), status=status, message=clip(message))
+    events[:] = [*events, event][-MAX_EVENTS:]
+    return event
+
+
+def is_warning(event: Event) -> bool:
+    return event.status in _WARNINGS
+
+
+def set_conditions(
+    status: ResourceStatus, now: datetime, reason: str, message: str, **values: bool | None
+) -> None:
+    """Replace the conditions. They share a reason and message; None stands for Unknown."""
+    before = {(condition.type, condition.status): condition for condition in status.conditions}
+    status.conditions = []
+    for type_, value in values.items():
+        word: Literal["True", "False", "Unknown"] = (
+            "Unknown" if value is None else "True" if value else "False"
+        )
+        same = before.get((type_, word))
+        status.conditions.append(
+            Condition(
+                type=type_,
+                status=word,
+                reason=reason,
+                message=clip(message) if value or type_ in ("Ready", "Succeeded") else "",
+                last_transition_time=same.last_transition_time if same else now.replace(microsecond=0),
+            )
+        )

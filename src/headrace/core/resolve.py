@@ -1,0 +1,92 @@
+"""An action with its owner's and the chart's defaults filled in, under the chart's caps."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from headrace.api.actions import Batch, Container, InfrastructureSpec, SparkProgram
+from headrace.api.base import Json, Model
+from headrace.api.invocation import Action, Resolved, WorkflowInvocation
+from headrace.api.meta import DEFAULT_ACCOUNT
+from headrace.api.pod import PodTemplate
+from headrace.api.problems import parse
+from headrace.api.scalars import parse_duration
+from headrace.api.settings import RunSettings
+
+M = TypeVar("M", bound=Model)
+
+# Lists whose entries replace lower ones with the same value in this field. Other lists are joined.
+_KEYED_BY = {"env": "name", "volumes": "name", "volumeMounts": "mountPath"}
+_REPLACED_WHOLE = {"affinity", "batch"}
+_NETWORK_NAMES = {"network", "subNetwork"}
+
+
+@dataclass(frozen=True)
+class Resolution:
+    invocation: WorkflowInvocation
+    action: Action
+    settings: RunSettings
+    summary: Resolved
+    infrastructure: InfrastructureSpec
+    pod: PodTemplate
+    executor: PodTemplate | None
+    lowered: list[str]
+
+
+def resolve(invocation: WorkflowInvocation, action: Action, settings: RunSettings) -> Resolution:
+    spec, program, defaults, caps = invocation.spec, action.program, settings.defaults, settings.caps
+    infrastructure = layered(
+        spec.infrastructure_spec, action.infrastructure_spec, program.infrastructure_spec
+    )
+    own_image = program.image if isinstance(program, Container) else None
+    default_image = settings.runner_image if isinstance(program, Container) else settings.spark_image
+    timeout = action.timeout or defaults.timeout
+    summary = Resolved(
+        image=own_image or infrastructure.container_image.image or default_image,
+        service_account=action.service_account or spec.service_account or DEFAULT_ACCOUNT,
+        timeout=min(timeout, caps.max_timeout, key=parse_duration),
+    )
+    lowered = [f"the timeout from {timeout} to {summary.timeout}"] if summary.timeout != timeout else []
+    shared = (spec.pod_template, action.pod_template)
+    if not isinstance(program, SparkProgram):
+        pod = layered(defaults.pod_template, *shared)
+        return Resolution(invocation, action, settings, summary, infrastructure, pod, None, lowered)
+    batch = infrastructure.batch or Batch()
+    summary.executors_count = min(batch.executors_count or 2, caps.max_executors)
+    summary.max_executors_count = max(
+        summary.executors_count, min(batch.max_executors_count or 1000, caps.max_executors)
+    )
+    if (asked := max(batch.executors_count or 0, batch.max_executors_count or 0)) > caps.max_executors:
+        lowered.append(f"the executors from {asked} to {caps.max_executors}")
+    driver = layered(defaults.pod_template, defaults.spark.driver, *shared, program.driver)
+    executor = layered(defaults.pod_template, defaults.spark.executor, *shared, program.executor)
+    return Resolution(invocation, action, settings, summary, infrastructure, driver, executor, lowered)
+
+
+def layered(lowest: M, *higher: M) -> M:
+    merged = lowest.to_json()
+    for layer in higher:
+        merged = _overlay("", merged, layer.to_json())
+    return parse(type(lowest), merged)
+
+
+def _overlay(field: str, lower: Any, upper: Any) -> Any:
+    if isinstance(upper, list):
+        key = _KEYED_BY.get(field)
+        taken = [item[key] if key else item for item in upper]
+        return [item for item in lower if (item[key] if key else item) not in taken] + upper
+    if not isinstance(upper, dict) or field in _REPLACED_WHOLE:
+        return upper
+    if field == "resources":
+        # A default request above the user's limit would be refused, so both defaults go.
+        named = {name for amounts in upper.values() for name in amounts}
+        lower = {kind: _without(amounts, named) for kind, amounts in lower.items()}
+    elif field == "vpcNetwork" and upper.keys() & _NETWORK_NAMES:
+        lower = _without(lower, _NETWORK_NAMES)
+    return {
+        **lower,
+        **{key: _overlay(key, lower[key], value) if key in lower else value for key, value in upper.items()},
+    }
+
+
+def _without(mapping: Json, keys: set[str]) -> Json:
+    return {key: value for key, value in mapping.items() if key not in keys}

@@ -1,0 +1,27 @@
+"""Whether, and when, another attempt follows one that ended."""
+
+from datetime import timedelta
+
+from headrace.api.invocation import ActionStatus, Outcome, Retry
+from headrace.api.scalars import parse_duration
+from headrace.api.settings import Defaults
+
+_LONGEST_BACKOFF = timedelta(minutes=10)
+
+
+def backoff(first: timedelta, retries_so_far: int) -> timedelta:
+    seconds = first.total_seconds() * 2 ** min(retries_so_far, 30)
+    return max(first, timedelta(seconds=min(seconds, _LONGEST_BACKOFF.total_seconds())))
+
+
+def delay_after(outcome: Outcome, status: ActionStatus, retry: Retry, defaults: Defaults) -> timedelta | None:
+    """The wait before the next attempt, or None if there is none. Disruptions have a budget of their own."""
+    if outcome in (Outcome.SUCCEEDED, Outcome.CANCELLED):
+        return None
+    if outcome == Outcome.DISRUPTED:
+        if status.disruption_count >= defaults.max_disruptions:
+            return None
+        return backoff(timedelta(seconds=1), status.disruption_count) - timedelta(seconds=1)
+    if status.retry_count >= retry.max_retries:
+        return None
+    return backoff(parse_duration(retry.backoff or defaults.retry_backoff), status.retry_count)

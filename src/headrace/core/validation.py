@@ -1,0 +1,188 @@
+"""The checks that a CRD's schema cannot make."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from headrace.api.actions import Container, InfrastructureSpec, Program, Runnable, Spark, SparkProgram
+from headrace.api.base import GROUP
+from headrace.api.invocation import WorkflowInvocation
+from headrace.api.pod import PodTemplate
+from headrace.api.problems import Problem, quote
+from headrace.api.scalars import EXPECTED, STORAGE_URI, URI, parse_duration
+from headrace.api.settings import RunSettings
+from headrace.api.task import LakeTask
+from headrace.core import arguments, files, spark
+from headrace.core.schedule import ScheduleError, parse_schedule
+from headrace.runners.archives import SUFFIXES
+from headrace.runners.plan import ROOT, Role
+
+SQL_FORMATS = ("csv", "json", "parquet", "orc")
+_MAX_SQL_BYTES = 900_000  # it travels in a ConfigMap, which holds 1 MiB
+_RESERVED_LABEL = re.compile(
+    rf"(.*\.)?{re.escape(GROUP)}/.*|batch\.kubernetes\.io/.*|job-name|controller-uid|spark-(role|app-selector|exec-id)"
+)
+
+
+def is_reserved_label(key: str, value: str) -> bool:
+    return bool(_RESERVED_LABEL.fullmatch(key)) or (key, value) == ("app.kubernetes.io/name", "headrace")
+
+
+def check_task(task: LakeTask) -> list[Problem]:
+    spec = task.spec
+    problems = []
+    if spec.trigger_spec.schedule:
+        try:
+            parse_schedule(spec.trigger_spec.schedule)
+        except ScheduleError as error:
+            problems.append(Problem("spec.triggerSpec.schedule", str(error)))
+    problems += _timeout(
+        "spec.executionSpec.maxJobExecutionLifetime", spec.execution_spec.max_job_execution_lifetime
+    )
+    problems += _runnable("spec", spec)
+    problems += check_args("spec.executionSpec.args", spec.execution_spec.args, spec)
+    return problems
+
+
+def check_invocation(invocation: WorkflowInvocation) -> list[Problem]:
+    spec = invocation.spec
+    problems = [*_pod("spec.podTemplate", spec.pod_template)]
+    problems += _infrastructure("spec.infrastructureSpec", spec.infrastructure_spec)
+    for index, action in enumerate(spec.actions):
+        path = f"spec.actions[{index}]"
+        problems += _timeout(f"{path}.timeout", action.timeout)
+        problems += _infrastructure(f"{path}.infrastructureSpec", action.infrastructure_spec)
+        problems += _runnable(path, action)
+        problems += check_args("spec.args", spec.args, action)
+    return problems
+
+
+def check_settings(settings: RunSettings) -> list[Problem]:
+    defaults = settings.defaults
+    return [
+        *_pod("defaults.podTemplate", defaults.pod_template),
+        *_pod("defaults.spark.driver", defaults.spark.driver),
+        *_pod("defaults.spark.executor", defaults.spark.executor),
+        *_properties("defaults.spark.properties", defaults.spark.properties),
+        *_timeout("defaults.timeout", defaults.timeout),
+    ]
+
+
+def check_args(path: str, args: Mapping[str, str], runnable: Runnable) -> Iterator[Problem]:
+    field = f"{path}.{arguments.POSITIONAL}"
+    is_sql = runnable.spark and (runnable.spark.sql_script or runnable.spark.sql_script_file)
+    location = arguments.option(args, "output_location")
+    if (is_sql or runnable.notebook) and location is not None and not re.match(STORAGE_URI, location):
+        yield Problem(field, f"--output_location {quote(location)} is not {EXPECTED[STORAGE_URI]}")
+    format_ = arguments.option(args, "output_format")
+    if is_sql and format_ is not None and format_.lower() not in SQL_FORMATS:
+        yield Problem(field, f"unknown --output_format {quote(format_)}; use {', '.join(SQL_FORMATS)}")
+
+
+def _timeout(path: str, timeout: str | None) -> Iterator[Problem]:
+    if timeout and parse_duration(timeout).total_seconds() < 1:
+        yield Problem(path, "must be at least 1s")
+
+
+def _runnable(path: str, runnable: Runnable) -> Iterator[Problem]:
+    program, own = runnable.program, f"{path}.{runnable.kind}"
+    yield from _pod(f"{path}.podTemplate", runnable.pod_template)
+    yield from _infrastructure(f"{own}.infrastructureSpec", program.infrastructure_spec)
+    yield from _files(own, program)
+    if isinstance(program, SparkProgram):
+        yield from _pod(f"{own}.driver", program.driver)
+        yield from _pod(f"{own}.executor", program.executor)
+    if isinstance(program, Spark):
+        yield from _spark(own, program)
+    if isinstance(program, Container):
+        yield from _container(own, program)
+
+
+def _spark(path: str, program: Spark) -> Iterator[Problem]:
+    script = program.sql_script or ""
+    if len(script.encode()) > _MAX_SQL_BYTES:
+        yield Problem(f"{path}.sqlScript", f"is over {_MAX_SQL_BYTES:,} bytes; use sqlScriptFile")
+    if re.fullmatch(r"\s*(projects/|(s3|gs|https|configmap|local)://)\S+\s*", script):
+        yield Problem(f"{path}.sqlScript", "holds a path, not SQL; put the script's URI in sqlScriptFile")
+    if program.main_class and not re.fullmatch(r"[\w$]+(\.[\w$]+)*", program.main_class):
+        yield Problem(
+            f"{path}.mainClass", f"{quote(program.main_class)} is not a class name such as com.example.Main"
+        )
+
+
+def _container(path: str, program: Container) -> Iterator[Problem]:
+    software = program.infrastructure_spec.container_image
+    if program.image and software.image and program.image != software.image:
+        yield Problem(f"{path}.image", "differs from infrastructureSpec.containerImage.image; set only one")
+    if software.python_packages and not program.command:
+        yield Problem(f"{path}.command", "is required with pythonPackages, which are installed before it")
+    for file in files.program_files(program):
+        if file.source.scheme == "local":
+            yield Problem(f"{path}.{file.field}", "is already in the image; use its path in the command")
+
+
+def _files(path: str, program: Program) -> Iterator[Problem]:
+    taken: dict[str, str] = {}
+    for file in files.program_files(program):
+        source, field = file.source, f"{path}.{file.field}"
+        yield from _source(field, file)
+        if source.role == Role.ARCHIVE and not source.file_name.lower().endswith(SUFFIXES):
+            yield Problem(
+                field, f"{quote(source.uri)} is not an archive; use {', '.join(SUFFIXES)}, or fileUris"
+            )
+        if file.field == "pythonScriptFile" and not source.name.endswith(".py"):
+            yield Problem(field, f"{quote(source.uri)} must be a .py file")
+        if source.role != Role.ARCHIVE and taken.setdefault(source.name, source.uri) != source.uri:
+            yield Problem(field, f"has the same name as {quote(taken[source.name])}; rename it with URI#NAME")
+
+
+def _source(field: str, file: files.File) -> Iterator[Problem]:
+    source = file.source
+    if not re.match(URI, source.uri):
+        yield Problem(field, f"{quote(source.uri)} is not {EXPECTED[URI]}")
+    elif any(
+        name in ("", ".", "..") or "/" in name or "\0" in name for name in (source.name, source.file_name)
+    ):
+        yield Problem(field, f"{quote(source.uri)} must end in a plain file name, as must what follows #")
+
+
+def _infrastructure(path: str, infrastructure: InfrastructureSpec) -> Iterator[Problem]:
+    software = infrastructure.container_image
+    for file in files.software_files(infrastructure):
+        yield from _source(f"{path}.{file.field}", file)
+    for index, package in enumerate(software.python_packages):
+        if not files.is_uri(package) and not re.match(r"[A-Za-z0-9][-\w.]*\s*($|[\[<>=!~@;])", package):
+            field = f"{path}.containerImage.pythonPackages[{index}]"
+            yield Problem(field, f"{quote(package)} is neither a URI nor a requirement such as tabulate==0.9")
+    yield from _properties(f"{path}.containerImage.properties", software.properties)
+
+
+def _properties(path: str, properties: Mapping[str, str]) -> Iterator[Problem]:
+    for key, value in properties.items():
+        try:
+            name = spark.property_name(key)
+        except ValueError as error:
+            yield Problem(path, str(error))
+            continue
+        if name in spark.COUNT_PROPERTIES and not re.fullmatch(r"[0-9]{1,9}", value):
+            yield Problem(path, f"{name} must be a whole number, not {quote(value)}")
+        if name in spark.SIZE_PROPERTIES and not spark.SIZE.fullmatch(value):
+            yield Problem(path, f"{name} must be a size such as 4g or 512m, not {quote(value)}")
+
+
+def _pod(path: str, pod: PodTemplate) -> Iterator[Problem]:
+    for key, value in pod.labels.items():
+        if is_reserved_label(key, value):
+            yield Problem(f"{path}.labels", f"{key}={value} is reserved; use another label")
+    for key in pod.annotations:
+        if re.search(r"security\.(alpha|beta)\.kubernetes\.io/", key):
+            yield Problem(f"{path}.annotations", f"{key} would change the pod's security profile; remove it")
+    if (pod.priority_class_name or "").startswith("system-"):
+        yield Problem(f"{path}.priorityClassName", "the system- classes are reserved; use one of your own")
+    for index, volume in enumerate(pod.volumes):
+        if volume.name.startswith("headrace"):
+            yield Problem(f"{path}.volumes[{index}].name", "names that start with headrace are reserved")
+    for index, mount in enumerate(pod.volume_mounts):
+        if mount.mount_path.startswith(str(ROOT)):
+            yield Problem(
+                f"{path}.volumeMounts[{index}].mountPath", f"paths that start with {ROOT} are reserved"
+            )

@@ -1,0 +1,1 @@
+"""The local cluster and the image builds behind `headrace dev`."""

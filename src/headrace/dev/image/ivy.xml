@@ -1,0 +1,22 @@
+<!-- The storage connectors of the spark image. hadoop-aws must match the Hadoop inside pyspark, and
+     the AWS SDK the one that hadoop-aws was built with. The SDK comes as modules (14 MB), since its
+     bundle is over 600 MB. After a change here, update jars.sha256. -->
+<ivy-module version="2.0" xmlns:m="http://ant.apache.org/ivy/maven">
+  <info organisation="dev.headrace" module="connectors"/>
+  <dependencies defaultconf="default->runtime,master">
+    <dependency org="org.apache.hadoop" name="hadoop-aws" rev="3.4.2" transitive="false"/>
+    <dependency org="software.amazon.s3.analyticsaccelerator" name="analyticsaccelerator-s3" rev="1.3.0" transitive="false"/>
+    <dependency org="software.amazon.awssdk" name="s3-transfer-manager" rev="2.29.52"/>
+    <dependency org="software.amazon.awssdk" name="sts" rev="2.29.52"/>
+    <dependency org="software.amazon.awssdk" name="kms" rev="2.29.52"/>
+    <dependency org="com.google.cloud.bigdataoss" name="gcs-connector" rev="4.0.4" transitive="false">
+      <artifact name="gcs-connector" type="jar" m:classifier="shaded"/>
+    </dependency>
+    <!-- Spark brings its own copies of these. -->
+    <exclude org="io.netty"/>
+    <exclude org="org.slf4j"/>
+    <exclude org="org.apache.httpcomponents"/>
+    <exclude org="commons-codec"/>
+    <exclude org="commons-logging"/>
+  </dependencies>
+</ivy-module>

@@ -1,0 +1,128 @@
+"""Building the Dockerfile's targets, with Docker or buildah."""
+
+import os
+import shutil
+import ssl
+import tempfile
+from abc import ABC, abstractmethod
+from functools import cache
+from pathlib import Path
+
+from headrace.dev import tools
+from headrace.dev.layout import BUNDLE, CACHE, PACKAGE, fingerprint
+from headrace.dev.shell import progress, run, succeeds
+
+BASE_IMAGE = "localhost/headrace/debian:bookworm"
+_BUILD_FILES = [BUNDLE / name for name in ("Dockerfile", "pyproject.toml", "requirements.lock")]
+# Target: the sources that it holds.
+_SOURCES = {
+    "operator": [PACKAGE],
+    "runner": [PACKAGE / "__init__.py", PACKAGE / "runners"],
+    "spark": [PACKAGE / "dev/image"],
+}
+TARGETS = tuple(_SOURCES)
+
+
+def image_name(target: str) -> str:
+    """The tag changes with what goes into the image, so a tag that exists needs no build."""
+    return f"localhost/headrace/{target}:{fingerprint(_BUILD_FILES + _SOURCES[target])}"
+
+
+@cache
+def docker_runs() -> bool:
+    return succeeds("docker", "info")
+
+
+class Builder(ABC):
+    def build(self, target: str) -> str:
+        image = image_name(target)
+        if not self.has(image):
+            command = self._build_command()
+            progress(f"Building the {target} image")
+            if authorities := ssl.get_default_verify_paths().cafile:
+                command.append(f"--secret=id=ca,src={authorities}")
+            with tempfile.TemporaryDirectory() as context:
+                for file in _BUILD_FILES:
+                    shutil.copy(file, context)
+                skipped = shutil.ignore_patterns("__pycache__", "bundle")
+                shutil.copytree(PACKAGE, Path(context, "src/headrace"), ignore=skipped)
+                run(*command, f"--target={target}", f"--tag={image}", context)
+        return image
+
+    @abstractmethod
+    def has(self, image: str) -> bool: ...
+
+    @abstractmethod
+    def push(self, image: str, destination: str) -> str:
+        """Push an image and return its digest in the registry."""
+
+    @abstractmethod
+    def _build_command(self) -> list[str]: ...
+
+
+class Docker(Builder):
+    def has(self, image: str) -> bool:
+        return succeeds("docker", "image", "inspect", image)
+
+    def push(self, image: str, destination: str) -> str:
+        run("docker", "tag", image, destination)
+        return run("docker", "push", destination).rpartition("digest: ")[2].split()[0]
+
+    def _build_command(self) -> list[str]:
+        return ["docker", "build"]
+
+
+class Buildah(Builder):
+    """Needs no registry: its base image comes from Debian's packages."""
+
+    _COMMAND = ("buildah", f"--root={CACHE / 'images'}", f"--runroot={CACHE / 'images-run'}")
+
+    def __init__(self) -> None:
+        tools.install_packages(tools.BUILD_PACKAGES)
+
+    def has(self, image: str) -> bool:
+        return succeeds(*self._COMMAND, "inspect", "--type=image", image)
+
+    def push(self, image: str, destination: str) -> str:
+        # As with Docker, only a registry on this host may go without TLS.
+        local = destination.partition("/")[0].partition(":")[0] in ("localhost", "127.0.0.1")
+        with tempfile.NamedTemporaryFile("r") as digest:
+            options = (f"--tls-verify={str(not local).lower()}", f"--digestfile={digest.name}")
+            run(*self._COMMAND, "push", *options, image, f"docker://{destination}")
+            return Path(digest.name).read_text().strip()
+
+    def export(self, image: str, archive: Path) -> None:
+        run(*self._COMMAND, "push", image, f"docker-archive:{archive}:{image}")
+
+    def assemble(self, image: str, source: Path, destination: str, *settings: str) -> str:
+        """Make an image of one program or one tar file."""
+        if not self.has(image):
+            container = run(*self._COMMAND, "from", "scratch").strip()
+            run(*self._COMMAND, "add", container, source, destination)
+            run(*self._COMMAND, "config", *settings, container)
+            run(*self._COMMAND, "commit", "--rm", container, image)
+        return image
+
+    def _build_command(self) -> list[str]:
+        if not self.has(BASE_IMAGE):
+            progress("Building a Debian base image")
+            with tempfile.TemporaryDirectory() as folder:
+                files = Path(folder, "debian.tar")
+                run("mmdebstrap", "--quiet", "--variant=minbase", "bookworm", files)
+                self.assemble(BASE_IMAGE, files, "/", f"--env=PATH={os.defpath}:/usr/sbin:/sbin")
+        # chroot isolation makes no cgroups.
+        options = ("--isolation=chroot", "--layers", "--network=host", f"--build-arg=BASE={BASE_IMAGE}")
+        return [*self._COMMAND, "bud", *options]
+
+
+def push_all(registry: str) -> dict[str, str]:
+    """Build and push every target. Returns each one's reference, pinned by digest."""
+    builder = Docker() if docker_runs() else Buildah()
+    pinned = {}
+    for target in TARGETS:
+        image = builder.build(target)
+        repository = f"{registry.rstrip('/')}/headrace-{target}"
+        progress(f"Pushing {repository}")
+        digest = builder.push(image, f"{repository}:{image.rpartition(':')[2]}")
+        pinned[target] = f"{repository}@{digest}"
+    return pinned

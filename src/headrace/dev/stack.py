@@ -1,0 +1,182 @@
+"""`dev up`, `dev down` and `dev env`: a cluster, with the images, the chart and storage in it."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+from obstore.exceptions import BaseError
+from obstore.store import S3Store
+
+from headrace.api.base import Json
+from headrace.dev import services
+from headrace.dev.embedded import Embedded
+from headrace.dev.images import TARGETS, docker_runs
+from headrace.dev.kind import Kind
+from headrace.dev.layout import BUNDLE, KUBECONFIG, S3, SERVER, STATE, fingerprint
+from headrace.dev.shell import DevError, progress, run, succeeds, wait_until
+from headrace.dev.tools import tool
+
+Driver = Embedded | Kind
+CHART = BUNDLE / "charts/headrace"
+_DRIVERS: dict[str, Driver] = {"embedded": Embedded(), "kind": Kind()}
+_MARKER = STATE / "headrace-driver"  # also shows that the folder is ours to delete
+_S3_URL = f"http://127.0.0.1:{S3.host_port}"
+
+
+def _recorded() -> Driver | None:
+    return _DRIVERS[_MARKER.read_text()] if _MARKER.exists() else None
+
+
+def is_up() -> bool:
+    driver = _recorded()
+    return driver is not None and driver.is_running()
+
+
+def running() -> Driver:
+    if not (driver := _recorded()) or not driver.is_running():
+        raise DevError("the local cluster is not running; start it with `headrace dev up`")
+    return driver
+
+
+def preferred_driver() -> Driver:
+    name = os.environ.get("HEADRACE_DEV_DRIVER") or ("kind" if docker_runs() else "embedded")
+    if name not in _DRIVERS:
+        raise DevError(f"HEADRACE_DEV_DRIVER must be {' or '.join(_DRIVERS)}")
+    return _DRIVERS[name]
+
+
+def _lock() -> FileLock:
+    STATE.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(f"{STATE}.lock")
+
+
+def up() -> None:
+    if not _MARKER.exists():
+        if STATE.exists() and any(STATE.iterdir()):
+            raise DevError(f"{STATE} holds other files; set HEADRACE_DEV_DIR to a new folder")
+        preferred_driver().check()
+    with _lock():
+        if not (is_up() and (STATE / "started").exists()):
+            _start()
+        _install(running())
+
+
+def _start() -> None:
+    _remove()  # what a reboot or an interrupted start left
+    driver = preferred_driver()
+    driver.check()
+    STATE.mkdir(mode=0o700, exist_ok=True)
+    _MARKER.write_text(driver.name)
+    driver.start()
+    (STATE / "started").touch()
+
+
+def down() -> bool:
+    if not _MARKER.exists():
+        return False
+    with _lock():
+        _remove()
+    return True
+
+
+def _remove() -> None:
+    if driver := _recorded():
+        driver.stop()
+        shutil.rmtree(STATE)
+
+
+def kubectl(*arguments: str, stdin: str = "") -> str:
+    return run(tool("kubectl"), f"--kubeconfig={KUBECONFIG}", *arguments, stdin=stdin)
+
+
+def bucket() -> S3Store:
+    return S3Store(
+        services.BUCKET,
+        config={key.lower(): value for key, value in services.CREDENTIALS.items()},  # type: ignore[arg-type]
+        endpoint=_S3_URL,
+        client_options={"allow_http": True},
+        retry_config={"max_retries": 2},
+    )
+
+
+def _values(images: dict[str, str]) -> Json:
+    """Requests are small enough for several Spark applications on two cores."""
+    spark_pod = {"resources": {"requests": {"cpu": "100m", "memory": "1Gi"}}}
+    # With two cores, compiling costs more than it saves in a short application.
+    quick = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    properties = {f"spark.{role}.defaultJavaOptions": quick for role in ("driver", "executor")}
+    return {
+        "images": images,
+        "runNamespaces": ["default"],
+        "caps": {"maxExecutors": 4},
+        "defaults": {
+            "podTemplate": {"resources": {"requests": {"cpu": "20m", "memory": "64Mi"}}},
+            "spark": {
+                "driver": spark_pod,
+                "executor": spark_pod,
+                "properties": properties | {"spark.sql.shuffle.partitions": "4"},
+                "eventLogDir": f"s3://{services.BUCKET}/spark-events",
+            },
+        },
+    }
+
+
+def _install(driver: Driver) -> None:
+    items = services.manifests(driver.storage_image())
+    kubectl("apply", "-f-", stdin=json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
+    values = json.dumps(_values({target: driver.build_and_load(target) for target in TARGETS}))
+    release = ("headrace", f"--namespace={services.NAMESPACE}", f"--kubeconfig={KUBECONFIG}")
+    installed, wanted = STATE / "release", fingerprint([CHART], values)
+    if not (
+        installed.exists() and installed.read_text() == wanted and succeeds(tool("helm"), "status", *release)
+    ):
+        progress("Installing the chart")
+        run(
+            tool("helm"),
+            "upgrade",
+            "--install",
+            *release,
+            CHART,
+            "--values=-",
+            "--force-conflicts",
+            stdin=values,
+        )
+        installed.write_text(wanted)
+    for deployment in ("s3", "headrace"):
+        kubectl("rollout", "status", f"deployment/{deployment}", "-n", services.NAMESPACE, "--timeout=3m")
+    wait_until(_has_bucket, f"the bucket {services.BUCKET}")
+
+
+def _has_bucket() -> bool:
+    try:
+        bucket().put(".ready", b"")
+        bucket().delete(".ready")
+    except (BaseError, OSError):
+        command = f"s3.bucket.create -name {services.BUCKET}\n"
+        kubectl("exec", "-i", "deployment/s3", "-n", services.NAMESPACE, "--", "weed", "shell", stdin=command)
+        return False
+    return True
+
+
+def environment() -> dict[str, str]:
+    running()
+    ours = [
+        str(folder) for folder in (tool("kubectl").parent, tool("helm").parent, Path(sys.executable).parent)
+    ]
+    path = dict.fromkeys([*ours, *os.environ.get("PATH", "").split(os.pathsep)])
+    return {
+        "KUBECONFIG": str(KUBECONFIG),
+        "PATH": os.pathsep.join(path),
+        **services.CREDENTIALS,
+        "AWS_DEFAULT_REGION": services.CREDENTIALS["AWS_REGION"],
+        "AWS_ENDPOINT_URL": _S3_URL,
+        "AWS_ALLOW_HTTP": "true",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "HEADRACE_URL": f"http://127.0.0.1:{SERVER.host_port}",
+        "HEADRACE_TOKEN": kubectl(
+            "create", "token", "developer", "-n", services.NAMESPACE, "--duration=720h"
+        ).strip(),
+    }

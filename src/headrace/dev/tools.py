@@ -1,0 +1,90 @@
+"""Installing the programs that the local cluster runs."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from filelock import FileLock
+
+from headrace.dev.layout import CACHE
+from headrace.dev.shell import DevError, progress, run
+
+KUBERNETES_VERSION = "1.34.3"
+SEAWEEDFS_VERSION = "4.18"
+
+# Program: the conda-forge package that holds it.
+_PINNED = {
+    "coredns": "coredns==1.8.4",
+    "etcd": "etcd==3.4.16",
+    "helm": "kubernetes-helm==4.2.0",
+    "kube-apiserver": f"kubernetes-server=={KUBERNETES_VERSION}",
+    "kube-controller-manager": f"kubernetes-server=={KUBERNETES_VERSION}",
+    "kube-scheduler": f"kubernetes-server=={KUBERNETES_VERSION}",
+    "kube-proxy": f"kubernetes-node=={KUBERNETES_VERSION}",
+    "kubelet": f"kubernetes-node=={KUBERNETES_VERSION}",
+    "kubectl": f"kubernetes-client=={KUBERNETES_VERSION}",
+    "weed": f"seaweedfs=={SEAWEEDFS_VERSION}",
+}
+
+SYSTEM_PATH = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin", "/sbin"])
+
+# Debian package: a program that shows it is there.
+BUILD_PACKAGES = {"buildah": "buildah", "mmdebstrap": "mmdebstrap"}
+NODE_PACKAGES = {
+    "busybox-static": "busybox",
+    "conntrack": "conntrack",
+    "containerd": "ctr",
+    "containernetworking-plugins": "/usr/lib/cni/bridge",
+    "iproute2": "ip",
+    "iptables": "iptables",
+    "openssl": "openssl",
+    "runc": "runc",
+    "socat": "socat",
+}
+
+
+def tool(program: str) -> Path:
+    """The path of a pinned program, which is installed on first use."""
+    spec = _PINNED[program]
+    prefix = CACHE / "tools" / spec.replace("==", "-")
+    ready = prefix / ".installed"
+    if not ready.exists():
+        prefix.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{prefix}.lock"):
+            if not ready.exists():
+                progress(f"Installing {spec} from conda-forge")
+                asyncio.run(_install(spec, prefix))
+                ready.touch()
+    return prefix / "bin" / program
+
+
+async def _install(spec: str, prefix: Path) -> None:
+    import rattler  # large, and needed once
+
+    try:
+        records = await rattler.solve(
+            ["conda-forge"], [spec], virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(records, prefix, cache_dir=CACHE / "conda", show_progress=False)
+    except Exception as error:  # rattler's errors share no base class
+        raise DevError(f"cannot install {spec} from conda-forge: {error}") from error
+
+
+def missing_packages(packages: Mapping[str, str]) -> list[str]:
+    return [name for name, program in packages.items() if not shutil.which(program, path=SYSTEM_PATH)]
+
+
+def install_packages(packages: Mapping[str, str]) -> None:
+    """Install whichever of some Debian packages are missing."""
+    if not (missing := missing_packages(packages)):
+        return
+    if os.geteuid() != 0 or not shutil.which("apt-get"):
+        raise DevError(f"install these packages first: {' '.join(missing)}")
+    progress(f"Installing with apt-get: {' '.join(missing)}")
+    run("apt-get", "update", "-qq")
+    run(
+        *("apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing),
+        env={"DEBIAN_FRONTEND": "noninteractive"},
+    )

@@ -1,0 +1,1 @@
+"""Turning definitions from other systems into manifests."""

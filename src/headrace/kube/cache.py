@@ -1,0 +1,86 @@
+"""The latest known version of each watched object."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+
+from headrace.api.base import Json
+
+Key = tuple[str, str]  # namespace, and a name or an index value
+
+_REMEMBER_DELETED_SECONDS = 900
+
+
+def key_of(item: Json) -> Key:
+    return item["metadata"]["namespace"], item["metadata"]["name"]
+
+
+def controller_of(item: Json) -> Json | None:
+    return next(
+        (owner for owner in item["metadata"].get("ownerReferences", []) if owner.get("controller")), None
+    )
+
+
+def _version(item: Json) -> int:
+    return int(item["metadata"]["resourceVersion"])
+
+
+class Cache:
+    """Watches, listings and the replies to our own writes all feed it, in any order. It never goes back."""
+
+    def __init__(self, index_by: Callable[[Json], str | None] = lambda _: None) -> None:
+        self._index_by = index_by
+        self._items: dict[Key, Json] = {}
+        self._index: defaultdict[Key, set[Key]] = defaultdict(set)
+        self._deleted: dict[str, tuple[int, float]] = {}  # UID: its last version, and when it went
+
+    def get(self, namespace: str, name: str) -> Json | None:
+        return self._items.get((namespace, name))
+
+    def find(self, namespace: str, value: str) -> list[Json]:
+        return [self._items[key] for key in self._index.get((namespace, value), ())]
+
+    def keys_in(self, namespace: str) -> list[Key]:
+        return [key for key in self._items if key[0] == namespace]
+
+    def put(self, item: Json) -> bool:
+        """Returns whether this was news."""
+        known = self._items.get(key_of(item))
+        last_version, _ = self._deleted.get(item["metadata"]["uid"], (0, 0))
+        if _version(item) <= max(last_version, _version(known) if known else 0):
+            return False
+        if known:
+            self._drop(known)
+        self._items[key_of(item)] = item
+        if value := self._index_by(item):
+            self._index[item["metadata"]["namespace"], value].add(key_of(item))
+        return True
+
+    def remove(self, item: Json) -> bool:
+        """It was deleted, or no longer has the labels that are watched."""
+        known = self._items.get(key_of(item))
+        uid = item["metadata"]["uid"]
+        self._deleted[uid] = (max(_version(item), self._deleted.get(uid, (0, 0))[0]), time.monotonic())
+        if known is None or known["metadata"]["uid"] != uid or _version(known) > _version(item):
+            return False
+        self._drop(known)
+        return True
+
+    def retain(self, namespace: str | None, listed: set[Key], version: int) -> list[Json]:
+        """Remove, and return, what a listing at this version should have held but did not."""
+        cutoff = time.monotonic() - _REMEMBER_DELETED_SECONDS
+        self._deleted = {uid: entry for uid, entry in self._deleted.items() if entry[1] > cutoff}
+        gone = [
+            item
+            for key, item in self._items.items()
+            if key not in listed and namespace in (None, key[0]) and _version(item) <= version
+        ]
+        return [item for item in gone if self.remove(item)]
+
+    def _drop(self, item: Json) -> None:
+        key = key_of(item)
+        del self._items[key]
+        if value := self._index_by(item):
+            self._index[key[0], value].discard(key)
+            if not self._index[key[0], value]:
+                del self._index[key[0], value]

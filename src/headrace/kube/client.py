@@ -1,0 +1,212 @@
+"""A small client for plain JSON objects, on the kubernetes package's generic calls."""
+
+import asyncio
+import json
+import os
+import random
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import aiohttp
+from kubernetes.aio import config
+from kubernetes.aio.client import ApiClient, Configuration
+
+from headrace.api.base import Json
+from headrace.kube.resources import Resource
+
+_TRIES = 5
+_PAGE = 500
+
+
+class ApiError(Exception):
+    """A refusal by the API server or, with code 0, no answer from it."""
+
+    def __init__(self, code: int, reason: str, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.code, self.reason, self.retry_after = code, reason, retry_after
+
+    @property
+    def transient(self) -> bool:
+        return self.code in (0, 429) or self.code >= 500
+
+
+class Client:
+    def __init__(self, configuration: Any, namespace: str) -> None:
+        self.configuration = configuration
+        self.namespace = namespace
+        self._api = ApiClient(configuration)
+
+    async def get(self, resource: Resource, namespace: str | None, name: str) -> Json | None:
+        try:
+            return await self._call("GET", resource.path(namespace, name))
+        except ApiError as error:
+            if error.code == 404:
+                return None
+            raise
+
+    async def pages(self, resource: Resource, namespace: str | None, **query: str) -> AsyncIterator[Json]:
+        token = ""
+        while True:
+            page = await self._call(
+                "GET", resource.path(namespace), query | {"limit": _PAGE, "continue": token}
+            )
+            yield page
+            if not (token := page["metadata"].get("continue")):
+                return
+
+    async def list(self, resource: Resource, namespace: str | None, **query: str) -> list[Json]:
+        return [item async for page in self.pages(resource, namespace, **query) for item in page["items"]]
+
+    async def create(self, resource: Resource, body: Json) -> Json:
+        return await self._call("POST", resource.path(body["metadata"].get("namespace")), body=body)
+
+    async def ensure(self, resource: Resource, body: Json) -> Json:
+        """Create an object, or return the one that has its name.
+
+        Only the reason AlreadyExists means that: quota accounting answers 409 too.
+        """
+        try:
+            return await self.create(resource, body)
+        except ApiError as error:
+            metadata = body["metadata"]
+            if error.reason == "AlreadyExists" and (
+                existing := await self.get(resource, metadata.get("namespace"), metadata["name"])
+            ):
+                return existing
+            raise
+
+    async def patch(self, resource: Resource, target: Json, changes: Json) -> Json:
+        return await self._call("PATCH", _path(resource, target), body=changes)
+
+    async def write_status(self, resource: Resource, current: Json, status: Json) -> Json:
+        """Refused with 409 unless `current` is still the latest version."""
+        metadata = {key: current["metadata"][key] for key in ("name", "namespace", "uid", "resourceVersion")}
+        body = {
+            "apiVersion": resource.api_version,
+            "kind": resource.kind,
+            "metadata": metadata,
+            "status": status,
+        }
+        return await self._call("PUT", _path(resource, current, "status"), body=body)
+
+    async def delete(self, resource: Resource, target: Json) -> None:
+        """Delete this very object, with what it owns. One that is already gone is no error."""
+        options = {"propagationPolicy": "Background", "preconditions": {"uid": target["metadata"]["uid"]}}
+        try:
+            await self._call("DELETE", _path(resource, target), body=options)
+        except ApiError as error:
+            if error.code not in (404, 409):
+                raise
+
+    async def stream(self, path: str, **query: str) -> AsyncIterator[bytes]:
+        async with await self._open(
+            "GET", path, query, None, aiohttp.ClientTimeout(sock_connect=30)
+        ) as response:
+            async for chunk in response.content.iter_any():
+                yield chunk
+
+    async def _call(
+        self, method: str, path: str, query: Json | None = None, body: Json | None = None
+    ) -> Json:
+        """Every write here is safe to repeat, so each call is tried again, no sooner than the server says."""
+        tries = 0
+        while True:
+            try:
+                async with await self._open(
+                    method, path, query, body, aiohttp.ClientTimeout(total=30)
+                ) as response:
+                    result: Json = json.loads(await response.read())
+                    return result
+            except (aiohttp.ClientError, TimeoutError) as error:
+                failure = _unreachable(self.configuration.host, error)
+            except ApiError as error:
+                failure = error
+            tries += 1
+            if tries == _TRIES or not (
+                failure.transient or (method == "POST" and failure.reason == "Conflict")
+            ):
+                raise failure
+            await asyncio.sleep(max(failure.retry_after, 0.05 * 2**tries) * random.uniform(1, 1.25))
+
+    async def _open(
+        self, method: str, path: str, query: Json | None, body: Json | None, limits: aiohttp.ClientTimeout
+    ) -> aiohttp.ClientResponse:
+        headers = {
+            "Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json"
+        }
+        headers["User-Agent"] = "headrace"
+        if token := await self.configuration.get_api_key_with_prefix("BearerToken"):
+            headers["Authorization"] = token
+        parameters = urlencode({key: value for key, value in (query or {}).items() if value})
+        url = f"{self.configuration.host}{path}?{parameters}"
+        try:
+            reply = await self._api.call_api(method, url, headers, body, _request_timeout=limits)
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise _unreachable(self.configuration.host, error) from None
+        response: aiohttp.ClientResponse = reply.response
+        if not response.ok:
+            async with response:
+                raise await _refusal(response)
+        return response
+
+    async def close(self) -> None:
+        await self._api.close()
+
+
+def _path(resource: Resource, target: Json, subresource: str = "") -> str:
+    return resource.path(target["metadata"].get("namespace"), target["metadata"]["name"], subresource)
+
+
+def _unreachable(host: str, error: Exception) -> ApiError:
+    return ApiError(0, "Unreachable", f"no answer from {host}: {str(error) or 'timed out'}")
+
+
+async def _refusal(response: aiohttp.ClientResponse) -> ApiError:
+    text = await response.text(errors="replace")
+    status = json.loads(text) if response.content_type == "application/json" else {}
+    wait = response.headers.get("Retry-After", "")
+    return ApiError(
+        response.status,
+        status.get("reason", ""),
+        status.get("message") or text.strip() or f"HTTP {response.status}",
+        float(wait) if wait.isdecimal() else 0,
+    )
+
+
+@asynccontextmanager
+async def connect(kubeconfig: str | None = None, context: str | None = None) -> AsyncIterator[Client]:
+    """As kubectl would: from a kubeconfig if there is one, and otherwise as the pod's account."""
+    configuration = Configuration()
+    kubeconfig = kubeconfig or os.environ.get("KUBECONFIG")
+    try:
+        namespace = await _load(configuration, kubeconfig, context)
+    except (config.ConfigException, OSError) as error:
+        raise ApiError(0, "NoConfiguration", f"cannot load the kubeconfig: {error}") from None
+    # Looking for proxy settings on every call costs more than the call.
+    configuration.client_session_kwargs = {"trust_env": "HTTPS_PROXY" in map(str.upper, os.environ)}
+    client = Client(configuration, namespace)
+    try:
+        yield client
+    finally:
+        await client.close()
+
+
+async def _load(configuration: Any, kubeconfig: str | None, context: str | None) -> str:
+    if _in_pod() and not (kubeconfig or context):
+        config.load_incluster_config(configuration)
+        return _pod_namespace()
+    await config.load_kube_config(kubeconfig, context, configuration, persist_config=False)
+    contexts, current = config.list_kube_config_contexts(kubeconfig)
+    chosen = next((it for it in contexts if it["name"] == context), current)
+    return str(chosen["context"].get("namespace", "default"))
+
+
+def _in_pod() -> bool:
+    return "KUBERNETES_SERVICE_HOST" in os.environ and not (Path.home() / ".kube/config").exists()
+
+
+def _pod_namespace() -> str:
+    return Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace").read_text()

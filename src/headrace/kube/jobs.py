@@ -1,0 +1,47 @@
+"""The objects that make up one attempt."""
+
+from dataclasses import dataclass
+
+from headrace.api.base import Json
+from headrace.api.meta import INVOCATION_ANNOTATION
+from headrace.api.scalars import parse_duration
+from headrace.core.resolve import Resolution
+from headrace.kube import plans, pods
+
+# If the pod is gone before the operator sees it end, the Job's reason still tells what happened:
+# PodFailurePolicy for a failure, BackoffLimitExceeded for a disruption or a signal from outside.
+_FAILURE_POLICY = {
+    "rules": [
+        {"action": "Count", "onPodConditions": [{"type": "DisruptionTarget", "status": "True"}]},
+        {"action": "Count", "onExitCodes": {"operator": "In", "values": [137, 143]}},
+        {"action": "FailJob", "onExitCodes": {"operator": "NotIn", "values": [0]}},
+    ]
+}
+# The operator enforces the timeout. Should it be down, the kubelet does, this much later.
+_BACKSTOP_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class AttemptObjects:
+    job: Json
+    plan: Json | None
+
+
+def attempt_objects(resolution: Resolution, name: str) -> AttemptObjects:
+    plan = plans.runner_plan(resolution)
+    if plan and resolution.executor:
+        plan.executor_pod = pods.executor_pod(resolution, resolution.executor, name, plan)
+    pod = pods.main_pod(resolution, name, plan)
+    timeout = parse_duration(resolution.summary.timeout).total_seconds()
+    pod["spec"]["activeDeadlineSeconds"] = min(int(timeout) + _BACKSTOP_SECONDS, 2**31 - 1)
+    job = {
+        "apiVersion": "batch/v1",
+        "kind": "Job",
+        "metadata": plans.child_metadata(resolution.invocation, name)
+        | {
+            "labels": pod["metadata"]["labels"],
+            "annotations": {INVOCATION_ANNOTATION: resolution.invocation.metadata.name},
+        },
+        "spec": {"backoffLimit": 0, "podFailurePolicy": _FAILURE_POLICY, "template": pod},
+    }
+    return AttemptObjects(job, plans.plan_config_map(resolution, name, plan) if plan else None)

@@ -1,0 +1,71 @@
+"""The runner's plan for an action, and the ConfigMaps that carry it and the action's files."""
+
+from headrace.api.actions import Container, Notebook, Spark
+from headrace.api.base import Json
+from headrace.api.invocation import WorkflowInvocation
+from headrace.api.meta import INVOCATION_LABEL, TASK_LABEL
+from headrace.core import arguments, files, names, spark
+from headrace.core.resolve import Resolution
+from headrace.core.runs import inheritable, owner_reference
+from headrace.runners.plan import PLAN_FILE, SQL_FILE, Plan
+
+
+def child_labels(invocation: WorkflowInvocation) -> dict[str, str]:
+    labels = invocation.metadata.labels
+    own = {INVOCATION_LABEL: names.label_value(invocation.metadata.name)}
+    return inheritable(labels) | ({TASK_LABEL: labels[TASK_LABEL]} if TASK_LABEL in labels else {}) | own
+
+
+def child_metadata(invocation: WorkflowInvocation, name: str) -> Json:
+    return {
+        "name": name,
+        "namespace": invocation.metadata.namespace,
+        "labels": child_labels(invocation),
+        "ownerReferences": [owner_reference(invocation.kind, invocation.metadata)],
+    }
+
+
+def runner_plan(resolution: Resolution) -> Plan | None:
+    """None for a container that needs neither files nor packages."""
+    program, args = resolution.action.program, resolution.invocation.spec.args
+    packages = resolution.infrastructure.container_image.python_packages
+    plan = Plan(
+        kind="container",
+        sources=[file.source for file in files.all_files(program, resolution.infrastructure)],
+        requirements=[package for package in packages if not files.is_uri(package)],
+    )
+    if isinstance(program, Container):
+        plan.argv = [*(program.command or []), *program.args, *arguments.positional(args)]
+        return plan if plan.sources or packages else None
+    if resolution.executor:
+        plan.properties = spark.properties(resolution, resolution.executor)
+    location = arguments.option(args, "output_location")
+    if isinstance(program, Notebook):
+        plan.kind, plan.output_uri = "notebook", program.output_uri or location
+    elif isinstance(program, Spark) and (program.sql_script or program.sql_script_file):
+        plan.kind, plan.variables, plan.output_uri = "sql", arguments.named(args), location
+        plan.output_format = (arguments.option(args, "output_format") or "csv").lower()
+    elif isinstance(program, Spark):
+        plan.kind = "class" if program.main_class else "python" if program.python_script_file else "jar"
+        plan.main_class, plan.argv = program.main_class, arguments.command_line(args)
+    return plan
+
+
+def plan_config_map(resolution: Resolution, job: str, plan: Plan) -> Json:
+    sql = resolution.action.spark and resolution.action.spark.sql_script
+    data = {PLAN_FILE: plan.dumps()} | ({SQL_FILE: sql} if sql else {})
+    return _config_map(resolution.invocation, job, {"data": data})
+
+
+def snapshot(invocation: WorkflowInvocation, source: Json, keys: set[str]) -> Json:
+    """The run's own copy of some keys of a ConfigMap."""
+    content = {
+        section: {key: value for key, value in source.get(section, {}).items() if key in keys}
+        for section in ("data", "binaryData")
+    }
+    return _config_map(invocation, names.snapshot_name(invocation, source["metadata"]["name"]), content)
+
+
+def _config_map(invocation: WorkflowInvocation, name: str, content: Json) -> Json:
+    metadata = child_metadata(invocation, name)
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "immutable": True, **content}

@@ -1,0 +1,156 @@
+"""The pods of an action. Each meets the `restricted` Pod Security Standard."""
+
+from headrace.api.actions import Container
+from headrace.api.base import Json
+from headrace.api.meta import (
+    ACTION_LABEL,
+    ATTEMPT_LABEL,
+    INVOCATION_ANNOTATION,
+    NETWORK_TAG_PREFIX,
+    STORAGE_SECRET,
+)
+from headrace.api.pod import PodTemplate
+from headrace.core import arguments, names, spark
+from headrace.core.attempts import MAIN
+from headrace.core.resolve import Resolution
+from headrace.core.validation import is_reserved_label
+from headrace.kube.plans import child_labels
+from headrace.runners.plan import INPUT, PASSWD, RUNNER, SCRATCH, WORK, Plan, Role
+
+STAGE = "stage"
+_SPARK_USER = 185
+_MULTUS = "k8s.v1.cni.cncf.io/networks"
+_DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
+_CONFINED = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+_PASSED_ON = {
+    "nodeSelector",
+    "tolerations",
+    "affinity",
+    "topologySpreadConstraints",
+    "priorityClassName",
+    "imagePullSecrets",
+    "terminationGracePeriodSeconds",
+}
+_RUNNER_MOUNTS = [
+    {"name": "headrace-input", "mountPath": str(INPUT), "readOnly": True},
+    {"name": "headrace-scratch", "mountPath": str(SCRATCH)},
+]
+
+
+def _verbatim(text: str) -> str:
+    """The kubelet expands `$(NAME)` in commands and variables, and reads `$$` as `$`."""
+    return text.replace("$", "$$")
+
+
+def main_pod(resolution: Resolution, job: str, plan: Plan | None) -> Json:
+    program, args = resolution.action.program, resolution.invocation.spec.args
+    variables = {"HEADRACE_INVOCATION": resolution.invocation.metadata.name, "HEADRACE_JOB": job}
+    variables |= {} if resolution.action.spark else arguments.environment(args)
+    pod = _pod(resolution, resolution.pod, job, variables)
+    main = pod["spec"]["containers"][0]
+    if plan:
+        _add_runner(pod, resolution, job, plan, "main")
+    if isinstance(program, Container) and not (plan and (plan.requirements or plan.paths(Role.PACKAGE))):
+        main["command"] = [*map(_verbatim, program.command or [])]
+        main["args"] = [*map(_verbatim, [*program.args, *arguments.positional(args)])]
+    if plan and resolution.executor:
+        main["resources"] = spark.driver_resources(resolution.pod, plan.properties)
+        main["env"] += [
+            {"name": "HEADRACE_APPLICATION", "value": spark.application_id(job)},
+            {"name": "HEADRACE_POD", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}},
+            {"name": "HEADRACE_POD_IP", "valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}},
+        ]
+        pod["spec"]["automountServiceAccountToken"] = True
+    return pod
+
+
+def executor_pod(resolution: Resolution, template: PodTemplate, job: str, plan: Plan) -> Json:
+    variables = arguments.environment(resolution.invocation.spec.args) if resolution.action.notebook else {}
+    pod = _pod(resolution, template, job, variables)
+    _add_runner(pod, resolution, job, plan, "executor")
+    pod["spec"]["automountServiceAccountToken"] = False
+    return {"apiVersion": "v1", "kind": "Pod", **pod}
+
+
+def _pod(resolution: Resolution, template: PodTemplate, job: str, variables: dict[str, str]) -> Json:
+    given, network = template.to_json(), resolution.infrastructure.vpc_network
+    inherited = child_labels(resolution.invocation)
+    labels = {
+        key: value for key, value in inherited.items() if "/" in key or not is_reserved_label(key, value)
+    }
+    labels |= template.labels | {f"{NETWORK_TAG_PREFIX}{tag}": "true" for tag in network.network_tags}
+    labels |= {ACTION_LABEL: names.label_value(str(resolution.action.target)), ATTEMPT_LABEL: job}
+    attachment = network.sub_network or network.network
+    env = {it["name"]: it for it in given.get("env", [])}
+    env |= {name: {"name": name, "value": value} for name, value in variables.items()}
+    main = {
+        "name": MAIN,
+        "image": resolution.summary.image,
+        "env": [it | {"value": _verbatim(it["value"])} if "value" in it else it for it in env.values()],
+        "envFrom": [{"secretRef": {"name": STORAGE_SECRET, "optional": True}}, *given.get("envFrom", [])],
+        "resources": given.get("resources", {}),
+        "volumeMounts": given.get("volumeMounts", []),
+        "securityContext": _CONFINED,
+        "terminationMessagePolicy": "FallbackToLogsOnError",
+    }
+    if template.image_pull_policy:
+        main["imagePullPolicy"] = template.image_pull_policy
+    user = dict.fromkeys(("runAsUser", "runAsGroup", "fsGroup"), _SPARK_USER) | given.get(
+        "securityContext", {}
+    )
+    return {
+        "metadata": {
+            "labels": labels,
+            "annotations": template.annotations
+            | ({_MULTUS: attachment} if attachment else {})
+            | {INVOCATION_ANNOTATION: resolution.invocation.metadata.name, _DEFAULT_CONTAINER: MAIN},
+        },
+        "spec": {
+            **{key: value for key, value in given.items() if key in _PASSED_ON},
+            "restartPolicy": "Never",
+            "serviceAccountName": resolution.summary.service_account,
+            "enableServiceLinks": False,
+            "securityContext": user | {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}},
+            "containers": [main],
+            "volumes": given.get("volumes", []),
+        },
+    }
+
+
+def _add_runner(pod: Json, resolution: Resolution, job: str, plan: Plan, step: str) -> None:
+    spec = pod["spec"]
+    main = spec["containers"][0]
+    main["volumeMounts"] = [*main["volumeMounts"], *_RUNNER_MOUNTS]
+    # The same variables and volumes as the main container, since either may hold credentials.
+    stage = {key: value for key, value in main.items() if key != "imagePullPolicy"}
+    stage |= {"name": STAGE, "image": resolution.settings.runner_image, "env": list(main["env"])}
+    stage["command"] = ["/opt/venv/bin/python3", "-I", "-m", "headrace.runners"]
+    stage["args"] = ["stage-executor" if step == "executor" else "stage"]
+    spec["initContainers"] = [stage]
+    main |= {"command": ["python3", str(RUNNER), step], "workingDir": str(WORK)}
+    if resolution.executor:
+        passwd = {
+            "name": "headrace-scratch",
+            "mountPath": "/etc/passwd",
+            "subPath": PASSWD.name,
+            "readOnly": True,
+        }
+        main["volumeMounts"] = [*main["volumeMounts"], passwd]
+    spec["volumes"] = [
+        *spec["volumes"],
+        {"name": "headrace-scratch", "emptyDir": {}},
+        {"name": "headrace-input", "projected": {"sources": _inputs(resolution, job, plan)}},
+    ]
+
+
+def _inputs(resolution: Resolution, job: str, plan: Plan) -> list[Json]:
+    invocation = resolution.invocation
+    real_names = {alias.alias: alias.name for alias in invocation.spec.config_maps}
+    sources: list[Json] = [{"configMap": {"name": job}}]
+    for location in dict.fromkeys(source.location for source in plan.sources if source.scheme == "configmap"):
+        name, key = location.split("/")
+        copy = names.snapshot_name(invocation, real_names.get(name, name))
+        sources.append(
+            {"configMap": {"name": copy, "items": [{"key": key, "path": f"configmaps/{location}"}]}}
+        )
+    return sources

@@ -1,0 +1,40 @@
+"""The kinds of object that Headrace reads and writes."""
+
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from headrace.api.base import API_VERSION
+from headrace.api.meta import INVOCATION_LABEL, USABLE_LABEL
+
+
+@dataclass(frozen=True)
+class Resource:
+    api_version: str
+    plural: str
+    kind: str
+
+    def path(self, namespace: str | None, name: str = "", subresource: str = "") -> str:
+        root = f"/apis/{self.api_version}" if "/" in self.api_version else f"/api/{self.api_version}"
+        parts = [*(("namespaces", namespace) if namespace else ()), self.plural, name, subresource]
+        return "/".join([root, *(quote(part, safe="") for part in parts if part)])
+
+
+TASKS = Resource(API_VERSION, "laketasks", "LakeTask")
+INVOCATIONS = Resource(API_VERSION, "workflowinvocations", "WorkflowInvocation")
+JOBS = Resource("batch/v1", "jobs", "Job")
+PODS = Resource("v1", "pods", "Pod")
+ACCOUNTS = Resource("v1", "serviceaccounts", "ServiceAccount")
+CONFIG_MAPS = Resource("v1", "configmaps", "ConfigMap")
+EVENTS = Resource("v1", "events", "Event")
+NAMESPACES = Resource("v1", "namespaces", "Namespace")
+ROLE_BINDINGS = Resource("rbac.authorization.k8s.io/v1", "rolebindings", "RoleBinding")
+ACCESS_REVIEWS = Resource("authorization.k8s.io/v1", "localsubjectaccessreviews", "LocalSubjectAccessReview")
+
+# What the operator watches, with the label selector that keeps it to its own objects.
+WATCHED = {
+    TASKS: "",
+    INVOCATIONS: "",
+    JOBS: INVOCATION_LABEL,
+    PODS: INVOCATION_LABEL,
+    ACCOUNTS: f"{USABLE_LABEL}=true",
+}

@@ -1,0 +1,1 @@
+"""The operator: watches feed caches and a queue, and workers apply what the core decides."""

@@ -1,0 +1,108 @@
+"""The operator's view of the cluster. Its own writes enter the caches at once."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable
+
+from headrace.api.base import Json
+from headrace.api.meta import INVOCATION_LABEL, Event
+from headrace.api.scalars import format_time
+from headrace.api.settings import Settings
+from headrace.core.reporting import is_warning
+from headrace.kube.cache import Cache, controller_of, key_of
+from headrace.kube.client import ApiError, Client
+from headrace.kube.resources import ACCOUNTS, EVENTS, INVOCATIONS, JOBS, PODS, TASKS, WATCHED, Resource
+
+log = logging.getLogger(__name__)
+
+
+def _owner_uid(item: Json) -> str | None:
+    owner = controller_of(item)
+    return owner["uid"] if owner else None
+
+
+def invocation_label(item: Json) -> str | None:
+    label: str | None = item["metadata"].get("labels", {}).get(INVOCATION_LABEL)
+    return label
+
+
+class Cluster:
+    def __init__(self, client: Client, settings: Settings) -> None:
+        self.client, self.settings = client, settings
+        self.caches = {
+            TASKS: Cache(),
+            INVOCATIONS: Cache(_owner_uid),
+            JOBS: Cache(_owner_uid),
+            PODS: Cache(invocation_label),
+            ACCOUNTS: Cache(),
+        }
+        self.on_change: Callable[[Resource, Json], None] = lambda *_: None
+        self._events: asyncio.Queue[Json] = asyncio.Queue(10_000)
+
+    def saw(self, resource: Resource, item: Json) -> Json:
+        if resource != TASKS:  # only a task's are read, to date its edits
+            item["metadata"].pop("managedFields", None)
+        if self.caches[resource].put(item):
+            self.on_change(resource, item)
+        return item
+
+    def lost(self, resource: Resource, item: Json) -> None:
+        if self.caches[resource].remove(item):
+            self.on_change(resource, item)
+
+    async def refresh(self, resource: Resource, namespace: str, name: str) -> Json | None:
+        """Read an object from the API server itself."""
+        known = self.caches[resource].get(namespace, name)
+        if item := await self.client.get(resource, namespace, name):
+            return self.saw(resource, item)
+        if known:
+            self.lost(resource, known)
+        return None
+
+    async def relist(self) -> None:
+        """Fill the caches, and drop what was deleted while a watch was broken."""
+        namespaces: Iterable[str | None] = self.settings.watch_namespaces or [None]
+        for resource, selector in WATCHED.items():
+            for namespace in namespaces:
+                listed, version = set(), 0
+                async for page in self.client.pages(resource, namespace, labelSelector=selector):
+                    listed |= {key_of(self.saw(resource, item)) for item in page["items"]}
+                    version = int(page["metadata"]["resourceVersion"])
+                for item in self.caches[resource].retain(namespace, listed, version):
+                    self.on_change(resource, item)
+
+    async def write_status(
+        self, resource: Resource, current: Json, status: Json, events: Iterable[Event]
+    ) -> None:
+        if status == current.get("status"):
+            return
+        self.saw(resource, await self.client.write_status(resource, current, status))
+        for event in events:
+            if not self._events.full():  # status holds them too
+                self._events.put_nowait(_kubernetes_event(resource, current["metadata"], event))
+
+    async def post_events(self) -> None:
+        while True:
+            event = await self._events.get()
+            try:
+                await self.client.create(EVENTS, event)
+            except ApiError as error:
+                log.info("an Event was not posted: %s", error)
+
+
+def _kubernetes_event(resource: Resource, metadata: Json, event: Event) -> Json:
+    subject = {key: metadata[key] for key in ("namespace", "name", "uid")}
+    return {
+        "metadata": {
+            "namespace": metadata["namespace"],
+            "generateName": f"{metadata['name'][:50].rstrip('.-')}-",
+        },
+        "involvedObject": subject | {"apiVersion": resource.api_version, "kind": resource.kind},
+        "type": "Warning" if is_warning(event) else "Normal",
+        "reason": event.status,
+        "message": event.message,
+        "source": {"component": "headrace"},
+        "firstTimestamp": format_time(event.at),
+        "lastTimestamp": format_time(event.at),
+        "count": 1,
+    }

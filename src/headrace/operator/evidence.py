@@ -1,0 +1,66 @@
+"""Gathering what the cluster holds of an attempt."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from headrace.api.base import Json
+from headrace.api.meta import ATTEMPT_LABEL, Metadata
+from headrace.core import attempts, names
+from headrace.core.attempts import Evidence
+from headrace.kube.cache import controller_of
+from headrace.kube.resources import EVENTS, JOBS, PODS
+from headrace.operator.cluster import Cluster
+
+_JOB_UID_LABEL = "batch.kubernetes.io/controller-uid"
+_PATIENCE = timedelta(seconds=3)  # most pods start sooner, so most attempts never ask for Events
+
+
+def cached(cluster: Cluster, invocation: Metadata, name: str, uid: str | None = None) -> Evidence:
+    job = cluster.caches[JOBS].get(invocation.namespace, name)
+    if job and (
+        (controller_of(job) or {}).get("uid") != invocation.uid or uid not in (None, job["metadata"]["uid"])
+    ):
+        job = None
+    uid = job["metadata"]["uid"] if job else uid
+    own, executors = [], []
+    for pod in pods_of(cluster, invocation):
+        labels = pod["metadata"]["labels"]
+        if labels.get(ATTEMPT_LABEL) == name and _JOB_UID_LABEL not in labels:
+            executors.append(pod)
+        elif labels.get(ATTEMPT_LABEL) == name and uid in (None, labels[_JOB_UID_LABEL]):
+            own.append(pod)
+    newest = max(own, key=lambda it: it["metadata"]["creationTimestamp"], default=None)
+    return Evidence(job if job and "deletionTimestamp" not in job["metadata"] else None, newest, executors)
+
+
+def pods_of(cluster: Cluster, invocation: Metadata) -> list[Json]:
+    return cluster.caches[PODS].find(invocation.namespace, names.label_value(invocation.name))
+
+
+async def confirmed(cluster: Cluster, invocation: Metadata, name: str, uid: str | None) -> Evidence:
+    """A cache may lag, so an absence that would end the attempt is checked with the API server."""
+    evidence = cached(cluster, invocation, name, uid)
+    if evidence.job is None:
+        await cluster.refresh(JOBS, invocation.namespace, name)
+        evidence = cached(cluster, invocation, name, uid)
+    if evidence.job is None or (evidence.pod is None and attempts.job_verdict(evidence.job)):
+        for pod in await cluster.client.list(
+            PODS, invocation.namespace, labelSelector=f"{ATTEMPT_LABEL}={name}"
+        ):
+            cluster.saw(PODS, pod)
+        evidence = cached(cluster, invocation, name, uid)
+    return evidence
+
+
+async def explained(cluster: Cluster, evidence: Evidence, now: datetime) -> tuple[Evidence, datetime | None]:
+    """Add the warning that holds an attempt back. Events are not watched, so also say when to look again."""
+    if evidence.job is None or not attempts.needs_events(evidence.job, evidence.pod):
+        return evidence, None
+    subject = (evidence.pod or evidence.job)["metadata"]
+    age = now - datetime.fromisoformat(subject["creationTimestamp"])
+    if age < _PATIENCE:
+        return evidence, now + _PATIENCE - age
+    selector = f"involvedObject.uid={subject['uid']},type=Warning"
+    warnings = await cluster.client.list(EVENTS, subject["namespace"], fieldSelector=selector)
+    latest = max(warnings, key=lambda event: int(event["metadata"]["resourceVersion"]), default=None)
+    return replace(evidence, warning=latest), now + min(age / 2, timedelta(seconds=30))

@@ -1,0 +1,51 @@
+"""The runner's entry point: `stage`, `stage-executor`, `main`, `executor` or `papermill`."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+
+from headrace.runners import notebook, process, spark
+from headrace.runners.plan import Plan, RunnerError
+from headrace.runners.prepare import prepare
+from headrace.runners.report import Report
+
+
+def _run(step: str, plan: Plan, report: Report) -> None:
+    if step.startswith("stage"):
+        from headrace.runners.stage import stage  # needs obstore, which only the runner image is sure to have
+
+        stage(plan, executor=step == "stage-executor")
+        return
+    prepare(plan, executor=step == "executor")
+    if step == "executor":
+        command = spark.executor_command()
+        os.execv(command[0], command)
+    elif plan.kind == "notebook":
+        notebook.run(plan, report)
+    else:
+        process.run(plan.argv if plan.kind == "container" else spark.driver_command(plan))
+
+
+def main() -> None:
+    step = sys.argv[1]
+    if step == "papermill":
+        notebook.execute(Plan.load())
+        return
+    # Process 1 ignores a signal that it has no handler for.
+    signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
+    report, code = Report(), 0
+    try:
+        _run(step, Plan.load(), report)
+    except process.ProcessFailed as failure:
+        report.error, code = str(failure), failure.code
+    except RunnerError as error:
+        report.error, code = str(error), 1
+        print(f"headrace: {error}", file=sys.stderr)
+    report.write()
+    sys.exit(code)
+
+
+if __name__ == "__main__":
+    main()

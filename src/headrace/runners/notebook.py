@@ -1,0 +1,84 @@
+"""Running a notebook, and keeping the executed copy however it ends."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+
+from headrace.runners import process, spark
+from headrace.runners.plan import LIBRARIES, RUNNER, SCRATCH, Plan, Role, RunnerError
+from headrace.runners.prepare import python
+from headrace.runners.report import Report
+
+_EXECUTED = SCRATCH / "executed.ipynb"
+_ERROR = SCRATCH / "notebook-error"
+
+
+def run(plan: Plan, report: Report) -> None:
+    if spark.find_home():  # a session starts only if the notebook asks for one
+        os.environ["PYSPARK_SUBMIT_ARGS"] = shlex.join([*spark.submit_options(plan), "pyspark-shell"])
+    try:
+        process.run([python(), str(RUNNER), "papermill"])
+    except process.ProcessFailed as failure:
+        try:
+            _keep(plan, report)
+        except RunnerError as error:
+            report.remark = str(error)
+        cause = _ERROR.read_text() if _ERROR.exists() else str(failure)
+        raise process.ProcessFailed(cause, failure.code) from None
+    _keep(plan, report)
+
+
+def execute(plan: Plan) -> None:
+    """In a process of its own, so that papermill may come from the action's packages."""
+    try:
+        import ipykernel  # noqa: F401
+        import papermill
+    except ImportError as error:
+        sys.exit(f"the image lacks {error.name}; add papermill and ipykernel to it, or to pythonPackages")
+    (notebook,) = plan.paths(Role.MAIN)
+    cleaned = SCRATCH / "input.ipynb"
+    cleaned.write_text(notebook.read_text("utf-8-sig"), "utf-8")
+    try:
+        papermill.execute_notebook(
+            cleaned,
+            _EXECUTED,
+            kernel_name=_kernel(
+                papermill.iorw.load_notebook_node(str(cleaned)).metadata.get("kernelspec", {})
+            ),
+            language="python",
+            progress_bar=False,
+            stdout_file=sys.stdout,
+            stderr_file=sys.stderr,
+        )
+    except papermill.PapermillExecutionError as error:
+        _ERROR.write_text(f"Cell {error.exec_count} failed: {error.ename}: {error.evalue}", errors="replace")
+        raise
+
+
+def _kernel(kernelspec: dict[str, str]) -> str:
+    """A Python notebook often names its author's own environment, which the image cannot have."""
+    return "python3" if kernelspec.get("language", "python").lower() == "python" else kernelspec["name"]
+
+
+def _keep(plan: Plan, report: Report) -> None:
+    prefix = os.environ.get("HEADRACE_OUTPUT_URI", "").rstrip("/")
+    folder = plan.output_uri or (prefix and f"{prefix}/notebooks")
+    if not _EXECUTED.exists():
+        return
+    if not folder:
+        report.remark = (
+            "The executed notebook was not kept; set outputUri, or HEADRACE_OUTPUT_URI for the namespace"
+        )
+        return
+    sys.path.append(str(LIBRARIES))
+    try:
+        from headrace.runners import storage
+    except ImportError as error:
+        raise RunnerError(
+            f"cannot keep the executed notebook; the image needs Python 3.11: {error}"
+        ) from None
+    uri = f"{folder.rstrip('/')}/{os.environ['HEADRACE_INVOCATION']}/{os.environ['HEADRACE_JOB']}.ipynb"
+    storage.upload(_EXECUTED, uri)
+    report.notebook = uri

@@ -1,0 +1,59 @@
+"""What can only be done in the action's own image: its local files, and pip."""
+
+from __future__ import annotations
+
+import os
+import sys
+import venv
+from pathlib import Path
+
+from headrace.runners import archives, process
+from headrace.runners.plan import HOME, PACKAGES, RUNNER, WORK, Plan, Role, RunnerError
+
+
+def prepare(plan: Plan, *, executor: bool) -> None:
+    os.chdir(WORK)
+    os.environ["HOME"] = str(HOME)
+    os.environ.setdefault("LANG", "C.UTF-8")  # Java decodes its arguments by the locale
+    os.environ.setdefault("PYTHONUNBUFFERED", "1")
+    for source in plan.needed(executor=executor):
+        if source.scheme != "local":
+            continue
+        if not Path(source.location).is_file():
+            raise RunnerError(f"cannot read {source.uri}: the image has no such file")
+        if source.role == Role.ARCHIVE:
+            archives.unpack(plan.path(source), WORK / source.alias)
+        elif source.role in (Role.MAIN, Role.FILE) and not plan.path(source).exists():
+            plan.path(source).symlink_to(source.location)
+    if key := os.environ.get("GOOGLE_SERVICE_ACCOUNT_KEY"):
+        (HOME / "google.json").write_text(key)
+        os.environ.setdefault("GOOGLE_APPLICATION_CREDENTIALS", str(HOME / "google.json"))
+    if packages := [*map(str, plan.paths(Role.PACKAGE)), *plan.requirements]:
+        _install(packages)
+    if plan.kind != "container":
+        prepend_path("PYTHONPATH", WORK)
+
+
+def prepend_path(variable: str, *paths: Path) -> None:
+    os.environ[variable] = os.pathsep.join(filter(None, [*map(str, paths), os.environ.get(variable)]))
+
+
+def _install(packages: list[str]) -> None:
+    """Install into a virtual environment that sees the image's packages behind its own.
+
+    pip then reuses what the image has, instead of fetching a second pyspark, yet can override it.
+    """
+    venv.create(PACKAGES, symlinks=True)
+    (site,) = PACKAGES.glob("lib/python*/site-packages")
+    (site / "image.pth").write_text("\n".join(path for path in sys.path if path != str(RUNNER)))
+    options = ["--quiet", "--disable-pip-version-check", "--no-cache-dir"]
+    try:
+        process.run([str(PACKAGES / "bin/python"), "-m", "pip", "install", *options, "--", *packages])
+    except process.ProcessFailed as error:
+        raise process.ProcessFailed(f"cannot install pythonPackages: {error}", error.code) from None
+    prepend_path("PATH", PACKAGES / "bin")
+
+
+def python() -> str:
+    """The interpreter that has the action's packages."""
+    return str(PACKAGES / "bin/python") if PACKAGES.exists() else sys.executable

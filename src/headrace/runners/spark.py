@@ -1,0 +1,121 @@
+"""Starting Spark's driver and executors."""
+
+from __future__ import annotations
+
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from headrace.runners.plan import SCRATCH, Plan, Role, RunnerError
+from headrace.runners.prepare import prepend_path, python
+
+
+def find_home() -> Path | None:
+    """Spark as the pyspark package or as Apache's distribution. Makes it importable."""
+    package = importlib.util.find_spec("pyspark")
+    places = [
+        os.environ.get("SPARK_HOME"),
+        package and package.origin and Path(package.origin).parent,
+        "/opt/spark",
+    ]
+    home = next((Path(place) for place in places if place and Path(place, "jars").is_dir()), None)
+    if home:
+        os.environ |= {"SPARK_HOME": str(home), "PYSPARK_PYTHON": python(), "PYTHONHASHSEED": "0"}
+        os.environ["PYSPARK_DRIVER_PYTHON"] = python()
+        if not package:
+            prepend_path("PYTHONPATH", *home.glob("python/lib/*.zip"))
+    return home
+
+
+def submit_options(plan: Plan) -> list[str]:
+    """spark-submit's options for a driver in this pod."""
+    env = os.environ
+    (SCRATCH / "executor.json").write_text(json.dumps(plan.executor_pod))
+    properties = {}
+    if endpoint := env.get("AWS_ENDPOINT_URL"):
+        properties["spark.hadoop.fs.s3a.endpoint"] = endpoint
+        properties["spark.hadoop.fs.s3a.path.style.access"] = "true"
+    if region := env.get("AWS_REGION"):
+        properties["spark.hadoop.fs.s3a.endpoint.region"] = region
+    properties |= plan.properties
+    for name, role in (("spark.files", Role.FILE), ("spark.jars", Role.JAR)):
+        if uris := [*filter(None, [properties.get(name)]), *(path.as_uri() for path in plan.paths(role))]:
+            properties[name] = ",".join(uris)
+    properties["spark.master"] = "k8s://https://kubernetes.default.svc"
+    properties |= {
+        "spark.app.id": env["HEADRACE_APPLICATION"],
+        "spark.driver.host": env["HEADRACE_POD_IP"],
+        "spark.kubernetes.driver.pod.name": env["HEADRACE_POD"],  # so that it owns its executors
+        "spark.kubernetes.executor.podTemplateFile": str(SCRATCH / "executor.json"),
+        "spark.kubernetes.executor.podTemplateContainerName": plan.executor_pod["spec"]["containers"][0][
+            "name"
+        ],
+    }
+    return [word for name, value in properties.items() for word in ("--conf", f"{name}={value}")]
+
+
+def driver_command(plan: Plan) -> list[str]:
+    home = _require_home()
+    if plan.kind == "sql":
+        application = [str(Path(__file__).with_name("sql_driver.py"))]
+    elif plan.kind == "class":
+        application = ["--class", plan.main_class or "", "spark-internal", *plan.argv]
+    else:
+        application = [plan.paths(Role.MAIN)[0].as_uri(), *plan.argv]
+    return _launch(home, "org.apache.spark.deploy.SparkSubmit", *submit_options(plan), *application)
+
+
+def executor_command() -> list[str]:
+    """From the variables that the driver sets on an executor's pod."""
+    home, env = _require_home(), os.environ
+    numbered = {int(key[15:]): value for key, value in env.items() if key.startswith("SPARK_JAVA_OPT_")}
+    class_path = [
+        env.get("SPARK_CLASSPATH"),
+        env.get("SPARK_EXTRA_CLASSPATH"),
+        f"{home}/conf",
+        f"{home}/jars/*",
+        ".",
+    ]
+    return [
+        _java(),
+        *(numbered[number] for number in sorted(numbered)),
+        f"-Xmx{env['SPARK_EXECUTOR_MEMORY']}",
+        *("-cp", os.pathsep.join(filter(None, class_path))),
+        "org.apache.spark.scheduler.cluster.k8s.KubernetesExecutorBackend",
+        *("--driver-url", env["SPARK_DRIVER_URL"]),
+        *("--executor-id", env["SPARK_EXECUTOR_ID"]),
+        *("--cores", env["SPARK_EXECUTOR_CORES"]),
+        *("--app-id", env["SPARK_APPLICATION_ID"]),
+        *("--hostname", env["SPARK_EXECUTOR_POD_IP"]),
+        *("--resourceProfileId", env["SPARK_RESOURCE_PROFILE_ID"]),
+        *("--podName", env["SPARK_EXECUTOR_POD_NAME"]),
+    ]
+
+
+def _launch(home: Path, *arguments: str) -> list[str]:
+    """Ask Spark's launcher for the command. bin/spark-class would too, but it drops carriage returns."""
+    scala = next(home.glob("jars/spark-core_*.jar")).name.partition("_")[2].partition("-")[0]
+    launcher = [_java(), "-Xmx128m", "-XX:TieredStopAtLevel=1", "-cp", f"{home}/jars/*"]
+    done = subprocess.run(
+        [*launcher, "org.apache.spark.launcher.Main", *arguments],
+        env={"SPARK_SCALA_VERSION": scala, **os.environ},
+        capture_output=True,
+    )
+    if done.returncode:
+        raise RunnerError(f"Spark's launcher failed: {done.stderr.decode(errors='replace')}")
+    return [os.fsdecode(word) for word in done.stdout.partition(b"\0\n")[2].split(b"\0")[:-1]]
+
+
+def _require_home() -> Path:
+    if not (home := find_home()):
+        raise RunnerError("the image has no Spark; install pyspark in it, or set SPARK_HOME")
+    return home
+
+
+def _java() -> str:
+    if not (java := shutil.which("java", path=f"{os.environ.get('JAVA_HOME')}/bin:{os.environ['PATH']}")):
+        raise RunnerError("the image has no Java; install it, or set JAVA_HOME")
+    return java

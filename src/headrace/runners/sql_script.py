@@ -1,0 +1,81 @@
+"""Splitting a Spark SQL script into statements, and putting arguments into them as text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+
+_TOKEN = re.compile(
+    r"""(?P<raw>(?<!\w)[rR](?:'[^']*'|"[^"]*"))
+      | (?P<string>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")
+      | (?P<name>`[^`]*`)
+      | (?P<comment>--[^\n]*|/\*(?!\+))
+      | (?P<end>;)
+      | (?P<code>\$\{[^{}]*\}|\w+|.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_VARIABLE = re.compile(r"\$\{(?:hivevar:|hiveconf:)?([^{}]*)\}")
+
+
+def _tokens(script: str) -> Iterator[tuple[str, str]]:
+    position = 0
+    while match := _TOKEN.match(script, position):
+        end = _comment_end(script, position) if match[0] == "/*" else match.end()
+        yield match.lastgroup or "code", script[position:end]
+        position = end
+
+
+def _comment_end(script: str, start: int) -> int:
+    depth = 0  # they nest
+    for mark in re.compile(r"/\*|\*/").finditer(script, start):
+        depth += 1 if mark[0] == "/*" else -1
+        if not depth:
+            return mark.end()
+    raise ValueError("a /* comment is never closed")
+
+
+def statements(script: str) -> list[str]:
+    """A script that is one `BEGIN … END` block stays whole."""
+    tokens = [(kind, " " if kind == "comment" else text) for kind, text in _tokens(script)]
+    if next((text for _, text in tokens if text.strip()), "").upper() == "BEGIN":
+        return ["".join(text for _, text in tokens).strip()]
+    parts: list[list[str]] = [[]]
+    for kind, text in tokens:
+        if kind == "end":
+            parts.append([])
+        else:
+            parts[-1].append(text)
+    return [statement for part in parts if (statement := "".join(part).strip())]
+
+
+def literal(value: str) -> str:
+    return f'"{_escaped(value)}"'
+
+
+def _escaped(value: str) -> str:
+    # $ too, or Spark would look for variables in the value.
+    return re.sub(r"""[\\"'$\x00-\x1f]""", lambda match: f"\\u{ord(match[0]):04x}", value)
+
+
+def substitute(statement: str, variables: Mapping[str, str]) -> str:
+    """`${key}` is a string, part of a string or part of a quoted name, by where it stands; never code."""
+
+    def fill(kind: str, text: str) -> str:
+        def value_of(match: re.Match[str]) -> str:
+            if (value := variables.get(match[1])) is None:
+                return match[0]
+            if kind == "raw" or (kind == "name" and "${" in value):
+                raise ValueError(
+                    f"{match[0]} cannot stand in {text}; use an ordinary string, or IDENTIFIER()"
+                )
+            return {"string": _escaped(value), "name": value.replace("`", "``")}.get(kind, literal(value))
+
+        return _VARIABLE.sub(value_of, text)
+
+    return "".join(fill(kind, text) for kind, text in _tokens(statement))
+
+
+def assigned(statement: str) -> str | None:
+    """The variable that a `SET` statement gives a value."""
+    match = re.match(r"set\s+`?([^\s=`]+)`?\s*=", statement, re.IGNORECASE)
+    return match[1] if match else None
