@@ -29,9 +29,12 @@ def validate(files: tuple[str, ...]) -> None:
             continue
         for manifest in manifests:
             metadata = manifest.get("metadata")
-            name = metadata.get("name", "?") if isinstance(metadata, dict) else "?"
-            where = f"{path}: {manifest.get('kind', '?')}/{name}"
-            if not is_ours(manifest):
+            name = metadata.get("name") if isinstance(metadata, dict) else None
+            title = "/".join(str(part) for part in (manifest.get("kind"), name) if part)
+            where = f"{path}: {title}" if title else path
+            # A folder also holds other tools' settings, which have none of an object's fields.
+            stray = path not in files and not manifest.keys() & {"apiVersion", "kind", "spec"}
+            if stray or not is_ours(manifest):
                 click.echo(f"{where}: not a Headrace object; skipped")
             elif problems := check_manifest(manifest):
                 click.echo("\n".join(f"{where}: {problem}" for problem in problems), err=True)

@@ -49,10 +49,8 @@ class Embedded:
         return self.load(Buildah().build(target))
 
     def storage_image(self) -> str:
-        image = f"localhost/headrace/seaweedfs:{tools.SEAWEEDFS_VERSION}"
-        return self.load(
-            Buildah().assemble(image, tools.tool("weed"), "/usr/bin/weed", "--env=PATH=/usr/bin")
-        )
+        image, builder = f"localhost/headrace/s3:{tools.SEAWEEDFS_VERSION}", Buildah()
+        return self.load(builder.assemble(image, tools.tool("weed"), "/usr/bin/weed", base=builder.debian()))
 
     def load(self, image: str) -> str:
         """Copy an image of ours into the node, unless it is there."""

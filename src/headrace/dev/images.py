@@ -94,24 +94,29 @@ class Buildah(Builder):
     def export(self, image: str, archive: Path) -> None:
         run(*self._COMMAND, "push", image, f"docker-archive:{archive}:{image}")
 
-    def assemble(self, image: str, source: Path, destination: str, *settings: str) -> str:
-        """Make an image of one program or one tar file."""
+    def assemble(
+        self, image: str, source: Path, destination: str, *settings: str, base: str = "scratch"
+    ) -> str:
+        """Make an image by adding one program or one tar file."""
         if not self.has(image):
-            container = run(*self._COMMAND, "from", "scratch").strip()
+            container = run(*self._COMMAND, "from", base).strip()
             run(*self._COMMAND, "add", container, source, destination)
             run(*self._COMMAND, "config", *settings, container)
             run(*self._COMMAND, "commit", "--rm", container, image)
         return image
 
-    def _build_command(self) -> list[str]:
+    def debian(self) -> str:
         if not self.has(BASE_IMAGE):
             progress("Building a Debian base image")
             with tempfile.TemporaryDirectory() as folder:
                 files = Path(folder, "debian.tar")
                 run("mmdebstrap", "--quiet", "--variant=minbase", "bookworm", files)
                 self.assemble(BASE_IMAGE, files, "/", f"--env=PATH={os.defpath}:/usr/sbin:/sbin")
+        return BASE_IMAGE
+
+    def _build_command(self) -> list[str]:
         # chroot isolation makes no cgroups.
-        options = ("--isolation=chroot", "--layers", "--network=host", f"--build-arg=BASE={BASE_IMAGE}")
+        options = ("--isolation=chroot", "--layers", "--network=host", f"--build-arg=BASE={self.debian()}")
         return [*self._COMMAND, "bud", *options]
 
 

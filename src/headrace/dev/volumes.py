@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 from headrace.dev.shell import run
@@ -14,16 +15,16 @@ _CLASS = {
     "metadata": {"name": "standard", "annotations": {"storageclass.kubernetes.io/is-default-class": "true"}},
     "provisioner": "headrace.dev/folder",
 }
-_EVENT_LINE = '{.type}{"\\t"}{.object.metadata}{"\\t"}{.object.spec}{"\\n"}'
+_EVENT_LINE = '["{.type}",{.object.metadata},{.object.spec}]{"\\n"}'
 
 
 def main(kubectl: list[str]) -> None:
     run(*kubectl, "apply", "-f-", stdin=json.dumps(_CLASS))
     watch = [*kubectl, "get", "pvc", "-A", "--watch", "--output-watch-events", f"-ojsonpath={_EVENT_LINE}"]
-    with subprocess.Popen(watch, stdout=subprocess.PIPE, text=True) as claims:
+    with subprocess.Popen(watch, stdout=subprocess.PIPE, text=True) as claims, ExitStack() as cleanup:
+        cleanup.callback(claims.kill)  # or an error would wait for the watch, and never be restarted
         for line in claims.stdout or ():
-            event, *parts = line.split("\t")
-            metadata, spec = map(json.loads, parts)
+            event, metadata, spec = json.loads(line)
             name = f"pvc-{metadata['uid']}"
             folder = Path("volumes", name).resolve()
             if event == "DELETED":

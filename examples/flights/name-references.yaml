@@ -1,0 +1,6 @@
+# Tells kustomize where to put a generated ConfigMap's hashed name.
+nameReference:
+- kind: ConfigMap
+  fieldSpecs:
+  - {kind: LakeTask, path: spec/configMaps/name}
+  - {kind: WorkflowInvocation, path: spec/configMaps/name}
