@@ -1,0 +1,22 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("tests.support")
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--cluster-context",
+        help="Run the end-to-end tests in this kubeconfig context, where Headrace is installed.",
+    )
+
+
+def pytest_collection_modifyitems(items):
+    """Quick layers first, and each layer in one piece, so that one cluster runs at a time."""
+    layers = ["core", "runner", "cli", "operator", "e2e", "distribution"]
+    items.sort(key=lambda item: layers.index(item.path.parent.name))

@@ -1,0 +1,88 @@
+from datetime import UTC, datetime, timedelta
+from itertools import islice, pairwise, takewhile
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from headrace.api.scalars import format_time
+from headrace.core.schedule import ScheduleError, parse_schedule
+
+at = datetime.fromisoformat
+
+
+def slots(expression, after, count):
+    return [format_time(slot) for slot in islice(parse_schedule(expression).after(at(after)), count)]
+
+
+def test_a_time_that_comes_twice_runs_once():
+    assert slots("CRON_TZ=Europe/Berlin 0 2 * * *", "2026-10-24T12:00Z", 2) == [
+        "2026-10-25T00:00:00Z",
+        "2026-10-26T01:00:00Z",
+    ]
+
+
+@pytest.mark.parametrize("start", ["2026-03-28T01:01Z", "2026-03-28T23:00Z", "2026-03-29T00:59:59Z"])
+def test_a_missing_time_runs_once_at_the_end_of_the_gap(start):
+    assert slots("CRON_TZ=Europe/Berlin 1 2 * * *", start, 2) == [
+        "2026-03-29T01:00:00Z",
+        "2026-03-30T00:01:00Z",
+    ]
+
+
+def test_an_evening_schedule_keeps_its_local_time_all_year():
+    year = islice(parse_schedule("CRON_TZ=Europe/Paris 0 20 * * *").after(at("2026-01-01T00:00Z")), 365)
+    local = [slot.astimezone(ZoneInfo("Europe/Paris")) for slot in year]
+    assert {(time.hour, time.minute) for time in local} == {(20, 0)}
+    assert len({time.date() for time in local}) == 365
+
+
+@pytest.mark.parametrize(
+    ("expression", "after", "expected"),
+    [
+        ("0 2 * * *", "2026-01-01T02:00Z", ["01-02T02:00", "01-03T02:00"]),
+        ("TZ=Asia/Kolkata @daily", "2026-01-01T00:00Z", ["01-01T18:30", "01-02T18:30"]),
+        (" cron_tz=europe/berlin  0\t9 * * MON ", "2026-01-01T00:00Z", ["01-05T08:00", "01-12T08:00"]),
+        ("TZ=Europe/Berlin 30 * * * *", "2026-10-24T23:45Z", ["10-25T00:30", "10-25T01:30", "10-25T02:30"]),
+        ("TZ=Europe/Berlin 0,30 2 * * *", "2026-03-28T12:00Z", ["03-29T01:00", "03-30T00:00"]),
+        ("0 0 13 * 5", "2026-01-08T00:00Z", ["01-09T00:00", "01-13T00:00", "01-16T00:00"]),
+        ("0 5-5 31 * *", "2026-01-31T06:00Z", ["03-31T05:00", "05-31T05:00"]),
+    ],
+)
+def test_slots(expression, after, expected):
+    assert slots(expression, after, len(expected)) == [f"2026-{time}:00Z" for time in expected]
+
+
+@pytest.mark.parametrize(
+    ("expression", "words"),
+    [
+        ("0 0 2 * * *", "five fields"),
+        ("", "five fields"),
+        ("R 2 * * *", "random minute"),
+        ("0 0 31 2 *", "no date matches"),
+        ("0 24 * * *", "not a valid hour"),
+        ("*/0 * * * *", "not a valid minute"),
+        ("TZ=../etc/passwd 0 0 * * *", "unknown time zone"),
+    ],
+)
+def test_a_bad_schedule_is_refused_with_the_cause(expression, words):
+    with pytest.raises(ScheduleError, match=words):
+        parse_schedule(expression)
+
+
+@given(
+    zone=st.sampled_from(
+        ["UTC", "Europe/Berlin", "America/Santiago", "Australia/Lord_Howe", "America/Havana"]
+    ),
+    fields=st.sampled_from(["0 0 * * *", "30 2 * * *", "15 * * * *", "0 0-3 * * 0", "0 */6 1,29 * *"]),
+    start=st.datetimes(datetime(2026, 1, 1), datetime(2027, 1, 1), timezones=st.just(UTC)),  # noqa: DTZ001
+    days=st.integers(0, 200),
+)
+def test_stepping_counting_and_looking_back_agree(zone, fields, start, days):
+    schedule, end = parse_schedule(f"TZ={zone} {fields}"), start + timedelta(days)
+    stepped = list(takewhile(lambda slot: slot <= end, schedule.after(start)))
+    assert schedule.count(start, end) == len(stepped)
+    for earlier, later in islice(pairwise(stepped), 40):
+        assert earlier < later
+        assert (schedule.next(earlier), schedule.before(later)) == (later, earlier)

@@ -1,0 +1,66 @@
+"""The chart and the plain manifests, against the API server."""
+
+import json
+import shutil
+
+import pytest
+import yaml
+
+from headrace.dev.stack import CHART
+from tests.operator.conftest import Operator
+from tests.support.manifests import REPOSITORY, task
+from tests.support.waiting import dig
+
+SECOND_RELEASE = ("--set=crds.install=false", "--set=sharedRoles.install=false")
+
+
+def test_an_operator_for_named_namespaces_works_with_roles_alone(admin, operator, shared_proxy, tmp_path):
+    watched, other = admin.new_namespace(), admin.new_namespace()
+    values = {"watchNamespaces": [watched.namespace], "runNamespaces": [watched.namespace]}
+    watched.helm("install", "headrace-team", CHART, *SECOND_RELEASE, "-f-", stdin=values)
+    assert "headrace-team" not in admin.kubectl("get", "clusterroles,clusterrolebindings").stdout
+    own = Operator(
+        tmp_path, shared_proxy, watched.token("headrace-team"), watchNamespaces=[watched.namespace]
+    )
+    with operator.down():
+        other.create(task())
+        own.start()
+        try:
+            watched.create(task())
+            watched.until("laketasks", "job", "status.executionStatus.latestJob.state", "RUNNING")
+        finally:
+            own.kill()
+        assert other.get("laketasks", "job")["status"] == {"observedGeneration": -1}
+    assert "forbidden" not in own.log.read_text()
+
+
+def test_an_upgrade_changes_the_crds_and_keeps_the_objects(api, admin, tmp_path):
+    api.create(task())
+    newer = shutil.copytree(CHART, tmp_path / "chart")
+    crd = yaml.safe_load((newer / "files/laketasks.yaml").read_text())
+    crd["spec"]["names"]["shortNames"].append("newer")
+    (newer / "files/laketasks.yaml").write_text(json.dumps(crd))
+    for chart, names in ((newer, ["lt", "newer"]), (CHART, ["lt"])):
+        admin.helm("upgrade", "headrace", chart, "--namespace=headrace-system")
+        stored = json.loads(admin.kubectl("get", "crd/laketasks.headrace.dev", "-ojson").stdout)
+        assert stored["spec"]["names"]["shortNames"] == names
+    assert api.get("laketasks", "job")["spec"] == task()["spec"]
+
+
+@pytest.mark.parametrize("value", ["watchNamespace=a", "caps.maxExecutors=0", "defaults.timeout=soon"])
+def test_the_values_schema_refuses_a_slip(admin, value):
+    assert "schema" in admin.helm("template", "headrace", CHART, f"--set={value}", expect=1).stderr
+
+
+def test_kustomize_sets_all_three_images(admin, tmp_path):
+    for name in ("crds", "charts/plain"):
+        shutil.copytree(REPOSITORY / name, tmp_path / "base" / name)
+    shutil.copy(REPOSITORY / "kustomization.yaml", tmp_path / "base")
+    targets = ("operator", "runner", "spark")
+    images = [{"name": f"localhost/headrace/{it}", "newName": f"example.com/{it}"} for it in targets]
+    (tmp_path / "kustomization.yaml").write_text(json.dumps({"resources": ["base"], "images": images}))
+    applied = admin.kubectl("apply", "--dry-run=server", "-k", tmp_path, "-ojson").stdout
+    (deployment,) = (it for it in json.loads(applied)["items"] if it["kind"] == "Deployment")
+    template = json.dumps(dig(deployment, "spec.template"))
+    assert all(f"example.com/{it}" in template for it in targets)
+    assert "localhost" not in template

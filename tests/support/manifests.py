@@ -1,0 +1,43 @@
+"""Small manifests, as users write them."""
+
+from pathlib import Path
+
+REPOSITORY = Path(__file__).parents[2]
+NOTHING = {"command": ["true"]}
+
+
+def _with_program(fields):
+    return fields if fields.keys() & {"spark", "notebook", "container"} else fields | {"container": NOTHING}
+
+
+def task(name="job", *, trigger=None, args=None, execution=None, metadata=None, **spec):
+    trigger = trigger or {}
+    spec["triggerSpec"] = {"type": "RECURRING" if "schedule" in trigger else "ON_DEMAND", **trigger}
+    if args or execution:
+        spec["executionSpec"] = {"args": args or {}, **(execution or {})}
+    head = {"apiVersion": "headrace.dev/v1", "kind": "LakeTask"}
+    return head | {"metadata": {"name": name, **(metadata or {})}, "spec": _with_program(spec)}
+
+
+def action(name="step", **fields):
+    return {"target": {"name": name}, **_with_program(fields)}
+
+
+def invocation(*actions, name="run", metadata=None, **spec):
+    head = {"apiVersion": "headrace.dev/v1", "kind": "WorkflowInvocation"}
+    spec["actions"] = list(actions) or [action()]
+    return head | {"metadata": {"name": name, **(metadata or {})}, "spec": spec}
+
+
+def config_map(name, data):
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": data}
+
+
+def python(code):
+    return {"command": ["python3", "-c", code]}
+
+
+def notebook(*cells):
+    code = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
+    listed = [code | {"id": f"cell{index}", "source": source} for index, source in enumerate(cells)]
+    return {"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": listed}
