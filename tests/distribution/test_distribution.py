@@ -37,7 +37,8 @@ def test_an_installed_headrace_starts_its_cluster_outside_the_checkout(source, t
     headrace = tmp_path / "venv/bin/headrace"
     try:
         run(headrace, "dev", "up", cwd=tmp_path)
-        script = 'eval "$("$0" dev env)"; kubectl apply -f- && kubectl headrace run job --wait && headrace logs job'
+        script = 'eval "$("$0" dev env)"; kubectl apply -f-; '
+        script += "kubectl headrace run job --wait; headrace logs job"
         manifest = json.dumps(task(trigger={"schedule": "@yearly"}, container=python("print(6 * 7)")))
         assert run("sh", "-ec", script, headrace, cwd=tmp_path, input=manifest).endswith("\n42\n")
     finally:

@@ -60,7 +60,8 @@ def look(_):
     return [open("note.txt").read(), open("packed/a.txt").read(), greeting.WORD, os.environ["WHO"]]
 hadoop = spark._jsc.hadoopConfiguration()
 print("RESULT", json.dumps({
-    "argv": sys.argv[1:], "driver": look(0), "executor": spark.sparkContext.parallelize([0], 1).map(look).first(),
+    "argv": sys.argv[1:], "driver": look(0),
+    "executor": spark.sparkContext.parallelize([0], 1).map(look).first(),
     "properties": [spark.conf.get("spark.a"), spark.conf.get("spark.b"), hadoop.get("c"), hadoop.get("d")],
 }))
 os.system("until [ -e /tmp/go ]; do sleep 0.2; done")
@@ -109,7 +110,8 @@ def test_a_python_driver_and_its_executors_get_files_packages_and_properties(api
 
 def test_large_sql_gets_its_arguments_as_text_and_writes_its_result(api, lake):
     padding = "-- $(HOME) ; ' \n" * 13_000
-    script = f"{padding}SET other=2; SELECT ${{k}} AS bare, '<${{k}}>' AS quoted, ${{other}} AS other, '$(HOME);' AS own"
+    script = padding + "SET other=2; SELECT ${k} AS bare, '<${k}>' AS quoted, ${other} AS other, "
+    script += "'$(HOME);' AS own"
     output = f"--output_location,{lake.uri('out')},--output_format,json"
     api.create(
         task(spark={"sqlScript": script, "infrastructureSpec": TWO}, args={"k": AWKWARD, "TASK_ARGS": output})

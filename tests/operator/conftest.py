@@ -1,4 +1,4 @@
-"""A real API server and controller manager with no node. The operator is a process with the chart's rights."""
+"""A real API server and controller manager, but no node. The operator runs with the chart's rights."""
 
 import json
 import os
