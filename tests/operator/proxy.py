@@ -84,7 +84,7 @@ class Proxy:
         headers = {
             key: request.headers[key] for key in ("Authorization", "Content-Type") if key in request.headers
         }
-        url, body = self._upstream + request.raw_path, await request.read()
+        url, body = self._upstream + request.raw_path, await request.read() or None
         async with self._session.request(request.method, url, headers=headers, data=body) as reply:
             if fault:
                 return _refusal(fault)
