@@ -10,6 +10,7 @@ from headrace.api.base import Model, Rule, Status
 from headrace.api.meta import MAX_EVENTS, ConfigMapAlias, Event, Message, Metadata, ResourceStatus
 from headrace.api.pod import PodTemplate
 from headrace.api.scalars import Args, Count, Duration, Line, Name, Opaque, Time
+from headrace.api.target import Target
 
 MAX_SUPERSEDED = 10
 MaxRetries = Annotated[Count, Field(le=1000)]
@@ -54,18 +55,6 @@ class Outcome(StrEnum):
 class Trigger(StrEnum):
     TASK_CONFIG = "TASK_CONFIG"
     RUN_REQUEST = "RUN_REQUEST"
-
-
-class Target(Model):
-    name: Line
-    """The action's name."""
-    schema_: Line | None = Field(None, alias="schema")
-    """The schema that it belongs to."""
-    database: Line | None = None
-    """The database that it belongs to."""
-
-    def __str__(self) -> str:
-        return ".".join(part for part in (self.database, self.schema_, self.name) if part)
 
 
 class Retry(Model):

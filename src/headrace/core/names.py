@@ -4,9 +4,10 @@ import hashlib
 import json
 import re
 
-from headrace.api.invocation import Cause, Target, WorkflowInvocation
+from headrace.api.invocation import Cause, WorkflowInvocation
 from headrace.api.meta import Metadata
 from headrace.api.scalars import LABEL_VALUE, format_time
+from headrace.api.target import Target
 
 _LIMIT = 63  # of a label's value, which Job and invocation names become
 

@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping
 
 from headrace.api.base import API_VERSION, Json
-from headrace.api.invocation import Action, Cause, InvocationSpec, Retry, Target
+from headrace.api.invocation import Action, Cause, InvocationSpec, Retry
 from headrace.api.meta import RUN_ANNOTATION, TASK_LABEL, Metadata
 from headrace.api.problems import Invalid, Problem, parse
+from headrace.api.target import Target
 from headrace.api.task import LakeTask, RunRequest
 from headrace.core import arguments, names
 from headrace.core.schedule import parse_schedule
