@@ -61,7 +61,7 @@ spec:
       jsonPath: .status.message
     schema:
       openAPIV3Schema:
-        description: A Spark application, notebook or container that runs once or on a schedule.
+        description: A Spark application, notebook, container or graph that runs once or on a schedule.
         properties:
           apiVersion:
             type: string
@@ -1529,18 +1529,24 @@ spec:
                     type: object
                     description: For the executors' pods alone, on top of `podTemplate`.
                   notebook:
-                    description: The `.ipynb` file to run. Arguments arrive as the variables `TASK_key`.
                     maxLength: 2048
                     pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
                     type: string
+                    description: The `.ipynb` file to run. Arguments arrive as the variables `TASK_key`.
+                  contents:
+                    maxLength: 500000
+                    minLength: 1
+                    type: string
+                    description: The notebook itself, as the text of an `.ipynb` file.
                   outputUri:
                     maxLength: 1024
                     pattern: ^(s3|gs)://[^/]+(/.*)?$
                     type: string
                     description: 'The folder for executed notebooks. Default: `--output_location` in `TASK_ARGS`, or else `notebooks/` under the namespace''s `HEADRACE_OUTPUT_URI`.'
-                required:
-                - notebook
                 type: object
+                x-kubernetes-validations:
+                - message: set exactly one of notebook, contents
+                  rule: '(has(self.notebook) ? 1 : 0) + (has(self.contents) ? 1 : 0) == 1'
                 description: Run a notebook with papermill.
               container:
                 properties:
@@ -1667,6 +1673,9 @@ spec:
                       type: string
                     maxItems: 256
                     type: array
+                  largeOutput:
+                    description: Send an output of over 3 KB by storage. The image needs Python 3.11, and `command` must be set.
+                    type: boolean
                 type: object
                 x-kubernetes-validations:
                 - message: set command, or an image that has its own
@@ -1976,6 +1985,3944 @@ spec:
                     description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
                 type: object
                 description: For every pod, on top of the defaults.
+              workflow:
+                properties:
+                  actions:
+                    items:
+                      properties:
+                        spark:
+                          properties:
+                            fileUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            archiveUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            infrastructureSpec:
+                              properties:
+                                batch:
+                                  properties:
+                                    executorsCount:
+                                      maximum: 100
+                                      minimum: 2
+                                      type: integer
+                                    maxExecutorsCount:
+                                      maximum: 1000
+                                      minimum: 2
+                                      type: integer
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .maxExecutorsCount
+                                    message: must be at least executorsCount
+                                    rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                                containerImage:
+                                  properties:
+                                    image:
+                                      maxLength: 512
+                                      pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                      type: string
+                                    javaJars:
+                                      items:
+                                        maxLength: 2048
+                                        pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    pythonPackages:
+                                      items:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    packages:
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    properties:
+                                      type: object
+                                      maxProperties: 256
+                                      additionalProperties:
+                                        maxLength: 32000
+                                        type: string
+                                  type: object
+                                vpcNetwork:
+                                  properties:
+                                    networkTags:
+                                      items:
+                                        maxLength: 63
+                                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                        type: string
+                                      maxItems: 64
+                                      type: array
+                                    network:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    subNetwork:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set at most one of network, subNetwork
+                                    rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              type: object
+                            driver:
+                              properties:
+                                resources:
+                                  properties:
+                                    requests:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                    limits:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                  type: object
+                                env:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                      value:
+                                        maxLength: 32000
+                                        type: string
+                                      valueFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          configMapKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          fieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resourceFieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                          rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of value, valueFrom
+                                      rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                                  maxItems: 128
+                                  type: array
+                                envFrom:
+                                  items:
+                                    properties:
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      prefix:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretRef, configMapRef
+                                      rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                                  maxItems: 16
+                                  type: array
+                                volumes:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      configMap:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      secret:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      emptyDir:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      persistentVolumeClaim:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      ephemeral:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      projected:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      csi:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                      rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral)
+                                        ? 1 : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                                  maxItems: 32
+                                  type: array
+                                volumeMounts:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      mountPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      subPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    - mountPath
+                                    type: object
+                                  maxItems: 32
+                                  type: array
+                                nodeSelector:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                tolerations:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 32
+                                  type: array
+                                affinity:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                topologySpreadConstraints:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 8
+                                  type: array
+                                priorityClassName:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                imagePullSecrets:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 16
+                                  type: array
+                                imagePullPolicy:
+                                  enum:
+                                  - Always
+                                  - IfNotPresent
+                                  - Never
+                                  type: string
+                                labels:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                annotations:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 4096
+                                    type: string
+                                securityContext:
+                                  properties:
+                                    runAsUser:
+                                      maximum: 2147483647
+                                      minimum: 1
+                                      type: integer
+                                    runAsGroup:
+                                      minimum: 0
+                                      type: integer
+                                    fsGroup:
+                                      minimum: 0
+                                      type: integer
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  maximum: 3600
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            executor:
+                              properties:
+                                resources:
+                                  properties:
+                                    requests:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                    limits:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                  type: object
+                                env:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                      value:
+                                        maxLength: 32000
+                                        type: string
+                                      valueFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          configMapKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          fieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resourceFieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                          rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of value, valueFrom
+                                      rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                                  maxItems: 128
+                                  type: array
+                                envFrom:
+                                  items:
+                                    properties:
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      prefix:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretRef, configMapRef
+                                      rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                                  maxItems: 16
+                                  type: array
+                                volumes:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      configMap:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      secret:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      emptyDir:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      persistentVolumeClaim:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      ephemeral:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      projected:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      csi:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                      rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral)
+                                        ? 1 : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                                  maxItems: 32
+                                  type: array
+                                volumeMounts:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      mountPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      subPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    - mountPath
+                                    type: object
+                                  maxItems: 32
+                                  type: array
+                                nodeSelector:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                tolerations:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 32
+                                  type: array
+                                affinity:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                topologySpreadConstraints:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 8
+                                  type: array
+                                priorityClassName:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                imagePullSecrets:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 16
+                                  type: array
+                                imagePullPolicy:
+                                  enum:
+                                  - Always
+                                  - IfNotPresent
+                                  - Never
+                                  type: string
+                                labels:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                annotations:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 4096
+                                    type: string
+                                securityContext:
+                                  properties:
+                                    runAsUser:
+                                      maximum: 2147483647
+                                      minimum: 1
+                                      type: integer
+                                    runAsGroup:
+                                      minimum: 0
+                                      type: integer
+                                    fsGroup:
+                                      minimum: 0
+                                      type: integer
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  maximum: 3600
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            mainJarFileUri:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            mainClass:
+                              maxLength: 512
+                              minLength: 1
+                              type: string
+                            pythonScriptFile:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            sqlScriptFile:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            sqlScript:
+                              maxLength: 500000
+                              minLength: 1
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of mainJarFileUri, mainClass, pythonScriptFile, sqlScriptFile, sqlScript
+                            rule: '(has(self.mainJarFileUri) ? 1 : 0) + (has(self.mainClass) ? 1 : 0) + (has(self.pythonScriptFile) ? 1 : 0) + (has(self.sqlScriptFile) ? 1 : 0) + (has(self.sqlScript) ?
+                              1 : 0) == 1'
+                        notebook:
+                          properties:
+                            fileUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            archiveUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            infrastructureSpec:
+                              properties:
+                                batch:
+                                  properties:
+                                    executorsCount:
+                                      maximum: 100
+                                      minimum: 2
+                                      type: integer
+                                    maxExecutorsCount:
+                                      maximum: 1000
+                                      minimum: 2
+                                      type: integer
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .maxExecutorsCount
+                                    message: must be at least executorsCount
+                                    rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                                containerImage:
+                                  properties:
+                                    image:
+                                      maxLength: 512
+                                      pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                      type: string
+                                    javaJars:
+                                      items:
+                                        maxLength: 2048
+                                        pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    pythonPackages:
+                                      items:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    packages:
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    properties:
+                                      type: object
+                                      maxProperties: 256
+                                      additionalProperties:
+                                        maxLength: 32000
+                                        type: string
+                                  type: object
+                                vpcNetwork:
+                                  properties:
+                                    networkTags:
+                                      items:
+                                        maxLength: 63
+                                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                        type: string
+                                      maxItems: 64
+                                      type: array
+                                    network:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    subNetwork:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set at most one of network, subNetwork
+                                    rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              type: object
+                            driver:
+                              properties:
+                                resources:
+                                  properties:
+                                    requests:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                    limits:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                  type: object
+                                env:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                      value:
+                                        maxLength: 32000
+                                        type: string
+                                      valueFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          configMapKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          fieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resourceFieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                          rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of value, valueFrom
+                                      rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                                  maxItems: 128
+                                  type: array
+                                envFrom:
+                                  items:
+                                    properties:
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      prefix:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretRef, configMapRef
+                                      rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                                  maxItems: 16
+                                  type: array
+                                volumes:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      configMap:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      secret:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      emptyDir:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      persistentVolumeClaim:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      ephemeral:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      projected:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      csi:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                      rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral)
+                                        ? 1 : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                                  maxItems: 32
+                                  type: array
+                                volumeMounts:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      mountPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      subPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    - mountPath
+                                    type: object
+                                  maxItems: 32
+                                  type: array
+                                nodeSelector:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                tolerations:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 32
+                                  type: array
+                                affinity:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                topologySpreadConstraints:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 8
+                                  type: array
+                                priorityClassName:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                imagePullSecrets:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 16
+                                  type: array
+                                imagePullPolicy:
+                                  enum:
+                                  - Always
+                                  - IfNotPresent
+                                  - Never
+                                  type: string
+                                labels:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                annotations:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 4096
+                                    type: string
+                                securityContext:
+                                  properties:
+                                    runAsUser:
+                                      maximum: 2147483647
+                                      minimum: 1
+                                      type: integer
+                                    runAsGroup:
+                                      minimum: 0
+                                      type: integer
+                                    fsGroup:
+                                      minimum: 0
+                                      type: integer
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  maximum: 3600
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            executor:
+                              properties:
+                                resources:
+                                  properties:
+                                    requests:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                    limits:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                  type: object
+                                env:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                      value:
+                                        maxLength: 32000
+                                        type: string
+                                      valueFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          configMapKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          fieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resourceFieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                          rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of value, valueFrom
+                                      rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                                  maxItems: 128
+                                  type: array
+                                envFrom:
+                                  items:
+                                    properties:
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      prefix:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretRef, configMapRef
+                                      rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                                  maxItems: 16
+                                  type: array
+                                volumes:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      configMap:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      secret:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      emptyDir:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      persistentVolumeClaim:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      ephemeral:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      projected:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      csi:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                      rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral)
+                                        ? 1 : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                                  maxItems: 32
+                                  type: array
+                                volumeMounts:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      mountPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      subPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    - mountPath
+                                    type: object
+                                  maxItems: 32
+                                  type: array
+                                nodeSelector:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                tolerations:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 32
+                                  type: array
+                                affinity:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                topologySpreadConstraints:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 8
+                                  type: array
+                                priorityClassName:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                imagePullSecrets:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 16
+                                  type: array
+                                imagePullPolicy:
+                                  enum:
+                                  - Always
+                                  - IfNotPresent
+                                  - Never
+                                  type: string
+                                labels:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                annotations:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 4096
+                                    type: string
+                                securityContext:
+                                  properties:
+                                    runAsUser:
+                                      maximum: 2147483647
+                                      minimum: 1
+                                      type: integer
+                                    runAsGroup:
+                                      minimum: 0
+                                      type: integer
+                                    fsGroup:
+                                      minimum: 0
+                                      type: integer
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  maximum: 3600
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            notebook:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            contents:
+                              maxLength: 500000
+                              minLength: 1
+                              type: string
+                            outputUri:
+                              maxLength: 1024
+                              pattern: ^(s3|gs)://[^/]+(/.*)?$
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of notebook, contents
+                            rule: '(has(self.notebook) ? 1 : 0) + (has(self.contents) ? 1 : 0) == 1'
+                        container:
+                          properties:
+                            fileUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            archiveUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            infrastructureSpec:
+                              properties:
+                                batch:
+                                  properties:
+                                    executorsCount:
+                                      maximum: 100
+                                      minimum: 2
+                                      type: integer
+                                    maxExecutorsCount:
+                                      maximum: 1000
+                                      minimum: 2
+                                      type: integer
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .maxExecutorsCount
+                                    message: must be at least executorsCount
+                                    rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                                containerImage:
+                                  properties:
+                                    image:
+                                      maxLength: 512
+                                      pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                      type: string
+                                    javaJars:
+                                      items:
+                                        maxLength: 2048
+                                        pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    pythonPackages:
+                                      items:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    packages:
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    properties:
+                                      type: object
+                                      maxProperties: 256
+                                      additionalProperties:
+                                        maxLength: 32000
+                                        type: string
+                                  type: object
+                                vpcNetwork:
+                                  properties:
+                                    networkTags:
+                                      items:
+                                        maxLength: 63
+                                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                        type: string
+                                      maxItems: 64
+                                      type: array
+                                    network:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    subNetwork:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set at most one of network, subNetwork
+                                    rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              type: object
+                            image:
+                              maxLength: 512
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                              type: string
+                            command:
+                              items:
+                                maxLength: 32000
+                                type: string
+                              maxItems: 256
+                              minItems: 1
+                              type: array
+                            args:
+                              items:
+                                maxLength: 32000
+                                type: string
+                              maxItems: 256
+                              type: array
+                            largeOutput:
+                              type: boolean
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set command, or an image that has its own
+                            rule: has(self.command) || has(self.image) || has(self.infrastructureSpec)
+                        podTemplate:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                            env:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          key:
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          key:
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            topologySpreadConstraints:
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            imagePullSecrets:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                            labels:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                          type: object
+                        target:
+                          properties:
+                            name:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            schema:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            database:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        canonicalTarget:
+                          properties:
+                            name:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            schema:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            database:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        dependsOn:
+                          items:
+                            maxLength: 3074
+                            minLength: 1
+                            type: string
+                          maxItems: 20000
+                          type: array
+                        tags:
+                          items:
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          type: array
+                        disabled:
+                          type: boolean
+                        if:
+                          x-kubernetes-preserve-unknown-fields: true
+                        forEach:
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxParallel:
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
+                        input:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        continueOnError:
+                          type: boolean
+                        serviceAccount:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                javaJars:
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                          type: object
+                        retry:
+                          properties:
+                            maxRetries:
+                              maximum: 1000
+                              minimum: 0
+                              type: integer
+                            backoff:
+                              maxLength: 40
+                              pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                              type: string
+                          type: object
+                        timeout:
+                          maxLength: 40
+                          pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                          type: string
+                      required:
+                      - target
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of spark, notebook, container
+                        rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) == 1'
+                    maxItems: 1000
+                    minItems: 1
+                    type: array
+                  graphUri:
+                    maxLength: 2048
+                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                    type: string
+                  graphDigest:
+                    maxLength: 71
+                    pattern: ^sha256:[0-9a-f]{64}$
+                    type: string
+                  declarations:
+                    items:
+                      properties:
+                        name:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 20000
+                    type: array
+                  finally:
+                    items:
+                      properties:
+                        spark:
+                          properties:
+                            fileUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            archiveUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            infrastructureSpec:
+                              properties:
+                                batch:
+                                  properties:
+                                    executorsCount:
+                                      maximum: 100
+                                      minimum: 2
+                                      type: integer
+                                    maxExecutorsCount:
+                                      maximum: 1000
+                                      minimum: 2
+                                      type: integer
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .maxExecutorsCount
+                                    message: must be at least executorsCount
+                                    rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                                containerImage:
+                                  properties:
+                                    image:
+                                      maxLength: 512
+                                      pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                      type: string
+                                    javaJars:
+                                      items:
+                                        maxLength: 2048
+                                        pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    pythonPackages:
+                                      items:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    packages:
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    properties:
+                                      type: object
+                                      maxProperties: 256
+                                      additionalProperties:
+                                        maxLength: 32000
+                                        type: string
+                                  type: object
+                                vpcNetwork:
+                                  properties:
+                                    networkTags:
+                                      items:
+                                        maxLength: 63
+                                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                        type: string
+                                      maxItems: 64
+                                      type: array
+                                    network:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    subNetwork:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set at most one of network, subNetwork
+                                    rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              type: object
+                            driver:
+                              properties:
+                                resources:
+                                  properties:
+                                    requests:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                    limits:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                  type: object
+                                env:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                      value:
+                                        maxLength: 32000
+                                        type: string
+                                      valueFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          configMapKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          fieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resourceFieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                          rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of value, valueFrom
+                                      rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                                  maxItems: 128
+                                  type: array
+                                envFrom:
+                                  items:
+                                    properties:
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      prefix:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretRef, configMapRef
+                                      rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                                  maxItems: 16
+                                  type: array
+                                volumes:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      configMap:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      secret:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      emptyDir:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      persistentVolumeClaim:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      ephemeral:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      projected:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      csi:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                      rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral)
+                                        ? 1 : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                                  maxItems: 32
+                                  type: array
+                                volumeMounts:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      mountPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      subPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    - mountPath
+                                    type: object
+                                  maxItems: 32
+                                  type: array
+                                nodeSelector:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                tolerations:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 32
+                                  type: array
+                                affinity:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                topologySpreadConstraints:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 8
+                                  type: array
+                                priorityClassName:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                imagePullSecrets:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 16
+                                  type: array
+                                imagePullPolicy:
+                                  enum:
+                                  - Always
+                                  - IfNotPresent
+                                  - Never
+                                  type: string
+                                labels:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                annotations:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 4096
+                                    type: string
+                                securityContext:
+                                  properties:
+                                    runAsUser:
+                                      maximum: 2147483647
+                                      minimum: 1
+                                      type: integer
+                                    runAsGroup:
+                                      minimum: 0
+                                      type: integer
+                                    fsGroup:
+                                      minimum: 0
+                                      type: integer
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  maximum: 3600
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            executor:
+                              properties:
+                                resources:
+                                  properties:
+                                    requests:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                    limits:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                  type: object
+                                env:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                      value:
+                                        maxLength: 32000
+                                        type: string
+                                      valueFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          configMapKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          fieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resourceFieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                          rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of value, valueFrom
+                                      rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                                  maxItems: 128
+                                  type: array
+                                envFrom:
+                                  items:
+                                    properties:
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      prefix:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretRef, configMapRef
+                                      rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                                  maxItems: 16
+                                  type: array
+                                volumes:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      configMap:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      secret:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      emptyDir:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      persistentVolumeClaim:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      ephemeral:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      projected:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      csi:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                      rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral)
+                                        ? 1 : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                                  maxItems: 32
+                                  type: array
+                                volumeMounts:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      mountPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      subPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    - mountPath
+                                    type: object
+                                  maxItems: 32
+                                  type: array
+                                nodeSelector:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                tolerations:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 32
+                                  type: array
+                                affinity:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                topologySpreadConstraints:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 8
+                                  type: array
+                                priorityClassName:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                imagePullSecrets:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 16
+                                  type: array
+                                imagePullPolicy:
+                                  enum:
+                                  - Always
+                                  - IfNotPresent
+                                  - Never
+                                  type: string
+                                labels:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                annotations:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 4096
+                                    type: string
+                                securityContext:
+                                  properties:
+                                    runAsUser:
+                                      maximum: 2147483647
+                                      minimum: 1
+                                      type: integer
+                                    runAsGroup:
+                                      minimum: 0
+                                      type: integer
+                                    fsGroup:
+                                      minimum: 0
+                                      type: integer
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  maximum: 3600
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            mainJarFileUri:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            mainClass:
+                              maxLength: 512
+                              minLength: 1
+                              type: string
+                            pythonScriptFile:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            sqlScriptFile:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            sqlScript:
+                              maxLength: 500000
+                              minLength: 1
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of mainJarFileUri, mainClass, pythonScriptFile, sqlScriptFile, sqlScript
+                            rule: '(has(self.mainJarFileUri) ? 1 : 0) + (has(self.mainClass) ? 1 : 0) + (has(self.pythonScriptFile) ? 1 : 0) + (has(self.sqlScriptFile) ? 1 : 0) + (has(self.sqlScript) ?
+                              1 : 0) == 1'
+                        notebook:
+                          properties:
+                            fileUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            archiveUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            infrastructureSpec:
+                              properties:
+                                batch:
+                                  properties:
+                                    executorsCount:
+                                      maximum: 100
+                                      minimum: 2
+                                      type: integer
+                                    maxExecutorsCount:
+                                      maximum: 1000
+                                      minimum: 2
+                                      type: integer
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .maxExecutorsCount
+                                    message: must be at least executorsCount
+                                    rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                                containerImage:
+                                  properties:
+                                    image:
+                                      maxLength: 512
+                                      pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                      type: string
+                                    javaJars:
+                                      items:
+                                        maxLength: 2048
+                                        pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    pythonPackages:
+                                      items:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    packages:
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    properties:
+                                      type: object
+                                      maxProperties: 256
+                                      additionalProperties:
+                                        maxLength: 32000
+                                        type: string
+                                  type: object
+                                vpcNetwork:
+                                  properties:
+                                    networkTags:
+                                      items:
+                                        maxLength: 63
+                                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                        type: string
+                                      maxItems: 64
+                                      type: array
+                                    network:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    subNetwork:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set at most one of network, subNetwork
+                                    rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              type: object
+                            driver:
+                              properties:
+                                resources:
+                                  properties:
+                                    requests:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                    limits:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                  type: object
+                                env:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                      value:
+                                        maxLength: 32000
+                                        type: string
+                                      valueFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          configMapKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          fieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resourceFieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                          rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of value, valueFrom
+                                      rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                                  maxItems: 128
+                                  type: array
+                                envFrom:
+                                  items:
+                                    properties:
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      prefix:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretRef, configMapRef
+                                      rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                                  maxItems: 16
+                                  type: array
+                                volumes:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      configMap:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      secret:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      emptyDir:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      persistentVolumeClaim:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      ephemeral:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      projected:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      csi:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                      rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral)
+                                        ? 1 : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                                  maxItems: 32
+                                  type: array
+                                volumeMounts:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      mountPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      subPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    - mountPath
+                                    type: object
+                                  maxItems: 32
+                                  type: array
+                                nodeSelector:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                tolerations:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 32
+                                  type: array
+                                affinity:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                topologySpreadConstraints:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 8
+                                  type: array
+                                priorityClassName:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                imagePullSecrets:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 16
+                                  type: array
+                                imagePullPolicy:
+                                  enum:
+                                  - Always
+                                  - IfNotPresent
+                                  - Never
+                                  type: string
+                                labels:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                annotations:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 4096
+                                    type: string
+                                securityContext:
+                                  properties:
+                                    runAsUser:
+                                      maximum: 2147483647
+                                      minimum: 1
+                                      type: integer
+                                    runAsGroup:
+                                      minimum: 0
+                                      type: integer
+                                    fsGroup:
+                                      minimum: 0
+                                      type: integer
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  maximum: 3600
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            executor:
+                              properties:
+                                resources:
+                                  properties:
+                                    requests:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                    limits:
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                  type: object
+                                env:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                      value:
+                                        maxLength: 32000
+                                        type: string
+                                      valueFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          configMapKeyRef:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                              key:
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                          fieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resourceFieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                          rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of value, valueFrom
+                                      rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                                  maxItems: 128
+                                  type: array
+                                envFrom:
+                                  items:
+                                    properties:
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      prefix:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretRef, configMapRef
+                                      rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                                  maxItems: 16
+                                  type: array
+                                volumes:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      configMap:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      secret:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      emptyDir:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      persistentVolumeClaim:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      ephemeral:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      projected:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      csi:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                      rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral)
+                                        ? 1 : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                                  maxItems: 32
+                                  type: array
+                                volumeMounts:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      mountPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      subPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    - mountPath
+                                    type: object
+                                  maxItems: 32
+                                  type: array
+                                nodeSelector:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                tolerations:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 32
+                                  type: array
+                                affinity:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                topologySpreadConstraints:
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 8
+                                  type: array
+                                priorityClassName:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                imagePullSecrets:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 16
+                                  type: array
+                                imagePullPolicy:
+                                  enum:
+                                  - Always
+                                  - IfNotPresent
+                                  - Never
+                                  type: string
+                                labels:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                annotations:
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 4096
+                                    type: string
+                                securityContext:
+                                  properties:
+                                    runAsUser:
+                                      maximum: 2147483647
+                                      minimum: 1
+                                      type: integer
+                                    runAsGroup:
+                                      minimum: 0
+                                      type: integer
+                                    fsGroup:
+                                      minimum: 0
+                                      type: integer
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  maximum: 3600
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            notebook:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            contents:
+                              maxLength: 500000
+                              minLength: 1
+                              type: string
+                            outputUri:
+                              maxLength: 1024
+                              pattern: ^(s3|gs)://[^/]+(/.*)?$
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of notebook, contents
+                            rule: '(has(self.notebook) ? 1 : 0) + (has(self.contents) ? 1 : 0) == 1'
+                        container:
+                          properties:
+                            fileUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            archiveUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            infrastructureSpec:
+                              properties:
+                                batch:
+                                  properties:
+                                    executorsCount:
+                                      maximum: 100
+                                      minimum: 2
+                                      type: integer
+                                    maxExecutorsCount:
+                                      maximum: 1000
+                                      minimum: 2
+                                      type: integer
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .maxExecutorsCount
+                                    message: must be at least executorsCount
+                                    rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                                containerImage:
+                                  properties:
+                                    image:
+                                      maxLength: 512
+                                      pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                      type: string
+                                    javaJars:
+                                      items:
+                                        maxLength: 2048
+                                        pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    pythonPackages:
+                                      items:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    packages:
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    properties:
+                                      type: object
+                                      maxProperties: 256
+                                      additionalProperties:
+                                        maxLength: 32000
+                                        type: string
+                                  type: object
+                                vpcNetwork:
+                                  properties:
+                                    networkTags:
+                                      items:
+                                        maxLength: 63
+                                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                        type: string
+                                      maxItems: 64
+                                      type: array
+                                    network:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    subNetwork:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set at most one of network, subNetwork
+                                    rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              type: object
+                            image:
+                              maxLength: 512
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                              type: string
+                            command:
+                              items:
+                                maxLength: 32000
+                                type: string
+                              maxItems: 256
+                              minItems: 1
+                              type: array
+                            args:
+                              items:
+                                maxLength: 32000
+                                type: string
+                              maxItems: 256
+                              type: array
+                            largeOutput:
+                              type: boolean
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set command, or an image that has its own
+                            rule: has(self.command) || has(self.image) || has(self.infrastructureSpec)
+                        podTemplate:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                            env:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          key:
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          key:
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            topologySpreadConstraints:
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            imagePullSecrets:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                            labels:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                          type: object
+                        target:
+                          properties:
+                            name:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            schema:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            database:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        canonicalTarget:
+                          properties:
+                            name:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            schema:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            database:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        dependsOn:
+                          items:
+                            maxLength: 3074
+                            minLength: 1
+                            type: string
+                          maxItems: 20000
+                          type: array
+                        tags:
+                          items:
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          type: array
+                        disabled:
+                          type: boolean
+                        if:
+                          x-kubernetes-preserve-unknown-fields: true
+                        forEach:
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxParallel:
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
+                        input:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        continueOnError:
+                          type: boolean
+                        serviceAccount:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                javaJars:
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                          type: object
+                        retry:
+                          properties:
+                            maxRetries:
+                              maximum: 1000
+                              minimum: 0
+                              type: integer
+                            backoff:
+                              maxLength: 40
+                              pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                              type: string
+                          type: object
+                        timeout:
+                          maxLength: 40
+                          pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                          type: string
+                      required:
+                      - target
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of spark, notebook, container
+                        rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) == 1'
+                    maxItems: 50
+                    type: array
+                  invocationConfig:
+                    properties:
+                      includedTargets:
+                        items:
+                          properties:
+                            name:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            schema:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            database:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                      includedTags:
+                        items:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        maxItems: 256
+                        type: array
+                      transitiveDependenciesIncluded:
+                        type: boolean
+                      transitiveDependentsIncluded:
+                        type: boolean
+                      fullyRefreshIncrementalTablesEnabled:
+                        type: boolean
+                      concurrentActionsLimit:
+                        maximum: 10000
+                        minimum: 1
+                        type: integer
+                    type: object
+                  execution:
+                    properties:
+                      mode:
+                        type: string
+                        enum:
+                        - JOB
+                    type: object
+                  timeout:
+                    maxLength: 40
+                    pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                    type: string
+                  finallyTimeout:
+                    maxLength: 40
+                    pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                    type: string
+                  retry:
+                    properties:
+                      maxRetries:
+                        maximum: 1000
+                        minimum: 0
+                        type: integer
+                      backoff:
+                        maxLength: 40
+                        pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                        type: string
+                    type: object
+                  args:
+                    maxProperties: 256
+                    type: object
+                    additionalProperties:
+                      maxLength: 32000
+                      type: string
+                  serviceAccount:
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  infrastructureSpec:
+                    properties:
+                      batch:
+                        properties:
+                          executorsCount:
+                            maximum: 100
+                            minimum: 2
+                            type: integer
+                          maxExecutorsCount:
+                            maximum: 1000
+                            minimum: 2
+                            type: integer
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .maxExecutorsCount
+                          message: must be at least executorsCount
+                          rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                      containerImage:
+                        properties:
+                          image:
+                            maxLength: 512
+                            pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                            type: string
+                          javaJars:
+                            items:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            maxItems: 100
+                            type: array
+                          pythonPackages:
+                            items:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            maxItems: 100
+                            type: array
+                          packages:
+                            items:
+                              maxLength: 512
+                              pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                              type: string
+                            maxItems: 100
+                            type: array
+                          properties:
+                            type: object
+                            maxProperties: 256
+                            additionalProperties:
+                              maxLength: 32000
+                              type: string
+                        type: object
+                      vpcNetwork:
+                        properties:
+                          networkTags:
+                            items:
+                              maxLength: 63
+                              pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              type: string
+                            maxItems: 64
+                            type: array
+                          network:
+                            maxLength: 317
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          subNetwork:
+                            maxLength: 317
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set at most one of network, subNetwork
+                          rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                    type: object
+                  podTemplate:
+                    properties:
+                      resources:
+                        properties:
+                          requests:
+                            maxProperties: 16
+                            type: object
+                            additionalProperties:
+                              pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                              x-kubernetes-int-or-string: true
+                          limits:
+                            maxProperties: 16
+                            type: object
+                            additionalProperties:
+                              pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                              x-kubernetes-int-or-string: true
+                        type: object
+                      env:
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              pattern: ^[ -<>-~]+$
+                              type: string
+                            value:
+                              maxLength: 32000
+                              type: string
+                            valueFrom:
+                              properties:
+                                secretKeyRef:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                    key:
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - name
+                                  - key
+                                  type: object
+                                configMapKeyRef:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                    key:
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - name
+                                  - key
+                                  type: object
+                                fieldRef:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                resourceFieldRef:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set at most one of value, valueFrom
+                            rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                        maxItems: 128
+                        type: array
+                      envFrom:
+                        items:
+                          properties:
+                            secretRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                              required:
+                              - name
+                              type: object
+                            configMapRef:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                              required:
+                              - name
+                              type: object
+                            prefix:
+                              maxLength: 253
+                              pattern: ^[ -<>-~]+$
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of secretRef, configMapRef
+                            rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                        maxItems: 16
+                        type: array
+                      volumes:
+                        items:
+                          properties:
+                            name:
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            configMap:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            secret:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            emptyDir:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            persistentVolumeClaim:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            ephemeral:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            projected:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            csi:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                            rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1 : 0) +
+                              (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                        maxItems: 32
+                        type: array
+                      volumeMounts:
+                        items:
+                          properties:
+                            name:
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            mountPath:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            subPath:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            readOnly:
+                              type: boolean
+                          required:
+                          - name
+                          - mountPath
+                          type: object
+                        maxItems: 32
+                        type: array
+                      nodeSelector:
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                      tolerations:
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 32
+                        type: array
+                      affinity:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      topologySpreadConstraints:
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 8
+                        type: array
+                      priorityClassName:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      imagePullSecrets:
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 16
+                        type: array
+                      imagePullPolicy:
+                        enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                        type: string
+                      labels:
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                      annotations:
+                        maxProperties: 64
+                        type: object
+                        additionalProperties:
+                          maxLength: 4096
+                          type: string
+                      securityContext:
+                        properties:
+                          runAsUser:
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                          runAsGroup:
+                            minimum: 0
+                            type: integer
+                          fsGroup:
+                            minimum: 0
+                            type: integer
+                        type: object
+                      terminationGracePeriodSeconds:
+                        maximum: 3600
+                        minimum: 0
+                        type: integer
+                    type: object
+                  configMaps:
+                    items:
+                      properties:
+                        alias:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        name:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      required:
+                      - alias
+                      - name
+                      type: object
+                    maxItems: 32
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of actions, graphUri
+                  rule: '(has(self.actions) ? 1 : 0) + (has(self.graphUri) ? 1 : 0) == 1'
+                - fieldPath: .graphDigest
+                  message: needs graphUri
+                  rule: '!has(self.graphDigest) || has(self.graphUri)'
+                description: Run a graph of actions. Its fields are those of a WorkflowInvocation's spec.
               description:
                 maxLength: 4096
                 type: string
@@ -2072,7 +6019,7 @@ spec:
                     maxLength: 40
                     pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                     type: string
-                    description: 'The longest that one attempt may take. Default: the chart''s, 24h.'
+                    description: 'The longest that one attempt may take (default: the chart''s, 24h) or, for a `workflow`, the run.'
                 type: object
                 description: Its arguments, identity and time limit.
               configMaps:
@@ -2099,8 +6046,8 @@ spec:
             - triggerSpec
             type: object
             x-kubernetes-validations:
-            - message: set exactly one of spark, notebook, container
-              rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) == 1'
+            - message: set exactly one of spark, notebook, container, workflow
+              rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.workflow) ? 1 : 0) == 1'
             description: What to run, and when.
           status:
             properties:

@@ -10,6 +10,21 @@ watchNamespaces: []
 # Existing namespaces to make ready for runs, as `headrace init namespace` does.
 runNamespaces: []
 
+# Hosts, other than Amazon's and Google's, that a namespace may make the operator call: its S3 server, and
+# the host of an https:// graph. `*` matches any text.
+allowedHosts: []
+
+# History, logs and the progress of large runs.
+store:
+  retentionDays: 90
+  # A Secret whose key `url` holds postgresql://USER:PASSWORD@HOST/DATABASE. Without one, SQLite on the volume.
+  postgresqlSecret: ""
+  volume:
+    # Without it, SQLite's file goes with the operator's pod.
+    enabled: true
+    size: 10Gi
+    storageClassName: ""
+
 # The CRDs are templates, so `helm upgrade` upgrades them. `helm uninstall` leaves them, and your objects.
 crds:
   install: true
@@ -25,6 +40,7 @@ defaults:
   startDeadline: 10m
   retryBackoff: 10s
   maxDisruptions: 5
+  concurrentActionsLimit: 50
   podTemplate:
     resources:
       requests: {cpu: 100m, memory: 256Mi}
@@ -42,6 +58,7 @@ defaults:
 # What no run may exceed.
 caps:
   maxExecutors: 1000
+  maxConcurrentActions: 500
   maxTimeout: 30d
 
 operator:

@@ -10,6 +10,23 @@ metadata:
     app.kubernetes.io/name: headrace
     app.kubernetes.io/instance: "headrace"
 ---
+# Source: headrace/templates/operator.yaml
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: headrace
+  namespace: "headrace-system"
+  labels:
+    app.kubernetes.io/name: headrace
+    app.kubernetes.io/instance: "headrace"
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests:
+      storage: "10Gi"
+---
 # Source: headrace/templates/operator-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -35,10 +52,18 @@ rules:
 - apiGroups: [""]
   resources: [pods]
   verbs: [list, watch, patch, delete]
-# For a run's own copy of its configmap:// files.
+- apiGroups: [""]
+  resources: [pods/log]
+  verbs: [get]
+# For an attempt's input, and a run's own copy of its configmap:// files.
 - apiGroups: [""]
   resources: [configmaps]
-  verbs: [get, create]
+  verbs: [get, create, delete]
+# To read a graph or a large output as the namespace.
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [headrace-storage]
+  verbs: [get]
 - apiGroups: [""]
   resources: [serviceaccounts]
   verbs: [list, watch]
@@ -50,6 +75,23 @@ rules:
 - apiGroups: [authorization.k8s.io]
   resources: [localsubjectaccessreviews]
   verbs: [create]
+---
+# Source: headrace/templates/server-rbac.yaml
+# It tells the command where the server is, and grants only the reading of itself.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: headrace-server
+  labels:
+    app.kubernetes.io/name: headrace
+    app.kubernetes.io/instance: "headrace"
+  annotations:
+    headrace.dev/service: headrace-system/headrace
+rules:
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [clusterroles]
+  resourceNames: [headrace-server]
+  verbs: [get]
 ---
 # Source: headrace/templates/spark-driver.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -84,6 +126,35 @@ rules:
 - apiGroups: [""]
   resources: [events]
   verbs: [get, list, watch]
+# For users with a client certificate, who borrow a token with no more rights than their own.
+- apiGroups: [""]
+  resources: [serviceaccounts/token]
+  resourceNames: [headrace-viewer]
+  verbs: [create]
+---
+# Source: headrace/templates/user-roles.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: headrace-log-viewer
+  labels:
+    app.kubernetes.io/name: headrace
+    app.kubernetes.io/instance: "headrace"
+rules:
+- apiGroups: [headrace.dev]
+  resources: [laketasks, workflowinvocations]
+  verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [get, list, watch]
+# For users with a client certificate, who borrow a token with no more rights than their own.
+- apiGroups: [""]
+  resources: [serviceaccounts/token]
+  resourceNames: [headrace-viewer, headrace-log-viewer]
+  verbs: [create]
+- apiGroups: [""]
+  resources: [pods, pods/log]
+  verbs: [get, list]
 ---
 # Source: headrace/templates/user-roles.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -101,6 +172,11 @@ rules:
 - apiGroups: [""]
   resources: [events]
   verbs: [get, list, watch]
+# For users with a client certificate, who borrow a token with no more rights than their own.
+- apiGroups: [""]
+  resources: [serviceaccounts/token]
+  resourceNames: [headrace-viewer, headrace-log-viewer]
+  verbs: [create]
 - apiGroups: [""]
   resources: [pods, pods/log]
   verbs: [get, list]
@@ -121,6 +197,11 @@ rules:
 - apiGroups: [""]
   resources: [events]
   verbs: [get, list, watch]
+# For users with a client certificate, who borrow a token with no more rights than their own.
+- apiGroups: [""]
+  resources: [serviceaccounts/token]
+  resourceNames: [headrace-viewer, headrace-log-viewer]
+  verbs: [create]
 - apiGroups: [""]
   resources: [pods, pods/log]
   verbs: [get, list]
@@ -142,6 +223,61 @@ subjects:
   name: headrace
   namespace: "headrace-system"
 
+---
+# Source: headrace/templates/server-rbac.yaml
+# The server asks the API server who its callers are, and what they may do.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: headrace-headrace-system-auth-delegator
+  labels:
+    app.kubernetes.io/name: headrace
+    app.kubernetes.io/instance: "headrace"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "system:auth-delegator"}
+subjects:
+- {kind: ServiceAccount, name: headrace, namespace: "headrace-system"}
+---
+# Source: headrace/templates/server-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: headrace-server
+  labels:
+    app.kubernetes.io/name: headrace
+    app.kubernetes.io/instance: "headrace"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: headrace-server}
+subjects:
+- {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}
+
+---
+# Source: headrace/templates/server-rbac.yaml
+# Any user may reach the server through the API server's proxy. The server then checks their rights.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: headrace-proxy
+  namespace: "headrace-system"
+  labels:
+    app.kubernetes.io/name: headrace
+    app.kubernetes.io/instance: "headrace"
+rules:
+- apiGroups: [""]
+  resources: [services/proxy]
+  resourceNames: ["headrace:http"]
+  verbs: [get]
+---
+# Source: headrace/templates/server-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: headrace-proxy
+  namespace: "headrace-system"
+  labels:
+    app.kubernetes.io/name: headrace
+    app.kubernetes.io/instance: "headrace"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: headrace-proxy}
+subjects:
+- {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}
 ---
 # Source: headrace/templates/operator.yaml
 apiVersion: v1
@@ -188,7 +324,7 @@ spec:
       annotations:
         headrace.dev/runner-image: "localhost/headrace/runner:0.1.0"
         headrace.dev/spark-image: "localhost/headrace/spark:0.1.0"
-        headrace.dev/settings: "{\"run\":{\"caps\":{\"maxExecutors\":1000,\"maxTimeout\":\"30d\"},\"defaults\":{\"maxDisruptions\":5,\"podTemplate\":{\"resources\":{\"requests\":{\"cpu\":\"100m\",\"memory\":\"256Mi\"}}},\"retryBackoff\":\"10s\",\"spark\":{\"driver\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"executor\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"properties\":{}},\"startDeadline\":\"10m\",\"timeout\":\"24h\"}},\"watchNamespaces\":[]}"
+        headrace.dev/settings: "{\"allowedHosts\":[],\"retentionDays\":90,\"run\":{\"caps\":{\"maxConcurrentActions\":500,\"maxExecutors\":1000,\"maxTimeout\":\"30d\"},\"defaults\":{\"concurrentActionsLimit\":50,\"maxDisruptions\":5,\"podTemplate\":{\"resources\":{\"requests\":{\"cpu\":\"100m\",\"memory\":\"256Mi\"}}},\"retryBackoff\":\"10s\",\"spark\":{\"driver\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"executor\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"properties\":{}},\"startDeadline\":\"10m\",\"timeout\":\"24h\"}},\"watchNamespaces\":[]}"
     spec:
       serviceAccountName: headrace
       enableServiceLinks: false
@@ -196,8 +332,13 @@ spec:
         runAsNonRoot: true
         runAsUser: 185
         runAsGroup: 185
+        fsGroup: 185
         seccompProfile:
           type: RuntimeDefault
+      volumes:
+      - name: data
+        persistentVolumeClaim:
+          claimName: headrace
       containers:
       - name: operator
         image: "localhost/headrace/operator:0.1.0"
@@ -214,6 +355,12 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.annotations['headrace.dev/settings']
+        - name: HEADRACE_STORE
+          value: sqlite:////data/headrace.db
+        - name: SQLITE_TMPDIR
+          value: /data
+        volumeMounts:
+        - {name: data, mountPath: /data}
         ports:
         - name: http
           containerPort: 8080

@@ -3,9 +3,10 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from headrace.api.invocation import Target, WorkflowInvocation
+from headrace.api.invocation import WorkflowInvocation
 from headrace.api.problems import parse
 from headrace.api.scalars import LABEL_VALUE, SHORT_NAME
+from headrace.api.target import Target
 from headrace.core import names
 from tests.support.manifests import invocation
 

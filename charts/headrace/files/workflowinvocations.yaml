@@ -30,6 +30,12 @@ spec:
       type: string
       jsonPath: .spec.cause.trigger
       priority: 1
+    - name: Succeeded
+      type: integer
+      jsonPath: .status.counts.succeeded
+    - name: Failed
+      type: integer
+      jsonPath: .status.counts.failed
     - name: Started
       type: date
       jsonPath: .status.invocationTiming.startTime
@@ -44,7 +50,7 @@ spec:
       jsonPath: .status.message
     schema:
       openAPIV3Schema:
-        description: One run of an action, with its retries. Tasks create these, and so can you.
+        description: One run of a graph of actions. Tasks create these, and so can you.
         properties:
           apiVersion:
             type: string
@@ -55,7 +61,6 @@ spec:
           spec:
             properties:
               actions:
-                description: The action to run.
                 items:
                   properties:
                     spark:
@@ -1516,18 +1521,24 @@ spec:
                           type: object
                           description: For the executors' pods alone, on top of `podTemplate`.
                         notebook:
-                          description: The `.ipynb` file to run. Arguments arrive as the variables `TASK_key`.
                           maxLength: 2048
                           pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
                           type: string
+                          description: The `.ipynb` file to run. Arguments arrive as the variables `TASK_key`.
+                        contents:
+                          maxLength: 500000
+                          minLength: 1
+                          type: string
+                          description: The notebook itself, as the text of an `.ipynb` file.
                         outputUri:
                           maxLength: 1024
                           pattern: ^(s3|gs)://[^/]+(/.*)?$
                           type: string
                           description: 'The folder for executed notebooks. Default: `--output_location` in `TASK_ARGS`, or else `notebooks/` under the namespace''s `HEADRACE_OUTPUT_URI`.'
-                      required:
-                      - notebook
                       type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of notebook, contents
+                        rule: '(has(self.notebook) ? 1 : 0) + (has(self.contents) ? 1 : 0) == 1'
                       description: Run a notebook with papermill.
                     container:
                       properties:
@@ -1654,6 +1665,9 @@ spec:
                             type: string
                           maxItems: 256
                           type: array
+                        largeOutput:
+                          description: Send an output of over 3 KB by storage. The image needs Python 3.11, and `command` must be set.
+                          type: boolean
                       type: object
                       x-kubernetes-validations:
                       - message: set command, or an image that has its own
@@ -1983,7 +1997,65 @@ spec:
                       required:
                       - name
                       type: object
-                      description: What the action is called.
+                      description: What the action is called. No other action may have the same.
+                    canonicalTarget:
+                      properties:
+                        name:
+                          description: The action's name.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The schema that it belongs to.
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The database that it belongs to.
+                      required:
+                      - name
+                      type: object
+                      description: 'Its target before the project''s overrides, for the query API. Default: `target`.'
+                    dependsOn:
+                      description: The actions to wait for, each as `name`, `schema.name` or `database.schema.name`.
+                      items:
+                        maxLength: 3074
+                        minLength: 1
+                        type: string
+                      maxItems: 20000
+                      type: array
+                    tags:
+                      description: What `includedTags` selects by.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      maxItems: 64
+                      type: array
+                    disabled:
+                      description: Do not run it. Its dependents run.
+                      type: boolean
+                    if:
+                      description: "A boolean or a `$( \u2026 )` expression. If it is false the action is skipped, and its dependents run."
+                      x-kubernetes-preserve-unknown-fields: true
+                    forEach:
+                      description: "A list or a `$( \u2026 )` expression. The action runs once for each item, and its output is the list of theirs."
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxParallel:
+                      maximum: 10000
+                      minimum: 1
+                      type: integer
+                      description: 'How many items run at once. Default: as many as `concurrentActionsLimit` allows.'
+                    input:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: "JSON for the program. A value that is wholly `$( \u2026 )` is an expression."
+                    continueOnError:
+                      description: Its failure neither skips its dependents nor fails the invocation.
+                      type: boolean
                     serviceAccount:
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -2075,7 +2147,7 @@ spec:
                             rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                           description: Network tags and attachments.
                       type: object
-                      description: On top of the invocation's, and below that of `spark`, `notebook` or `container`.
+                      description: On top of the invocation's, and below the program's own.
                     retry:
                       properties:
                         maxRetries:
@@ -2089,7 +2161,7 @@ spec:
                           type: string
                           description: 'The wait before the first retry. It doubles each time, up to ten minutes. Default: the chart''s, 10s.'
                       type: object
-                      description: What follows a failure.
+                      description: 'What follows a failure. Default: the invocation''s.'
                     timeout:
                       maxLength: 40
                       pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
@@ -2101,11 +2173,1872 @@ spec:
                   x-kubernetes-validations:
                   - message: set exactly one of spark, notebook, container
                     rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) == 1'
-                maxItems: 1
+                maxItems: 1000
                 minItems: 1
                 type: array
+                description: The graph, of up to 1,000 actions.
+              graphUri:
+                maxLength: 2048
+                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                type: string
+                description: A JSON or YAML file with `actions`, up to 20,000, and `declarations`. It is read once, when the run starts.
+              graphDigest:
+                maxLength: 71
+                pattern: ^sha256:[0-9a-f]{64}$
+                type: string
+                description: The digest that the file must have.
+              declarations:
+                description: Targets that are made elsewhere. A dependency on one is satisfied.
+                items:
+                  properties:
+                    name:
+                      description: The action's name.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    schema:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                      description: The schema that it belongs to.
+                    database:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                      description: The database that it belongs to.
+                  required:
+                  - name
+                  type: object
+                maxItems: 20000
+                type: array
+              finally:
+                description: Actions that run once the rest have ended, whether by success, failure, timeout or cancelling.
+                items:
+                  properties:
+                    spark:
+                      properties:
+                        fileUris:
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                javaJars:
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                          type: object
+                        driver:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                            env:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          key:
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          key:
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            topologySpreadConstraints:
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            imagePullSecrets:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                            labels:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                          type: object
+                        executor:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                            env:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          key:
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          key:
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            topologySpreadConstraints:
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            imagePullSecrets:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                            labels:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                          type: object
+                        mainJarFileUri:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                        mainClass:
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        pythonScriptFile:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                        sqlScriptFile:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                        sqlScript:
+                          maxLength: 500000
+                          minLength: 1
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of mainJarFileUri, mainClass, pythonScriptFile, sqlScriptFile, sqlScript
+                        rule: '(has(self.mainJarFileUri) ? 1 : 0) + (has(self.mainClass) ? 1 : 0) + (has(self.pythonScriptFile) ? 1 : 0) + (has(self.sqlScriptFile) ? 1 : 0) + (has(self.sqlScript) ? 1 :
+                          0) == 1'
+                    notebook:
+                      properties:
+                        fileUris:
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                javaJars:
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                          type: object
+                        driver:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                            env:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          key:
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          key:
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            topologySpreadConstraints:
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            imagePullSecrets:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                            labels:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                          type: object
+                        executor:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                            env:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          key:
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          key:
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - name
+                                    type: object
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            topologySpreadConstraints:
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            imagePullSecrets:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                            labels:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                              type: object
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                          type: object
+                        notebook:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                        contents:
+                          maxLength: 500000
+                          minLength: 1
+                          type: string
+                        outputUri:
+                          maxLength: 1024
+                          pattern: ^(s3|gs)://[^/]+(/.*)?$
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of notebook, contents
+                        rule: '(has(self.notebook) ? 1 : 0) + (has(self.contents) ? 1 : 0) == 1'
+                    container:
+                      properties:
+                        fileUris:
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                javaJars:
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                          type: object
+                        image:
+                          maxLength: 512
+                          pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                          type: string
+                        command:
+                          items:
+                            maxLength: 32000
+                            type: string
+                          maxItems: 256
+                          minItems: 1
+                          type: array
+                        args:
+                          items:
+                            maxLength: 32000
+                            type: string
+                          maxItems: 256
+                          type: array
+                        largeOutput:
+                          type: boolean
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set command, or an image that has its own
+                        rule: has(self.command) || has(self.image) || has(self.infrastructureSpec)
+                    podTemplate:
+                      properties:
+                        resources:
+                          properties:
+                            requests:
+                              maxProperties: 16
+                              type: object
+                              additionalProperties:
+                                pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                x-kubernetes-int-or-string: true
+                            limits:
+                              maxProperties: 16
+                              type: object
+                              additionalProperties:
+                                pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                x-kubernetes-int-or-string: true
+                          type: object
+                        env:
+                          items:
+                            properties:
+                              name:
+                                maxLength: 253
+                                pattern: ^[ -<>-~]+$
+                                type: string
+                              value:
+                                maxLength: 32000
+                                type: string
+                              valueFrom:
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                      key:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                  configMapKeyRef:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                      key:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                  fieldRef:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  resourceFieldRef:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                  rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                            required:
+                            - name
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set at most one of value, valueFrom
+                              rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                          maxItems: 128
+                          type: array
+                        envFrom:
+                          items:
+                            properties:
+                              secretRef:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                required:
+                                - name
+                                type: object
+                              configMapRef:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                required:
+                                - name
+                                type: object
+                              prefix:
+                                maxLength: 253
+                                pattern: ^[ -<>-~]+$
+                                type: string
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set exactly one of secretRef, configMapRef
+                              rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                          maxItems: 16
+                          type: array
+                        volumes:
+                          items:
+                            properties:
+                              name:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              configMap:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              secret:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              emptyDir:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              persistentVolumeClaim:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              ephemeral:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              projected:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              csi:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - name
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                              rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1 : 0)
+                                + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                          maxItems: 32
+                          type: array
+                        volumeMounts:
+                          items:
+                            properties:
+                              name:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              mountPath:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                              subPath:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                              readOnly:
+                                type: boolean
+                            required:
+                            - name
+                            - mountPath
+                            type: object
+                          maxItems: 32
+                          type: array
+                        nodeSelector:
+                          maxProperties: 64
+                          type: object
+                          additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            type: string
+                        tolerations:
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 32
+                          type: array
+                        affinity:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        topologySpreadConstraints:
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 8
+                          type: array
+                        priorityClassName:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        imagePullSecrets:
+                          items:
+                            properties:
+                              name:
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          maxItems: 16
+                          type: array
+                        imagePullPolicy:
+                          enum:
+                          - Always
+                          - IfNotPresent
+                          - Never
+                          type: string
+                        labels:
+                          maxProperties: 64
+                          type: object
+                          additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            type: string
+                        annotations:
+                          maxProperties: 64
+                          type: object
+                          additionalProperties:
+                            maxLength: 4096
+                            type: string
+                        securityContext:
+                          properties:
+                            runAsUser:
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                            runAsGroup:
+                              minimum: 0
+                              type: integer
+                            fsGroup:
+                              minimum: 0
+                              type: integer
+                          type: object
+                        terminationGracePeriodSeconds:
+                          maximum: 3600
+                          minimum: 0
+                          type: integer
+                      type: object
+                    target:
+                      properties:
+                        name:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    canonicalTarget:
+                      properties:
+                        name:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    dependsOn:
+                      items:
+                        maxLength: 3074
+                        minLength: 1
+                        type: string
+                      maxItems: 20000
+                      type: array
+                    tags:
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      maxItems: 64
+                      type: array
+                    disabled:
+                      type: boolean
+                    if:
+                      x-kubernetes-preserve-unknown-fields: true
+                    forEach:
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxParallel:
+                      maximum: 10000
+                      minimum: 1
+                      type: integer
+                    input:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    continueOnError:
+                      type: boolean
+                    serviceAccount:
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    infrastructureSpec:
+                      properties:
+                        batch:
+                          properties:
+                            executorsCount:
+                              maximum: 100
+                              minimum: 2
+                              type: integer
+                            maxExecutorsCount:
+                              maximum: 1000
+                              minimum: 2
+                              type: integer
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .maxExecutorsCount
+                            message: must be at least executorsCount
+                            rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                        containerImage:
+                          properties:
+                            image:
+                              maxLength: 512
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                              type: string
+                            javaJars:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            pythonPackages:
+                              items:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                              maxItems: 100
+                              type: array
+                            packages:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            properties:
+                              type: object
+                              maxProperties: 256
+                              additionalProperties:
+                                maxLength: 32000
+                                type: string
+                          type: object
+                        vpcNetwork:
+                          properties:
+                            networkTags:
+                              items:
+                                maxLength: 63
+                                pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                type: string
+                              maxItems: 64
+                              type: array
+                            network:
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            subNetwork:
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set at most one of network, subNetwork
+                            rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                      type: object
+                    retry:
+                      properties:
+                        maxRetries:
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                        backoff:
+                          maxLength: 40
+                          pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                          type: string
+                      type: object
+                    timeout:
+                      maxLength: 40
+                      pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                      type: string
+                  required:
+                  - target
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of spark, notebook, container
+                    rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) == 1'
+                maxItems: 50
+                type: array
+              invocationConfig:
+                properties:
+                  includedTargets:
+                    description: Run these actions, and those of `includedTags`. A part that is left out matches any. With neither list, all actions run.
+                    items:
+                      properties:
+                        name:
+                          description: The action's name.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The schema that it belongs to.
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The database that it belongs to.
+                      required:
+                      - name
+                      type: object
+                    maxItems: 1000
+                    type: array
+                  includedTags:
+                    description: Run the actions that have any of these tags.
+                    items:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    maxItems: 256
+                    type: array
+                  transitiveDependenciesIncluded:
+                    description: Add all that the included actions depend on.
+                    type: boolean
+                  transitiveDependentsIncluded:
+                    description: Then add all that depends on any of those.
+                    type: boolean
+                  fullyRefreshIncrementalTablesEnabled:
+                    description: Rebuild incremental tables. Programs see `HEADRACE_FULL_REFRESH=true`.
+                    type: boolean
+                  concurrentActionsLimit:
+                    maximum: 10000
+                    minimum: 1
+                    type: integer
+                    description: 'How many actions and items run at once. Default: the chart''s, 50.'
+                type: object
+                description: Which actions run, and how many at once.
+              execution:
+                properties:
+                  mode:
+                    description: Each attempt is a Job.
+                    type: string
+                    enum:
+                    - JOB
+                type: object
+                description: How attempts run.
+              timeout:
+                maxLength: 40
+                pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                type: string
+                description: 'How long after its creation the run''s actions are stopped. Default: never.'
+              finallyTimeout:
+                description: 'The longest that the `finally` actions may take together. Default: 1h.'
+                maxLength: 40
+                pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                type: string
+              retry:
+                properties:
+                  maxRetries:
+                    description: 'How often a failed attempt is tried again. Default: 0.'
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                  backoff:
+                    maxLength: 40
+                    pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                    type: string
+                    description: 'The wait before the first retry. It doubles each time, up to ten minutes. Default: the chart''s, 10s.'
+                type: object
+                description: For actions that have none.
               args:
-                description: Arguments for the action, passed as a task's are but with nothing expanded.
+                description: Arguments for every action, passed as a task's are.
                 maxProperties: 256
                 type: object
                 additionalProperties:
@@ -2549,10 +4482,29 @@ spec:
                 - time
                 type: object
                 description: Why a task made this invocation.
-            required:
-            - actions
+              restartOf:
+                properties:
+                  name:
+                    description: The name of a finished invocation in this namespace. It may have been pruned.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  uid:
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                    description: 'Its UID. Default: the latest invocation of that name.'
+                required:
+                - name
+                type: object
+                description: Take over what succeeded in an earlier invocation, as `headrace retry` does.
             type: object
             x-kubernetes-validations:
+            - message: set exactly one of actions, graphUri
+              rule: '(has(self.actions) ? 1 : 0) + (has(self.graphUri) ? 1 : 0) == 1'
+            - fieldPath: .graphDigest
+              message: needs graphUri
+              rule: '!has(self.graphDigest) || has(self.graphUri)'
             - message: an invocation's spec never changes; create a new one
               rule: self == oldSelf
             description: What to run. It never changes.
@@ -2647,36 +4599,18 @@ spec:
                 type: object
                 additionalProperties:
                   type: integer
+              retryCount:
+                description: The retries of all actions together.
+                type: integer
               actions:
-                description: Each action's progress.
                 items:
                   properties:
-                    target:
-                      properties:
-                        name:
-                          description: The action's name.
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                        schema:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                          description: The schema that it belongs to.
-                        database:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                          description: The database that it belongs to.
-                      required:
-                      - name
-                      type: object
-                      description: Which action this is.
                     state:
                       enum:
                       - PENDING
                       - RUNNING
                       - SKIPPED
+                      - DISABLED
                       - SUCCEEDED
                       - CANCELLED
                       - FAILED
@@ -2687,9 +4621,32 @@ spec:
                       type: string
                       description: What it is waiting for, or a remark on its result.
                     failureReason:
-                      maxLength: 1500
+                      maxLength: 4500
                       type: string
                       description: The cause, if and only if it failed.
+                    skipReason:
+                      enum:
+                      - CONDITION_FALSE
+                      - UPSTREAM_FAILED
+                      - CANCELLED
+                      - TIMED_OUT
+                      type: string
+                      description: Why it was skipped. Only `CONDITION_FALSE` lets its dependents run.
+                    output:
+                      description: The JSON that it wrote to `HEADRACE_OUTPUT`, up to 3 KB.
+                      x-kubernetes-preserve-unknown-fields: true
+                    outputUri:
+                      type: string
+                      description: Where a larger output is.
+                    outputDigest:
+                      type: string
+                      description: The digest of that file.
+                    outputLost:
+                      type: boolean
+                      description: Set if its output could not be read.
+                    resumedFrom:
+                      type: string
+                      description: The earlier invocation in which it ran.
                     outcome:
                       enum:
                       - Succeeded
@@ -2699,6 +4656,7 @@ spec:
                       - NotStarted
                       - Disrupted
                       - Cancelled
+                      - DeadlineExceeded
                       type: string
                       description: How its last attempt ended, once it has finished.
                     invocationTiming:
@@ -2745,6 +4703,7 @@ spec:
                               - NotStarted
                               - Disrupted
                               - Cancelled
+                              - DeadlineExceeded
                               type: string
                               description: What the attempt will count as.
                             message:
@@ -2837,6 +4796,7 @@ spec:
                             - NotStarted
                             - Disrupted
                             - Cancelled
+                            - DeadlineExceeded
                             type: string
                             description: How it ended.
                           message:
@@ -2863,11 +4823,324 @@ spec:
                         type: object
                       maxItems: 10
                       type: array
+                    target:
+                      properties:
+                        name:
+                          description: The action's name.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The schema that it belongs to.
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The database that it belongs to.
+                      required:
+                      - name
+                      type: object
+                      description: Which action this is.
+                    itemCounts:
+                      type: object
+                      description: 'With `forEach`: the number of items in each state.'
+                      additionalProperties:
+                        type: integer
+                    items:
+                      items:
+                        properties:
+                          state:
+                            enum:
+                            - PENDING
+                            - RUNNING
+                            - SKIPPED
+                            - DISABLED
+                            - SUCCEEDED
+                            - CANCELLED
+                            - FAILED
+                            type: string
+                            description: '`RUNNING` from its first Job to its last, waits included.'
+                          message:
+                            maxLength: 1500
+                            type: string
+                            description: What it is waiting for, or a remark on its result.
+                          failureReason:
+                            maxLength: 4500
+                            type: string
+                            description: The cause, if and only if it failed.
+                          skipReason:
+                            enum:
+                            - CONDITION_FALSE
+                            - UPSTREAM_FAILED
+                            - CANCELLED
+                            - TIMED_OUT
+                            type: string
+                            description: Why it was skipped. Only `CONDITION_FALSE` lets its dependents run.
+                          output:
+                            description: The JSON that it wrote to `HEADRACE_OUTPUT`, up to 3 KB.
+                            x-kubernetes-preserve-unknown-fields: true
+                          outputUri:
+                            type: string
+                            description: Where a larger output is.
+                          outputDigest:
+                            type: string
+                            description: The digest of that file.
+                          outputLost:
+                            type: boolean
+                            description: Set if its output could not be read.
+                          resumedFrom:
+                            type: string
+                            description: The earlier invocation in which it ran.
+                          outcome:
+                            enum:
+                            - Succeeded
+                            - Failed
+                            - OutOfMemory
+                            - TimedOut
+                            - NotStarted
+                            - Disrupted
+                            - Cancelled
+                            - DeadlineExceeded
+                            type: string
+                            description: How its last attempt ended, once it has finished.
+                          invocationTiming:
+                            properties:
+                              startTime:
+                                format: date-time
+                                type: string
+                                description: When it started.
+                              endTime:
+                                format: date-time
+                                type: string
+                                description: When it ended.
+                            type: object
+                            description: When it ran.
+                          jobId:
+                            type: string
+                            description: The name of the latest attempt's Job.
+                          retryCount:
+                            description: Retries after failures.
+                            type: integer
+                          disruptionCount:
+                            description: New attempts after a lost pod or Job.
+                            type: integer
+                          attempt:
+                            properties:
+                              jobUid:
+                                description: The UID of its Job.
+                                type: string
+                              startTime:
+                                description: When its Job was created.
+                                format: date-time
+                                type: string
+                              running:
+                                description: Whether its main container has started.
+                                type: boolean
+                              stop:
+                                properties:
+                                  outcome:
+                                    enum:
+                                    - Succeeded
+                                    - Failed
+                                    - OutOfMemory
+                                    - TimedOut
+                                    - NotStarted
+                                    - Disrupted
+                                    - Cancelled
+                                    - DeadlineExceeded
+                                    type: string
+                                    description: What the attempt will count as.
+                                  message:
+                                    description: Why it is being stopped.
+                                    maxLength: 1500
+                                    type: string
+                                  at:
+                                    description: Since when.
+                                    format: date-time
+                                    type: string
+                                required:
+                                - outcome
+                                - message
+                                - at
+                                type: object
+                                description: Set while the operator is stopping it.
+                            required:
+                            - jobUid
+                            - startTime
+                            type: object
+                            description: The attempt under way.
+                          nextAttemptTime:
+                            format: date-time
+                            type: string
+                            description: When the next attempt is due.
+                          resolved:
+                            properties:
+                              image:
+                                description: The image of the main container.
+                                type: string
+                              serviceAccount:
+                                description: The account that the pods run as.
+                                type: string
+                              timeout:
+                                description: The longest that one attempt may take.
+                                type: string
+                              executorsCount:
+                                type: integer
+                                description: The executors that Spark starts with.
+                              maxExecutorsCount:
+                                type: integer
+                                description: The most executors that Spark may have.
+                            required:
+                            - image
+                            - serviceAccount
+                            - timeout
+                            type: object
+                            description: What applies, after defaults and caps.
+                          sparkHistoryUrl:
+                            type: string
+                            description: The latest attempt on the Spark history server.
+                          executedNotebookUri:
+                            type: string
+                            description: Where the latest attempt left its notebook.
+                          events:
+                            description: The latest events, oldest first.
+                            items:
+                              properties:
+                                at:
+                                  description: When it happened.
+                                  format: date-time
+                                  type: string
+                                status:
+                                  description: What happened, in one word.
+                                  type: string
+                                message:
+                                  description: What happened.
+                                  maxLength: 1500
+                                  type: string
+                              required:
+                              - at
+                              - status
+                              - message
+                              type: object
+                            maxItems: 20
+                            type: array
+                          supersededAttempts:
+                            description: The last ten attempts that another one followed.
+                            items:
+                              properties:
+                                jobId:
+                                  description: The name of its Job.
+                                  type: string
+                                outcome:
+                                  enum:
+                                  - Succeeded
+                                  - Failed
+                                  - OutOfMemory
+                                  - TimedOut
+                                  - NotStarted
+                                  - Disrupted
+                                  - Cancelled
+                                  - DeadlineExceeded
+                                  type: string
+                                  description: How it ended.
+                                message:
+                                  description: The cause.
+                                  maxLength: 1500
+                                  type: string
+                                invocationTiming:
+                                  properties:
+                                    startTime:
+                                      format: date-time
+                                      type: string
+                                      description: When it started.
+                                    endTime:
+                                      format: date-time
+                                      type: string
+                                      description: When it ended.
+                                  type: object
+                                  description: When it ran.
+                              required:
+                              - jobId
+                              - outcome
+                              - message
+                              - invocationTiming
+                              type: object
+                            maxItems: 10
+                            type: array
+                          index:
+                            description: Its place in the list, from 0.
+                            type: integer
+                          item:
+                            description: The item, if it is short.
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                        - index
+                        type: object
+                      type: array
+                      description: 'With `forEach`: each item''s progress.'
                   required:
                   - target
                   type: object
                 maxItems: 200
                 type: array
+                description: Each selected action's progress. Past 200 actions and items, or 256 KB, only the query API has it.
+              failures:
+                items:
+                  properties:
+                    target:
+                      properties:
+                        name:
+                          description: The action's name.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The schema that it belongs to.
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The database that it belongs to.
+                      required:
+                      - name
+                      type: object
+                      description: Which action failed.
+                    failureReason:
+                      description: The cause.
+                      maxLength: 1500
+                      type: string
+                  required:
+                  - target
+                  - failureReason
+                  type: object
+                maxItems: 10
+                type: array
+                description: 'In place of `actions`: the first failures.'
+              compactState:
+                type: string
+                description: 'In place of `actions`: a letter for each action''s state, deflated and in base64.'
+              graphDigest:
+                type: string
+                description: The digest of the file at `graphUri`, as the run read it.
+              finallyStartTime:
+                format: date-time
+                type: string
+                description: When the `finally` actions became due.
+              restarted:
+                type: boolean
+                description: Whether it resumes an earlier invocation.
+              restartedFrom:
+                type: string
+                description: The name of that invocation.
+              archived:
+                type: boolean
+                description: Whether the store holds the finished run and its logs.
               settings:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true

@@ -33,10 +33,18 @@ rules:
 - apiGroups: [""]
   resources: [pods]
   verbs: [list, watch, patch, delete]
-# For a run's own copy of its configmap:// files.
+- apiGroups: [""]
+  resources: [pods/log]
+  verbs: [get]
+# For an attempt's input, and a run's own copy of its configmap:// files.
 - apiGroups: [""]
   resources: [configmaps]
-  verbs: [get, create]
+  verbs: [get, create, delete]
+# To read a graph or a large output as the namespace.
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [headrace-storage]
+  verbs: [get]
 - apiGroups: [""]
   resources: [serviceaccounts]
   verbs: [list, watch]

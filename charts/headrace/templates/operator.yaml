@@ -1,4 +1,24 @@
-{{- $settings := dict "watchNamespaces" .Values.watchNamespaces "run" (pick .Values "defaults" "caps") }}
+{{- $settings := dict "watchNamespaces" .Values.watchNamespaces "run" (pick .Values "defaults" "caps") "allowedHosts" .Values.allowedHosts "retentionDays" .Values.store.retentionDays }}
+{{- $claimed := and .Values.store.volume.enabled (not .Values.store.postgresqlSecret) }}
+{{- if $claimed }}
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: {{ include "headrace.name" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "headrace.labels" . | nindent 4 }}
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  accessModes: [ReadWriteOnce]
+  {{- with .Values.store.volume.storageClassName }}
+  storageClassName: {{ quote . }}
+  {{- end }}
+  resources:
+    requests:
+      storage: {{ .Values.store.volume.size | quote }}
+---
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -29,6 +49,7 @@ spec:
         runAsNonRoot: true
         runAsUser: 185
         runAsGroup: 185
+        fsGroup: 185
         seccompProfile:
           type: RuntimeDefault
       {{- range $key := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
@@ -36,6 +57,14 @@ spec:
       {{- dict $key . | toYaml | nindent 6 }}
       {{- end }}
       {{- end }}
+      volumes:
+      - name: data
+        {{- if $claimed }}
+        persistentVolumeClaim:
+          claimName: {{ include "headrace.name" . }}
+        {{- else }}
+        emptyDir: {}
+        {{- end }}
       containers:
       - name: operator
         image: {{ .Values.images.operator | quote }}
@@ -46,6 +75,17 @@ spec:
             fieldRef:
               fieldPath: metadata.annotations['headrace.dev/{{ $annotation }}']
         {{- end }}
+        - name: HEADRACE_STORE
+          {{- with .Values.store.postgresqlSecret }}
+          valueFrom:
+            secretKeyRef: {name: {{ quote . }}, key: url}
+          {{- else }}
+          value: sqlite:////data/headrace.db
+          {{- end }}
+        - name: SQLITE_TMPDIR
+          value: /data
+        volumeMounts:
+        - {name: data, mountPath: /data}
         ports:
         - name: http
           containerPort: 8080

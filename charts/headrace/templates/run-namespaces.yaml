@@ -24,4 +24,27 @@ subjects:
 - kind: ServiceAccount
   name: headrace-runner
   namespace: {{ quote . }}
+{{- $namespace := . }}
+{{- range list "headrace-viewer" "headrace-log-viewer" }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ . }}
+  namespace: {{ quote $namespace }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ . }}-account
+  namespace: {{ quote $namespace }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ . }}
+subjects:
+- kind: ServiceAccount
+  name: {{ . }}
+  namespace: {{ quote $namespace }}
+{{- end }}
 {{- end }}

@@ -1,5 +1,5 @@
 {{- if .Values.sharedRoles.install }}
-{{- range $role := list "viewer" "runner" "editor" }}
+{{- range $role := list "viewer" "log-viewer" "runner" "editor" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -15,7 +15,7 @@ metadata:
 rules:
 - apiGroups: [headrace.dev]
   resources: [laketasks, workflowinvocations]
-  {{- if eq $role "viewer" }}
+  {{- if hasSuffix "viewer" $role }}
   verbs: [get, list, watch]
   {{- else if eq $role "runner" }}
   # `run` is no API verb. It marks whose patches the policy below confines.
@@ -26,6 +26,11 @@ rules:
 - apiGroups: [""]
   resources: [events]
   verbs: [get, list, watch]
+# For users with a client certificate, who borrow a token with no more rights than their own.
+- apiGroups: [""]
+  resources: [serviceaccounts/token]
+  resourceNames: [headrace-viewer{{ if ne $role "viewer" }}, headrace-log-viewer{{ end }}]
+  verbs: [create]
 {{- if ne $role "viewer" }}
 - apiGroups: [""]
   resources: [pods, pods/log]

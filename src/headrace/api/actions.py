@@ -6,7 +6,7 @@ from pydantic import Field, StrictInt, StringConstraints
 
 from headrace.api.base import Model, Rule, at_most_one, exactly_one
 from headrace.api.pod import PodTemplate
-from headrace.api.scalars import MAVEN, NETWORK, TAG, Image, Line, ProcessText, StorageUri, Uri
+from headrace.api.scalars import MAVEN, NETWORK, TAG, Flag, Image, Line, ProcessText, StorageUri, Uri
 from headrace.runners.archives import SUFFIXES
 
 _Network = Annotated[str, StringConstraints(pattern=NETWORK, max_length=317)]
@@ -106,8 +106,12 @@ class Spark(SparkProgram):
 
 
 class Notebook(SparkProgram):
-    notebook: Uri
+    rules = (exactly_one("notebook", "contents"),)
+
+    notebook: Uri | None = None
     """The `.ipynb` file to run. Arguments arrive as the variables `TASK_key`."""
+    contents: Annotated[str, StringConstraints(min_length=1, max_length=500_000)] | None = None
+    """The notebook itself, as the text of an `.ipynb` file."""
     output_uri: StorageUri | None = None
     """The folder for executed notebooks. Default: `--output_location` in `TASK_ARGS`, or else `notebooks/`
     under the namespace's `HEADRACE_OUTPUT_URI`."""
@@ -129,27 +133,5 @@ class Container(Program):
     args: list[ProcessText] = Field([], max_length=256)
     """Follow the command, and are followed by `TASK_ARGS`. Other arguments arrive as the
     variables `TASK_key`."""
-
-
-class Runnable(Model):
-    """The choice that a task and an action share."""
-
-    rules = (exactly_one("spark", "notebook", "container"),)
-
-    spark: Spark | None = None
-    """Run a Spark application."""
-    notebook: Notebook | None = None
-    """Run a notebook with papermill."""
-    container: Container | None = None
-    """Run a container."""
-    pod_template: PodTemplate = PodTemplate()
-    """For every pod, on top of the defaults."""
-
-    @property
-    def kind(self) -> str:
-        return next(kind for kind in ("spark", "notebook", "container") if getattr(self, kind))
-
-    @property
-    def program(self) -> Program:
-        program: Program = getattr(self, self.kind)
-        return program
+    large_output: Flag = False
+    """Send an output of over 3 KB by storage. The image needs Python 3.11, and `command` must be set."""

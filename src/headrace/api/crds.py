@@ -55,6 +55,8 @@ DEFINITIONS = (
         (
             Column("State", ".status.state"),
             Column("Trigger", ".spec.cause.trigger", wide=True),
+            Column("Succeeded", ".status.counts.succeeded", "integer"),
+            Column("Failed", ".status.counts.failed", "integer"),
             Column("Started", ".status.invocationTiming.startTime", "date"),
             Column("Ended", ".status.invocationTiming.endTime", "date"),
             Column("Age", ".metadata.creationTimestamp", "date"),
@@ -95,6 +97,14 @@ def _inline(node: Json, definitions: Json) -> Json:
     return result
 
 
+def _shorten(node: Json, repeated: bool = False) -> None:
+    """`kubectl apply` copies a CRD into an annotation of at most 256 KB, so an action is described once."""
+    for name, inner in node.get("properties", {}).items():
+        if repeated:
+            inner.pop("description", None)
+        _shorten(inner.get("items", inner), repeated or name in ("finally", "workflow"))
+
+
 def _without(node: Json, *keys: str) -> Json:
     return {key: value for key, value in node.items() if key not in keys}
 
@@ -102,6 +112,7 @@ def _without(node: Json, *keys: str) -> Json:
 def crd(definition: Definition) -> Json:
     kind = definition.model.__name__
     schema = structural_schema(definition.model)
+    _shorten(schema)
     schema["properties"] |= {"apiVersion": {"type": "string"}, "kind": {"type": "string"}}
     schema["properties"]["metadata"] = {"type": "object"}
     schema["required"] = ["spec"]

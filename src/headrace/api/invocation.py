@@ -5,15 +5,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from headrace.api.actions import InfrastructureSpec, Runnable
 from headrace.api.base import Model, Rule, Status
-from headrace.api.meta import MAX_EVENTS, ConfigMapAlias, Event, Message, Metadata, ResourceStatus
-from headrace.api.pod import PodTemplate
-from headrace.api.scalars import Args, Count, Duration, Line, Name, Opaque, Time
+from headrace.api.meta import Message, Metadata, ResourceStatus
+from headrace.api.progress import ActionStatus, Timing
+from headrace.api.scalars import Line, Name, Opaque, Time
 from headrace.api.target import Target
+from headrace.api.workflow import Workflow
 
-MAX_SUPERSEDED = 10
-MaxRetries = Annotated[Count, Field(le=1000)]
+MAX_LISTED = 200  # actions and items together
+MAX_FAILURES = 10
 
 
 class InvocationState(StrEnum):
@@ -29,52 +29,9 @@ class InvocationState(StrEnum):
         return self in (self.SUCCEEDED, self.FAILED, self.CANCELLED)
 
 
-class ActionState(StrEnum):
-    PENDING = "PENDING"
-    RUNNING = "RUNNING"
-    SKIPPED = "SKIPPED"
-    SUCCEEDED = "SUCCEEDED"
-    CANCELLED = "CANCELLED"
-    FAILED = "FAILED"
-
-    @property
-    def finished(self) -> bool:
-        return self not in (self.PENDING, self.RUNNING)
-
-
-class Outcome(StrEnum):
-    SUCCEEDED = "Succeeded"
-    FAILED = "Failed"
-    OUT_OF_MEMORY = "OutOfMemory"
-    TIMED_OUT = "TimedOut"
-    NOT_STARTED = "NotStarted"
-    DISRUPTED = "Disrupted"
-    CANCELLED = "Cancelled"
-
-
 class Trigger(StrEnum):
     TASK_CONFIG = "TASK_CONFIG"
     RUN_REQUEST = "RUN_REQUEST"
-
-
-class Retry(Model):
-    max_retries: MaxRetries = 0
-    """How often a failed attempt is tried again. Default: 0."""
-    backoff: Duration | None = None
-    """The wait before the first retry. It doubles each time, up to ten minutes. Default: the chart's, 10s."""
-
-
-class Action(Runnable):
-    target: Target
-    """What the action is called."""
-    service_account: Name | None = None
-    """The account that its pods run as. Default: the invocation's."""
-    infrastructure_spec: InfrastructureSpec = InfrastructureSpec()
-    """On top of the invocation's, and below that of `spark`, `notebook` or `container`."""
-    retry: Retry = Retry()
-    """What follows a failure."""
-    timeout: Duration | None = None
-    """The longest that one attempt may take. Default: the chart's, 24h."""
 
 
 class Cause(Model):
@@ -86,114 +43,27 @@ class Cause(Model):
     """The id of the run request."""
 
 
-class InvocationSpec(Model):
-    rules = (Rule("an invocation's spec never changes; create a new one", "self == oldSelf"),)
+class Predecessor(Model):
+    name: Name
+    """The name of a finished invocation in this namespace. It may have been pruned."""
+    uid: Line | None = None
+    """Its UID. Default: the latest invocation of that name."""
 
-    actions: list[Action] = Field(min_length=1, max_length=1)
-    """The action to run."""
-    args: Args = {}
-    """Arguments for the action, passed as a task's are but with nothing expanded."""
-    service_account: Name | None = None
-    """The account that pods run as. Default: `headrace-runner`."""
-    infrastructure_spec: InfrastructureSpec = InfrastructureSpec()
-    """Defaults for the actions."""
-    pod_template: PodTemplate = PodTemplate()
-    """Defaults for the actions, on top of the chart's."""
-    config_maps: list[ConfigMapAlias] = Field([], max_length=32)
-    """Other names for ConfigMaps, for use in `configmap://` URIs."""
+
+class InvocationSpec(Workflow):
+    rules = (*Workflow.rules, Rule("an invocation's spec never changes; create a new one", "self == oldSelf"))
+
     cause: Cause | None = None
     """Why a task made this invocation."""
+    restart_of: Predecessor | None = None
+    """Take over what succeeded in an earlier invocation, as `headrace retry` does."""
 
 
-class Timing(Status):
-    start_time: Time | None = None
-    """When it started."""
-    end_time: Time | None = None
-    """When it ended."""
-
-
-class Stop(Status):
-    outcome: Outcome
-    """What the attempt will count as."""
-    message: Message
-    """Why it is being stopped."""
-    at: Time
-    """Since when."""
-
-
-class Attempt(Status):
-    job_uid: str
-    """The UID of its Job."""
-    start_time: Time
-    """When its Job was created."""
-    running: bool = False
-    """Whether its main container has started."""
-    stop: Stop | None = None
-    """Set while the operator is stopping it."""
-
-
-class SupersededAttempt(Status):
-    job_id: str
-    """The name of its Job."""
-    outcome: Outcome
-    """How it ended."""
-    message: Message
-    """The cause."""
-    invocation_timing: Timing
-    """When it ran."""
-
-
-class Resolved(Status):
-    image: str
-    """The image of the main container."""
-    service_account: str
-    """The account that the pods run as."""
-    timeout: str
-    """The longest that one attempt may take."""
-    executors_count: int | None = None
-    """The executors that Spark starts with."""
-    max_executors_count: int | None = None
-    """The most executors that Spark may have."""
-
-
-class ActionStatus(Status):
+class Failure(Status):
     target: Target
-    """Which action this is."""
-    state: ActionState = ActionState.PENDING
-    """`RUNNING` from its first Job to its last, waits included."""
-    message: Message | None = None
-    """What it is waiting for, or a remark on its result."""
-    failure_reason: Message | None = None
-    """The cause, if and only if it failed."""
-    outcome: Outcome | None = None
-    """How its last attempt ended, once it has finished."""
-    invocation_timing: Timing | None = None
-    """When it ran."""
-    job_id: str | None = None
-    """The name of the latest attempt's Job."""
-    retry_count: int = 0
-    """Retries after failures."""
-    disruption_count: int = 0
-    """New attempts after a lost pod or Job."""
-    attempt: Attempt | None = None
-    """The attempt under way."""
-    next_attempt_time: Time | None = None
-    """When the next attempt is due."""
-    resolved: Resolved | None = None
-    """What applies, after defaults and caps."""
-    spark_history_url: str | None = None
-    """The latest attempt on the Spark history server."""
-    executed_notebook_uri: str | None = None
-    """Where the latest attempt left its notebook."""
-    events: list[Event] = Field([], max_length=MAX_EVENTS)
-    """The latest events, oldest first."""
-    superseded_attempts: list[SupersededAttempt] = Field([], max_length=MAX_SUPERSEDED)
-    """The last ten attempts that another one followed."""
-
-    @property
-    def attempt_number(self) -> int:
-        """Of the attempt under way, or of the next one."""
-        return 1 + self.retry_count + self.disruption_count
+    """Which action failed."""
+    failure_reason: Message
+    """The cause."""
 
 
 class InvocationStatus(ResourceStatus):
@@ -205,14 +75,30 @@ class InvocationStatus(ResourceStatus):
     """When it ran."""
     counts: dict[str, int] = {}
     """The number of actions in each state, such as `succeeded`."""
-    actions: list[ActionStatus] = Field([], max_length=200)
-    """Each action's progress."""
+    retry_count: int = 0
+    """The retries of all actions together."""
+    actions: Annotated[list[ActionStatus], Field(max_length=MAX_LISTED)] | None = None
+    """Each selected action's progress. Past 200 actions and items, or 256 KB, only the query API has it."""
+    failures: Annotated[list[Failure], Field(max_length=MAX_FAILURES)] | None = None
+    """In place of `actions`: the first failures."""
+    compact_state: str | None = None
+    """In place of `actions`: a letter for each action's state, deflated and in base64."""
+    graph_digest: str | None = None
+    """The digest of the file at `graphUri`, as the run read it."""
+    finally_start_time: Time | None = None
+    """When the `finally` actions became due."""
+    restarted: bool | None = None
+    """Whether it resumes an earlier invocation."""
+    restarted_from: str | None = None
+    """The name of that invocation."""
+    archived: bool | None = None
+    """Whether the store holds the finished run and its logs."""
     settings: Opaque | None = None
     """The chart's images, defaults and caps as they were when the run started."""
 
 
 class WorkflowInvocation(Model):
-    """One run of an action, with its retries. Tasks create these, and so can you."""
+    """One run of a graph of actions. Tasks create these, and so can you."""
 
     api_version: Literal["headrace.dev/v1"]
     kind: Literal["WorkflowInvocation"]

@@ -15,8 +15,13 @@ ATTEMPT_LABEL = f"{GROUP}/attempt"
 USABLE_LABEL = f"{GROUP}/usable"
 NETWORK_TAG_PREFIX = f"net.{GROUP}/"
 INVOCATION_ANNOTATION = f"{GROUP}/invocation"  # the whole name, which may not fit in the label
+UNIT_ANNOTATION = f"{GROUP}/unit"  # on Jobs and pods: POSITION/ITEM/ATTEMPT
+PARTS_ANNOTATION = f"{GROUP}/parts"  # on the first of the ConfigMaps that share one graph
 RUN_ANNOTATION = f"{GROUP}/run"
 CANCEL_ANNOTATION = f"{GROUP}/cancel"
+
+SERVICE_ANNOTATION = f"{GROUP}/service"  # where the server is: NAMESPACE/NAME
+TOKEN_HEADER = "X-Headrace-Authorization"
 
 DEFAULT_ACCOUNT = "headrace-runner"
 STORAGE_SECRET = "headrace-storage"

@@ -34,6 +34,7 @@ MAVEN = r"^[^:,\s]+:[^:,\s]+:[^:,\s]+$"
 NETWORK = rf"^({_DNS_LABEL}/)?{_SUBDOMAIN}$"
 TAG = rf"^{_LABEL_NAME}$"
 VARIABLE = r"^[ -<>-~]+$"
+DIGEST = r"^sha256:[0-9a-f]{64}$"
 
 # What to say when a value does not match.
 EXPECTED = {
@@ -50,6 +51,7 @@ EXPECTED = {
     NETWORK: "the name of a NetworkAttachmentDefinition: NAME or NAMESPACE/NAME",
     TAG: "a tag: up to 63 letters, digits, '-', '_' and '.'",
     VARIABLE: "a name of printable ASCII characters other than '='",
+    DIGEST: "a digest: sha256: and 64 hexadecimal digits in lower case",
 }
 
 
@@ -93,6 +95,7 @@ Uri = Annotated[str, StringConstraints(pattern=URI, max_length=2048)]
 StorageUri = Annotated[str, StringConstraints(pattern=STORAGE_URI, max_length=1024)]
 Image = Annotated[str, StringConstraints(pattern=IMAGE, max_length=512)]
 VariableName = Annotated[str, StringConstraints(pattern=VARIABLE, max_length=253)]
+Digest = Annotated[str, StringConstraints(pattern=DIGEST, max_length=71)]
 Line = Annotated[str, StringConstraints(min_length=1, max_length=1024)]
 # Linux takes at most 128 KiB for one argument or variable, and a character is up to four bytes.
 ProcessText = Annotated[str, StringConstraints(max_length=32000), AfterValidator(_without_nul)]
@@ -111,3 +114,4 @@ Args = Annotated[dict[VariableName, ProcessText], Field(max_length=256)]
 Opaque = Annotated[
     dict[str, Any], WithJsonSchema({"type": "object", "x-kubernetes-preserve-unknown-fields": True})
 ]
+Value = Annotated[Any, WithJsonSchema({"x-kubernetes-preserve-unknown-fields": True})]  # any JSON

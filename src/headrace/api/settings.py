@@ -31,6 +31,8 @@ class Defaults(Model):
     """The wait before the first retry."""
     max_disruptions: Annotated[Count, Field(le=100)] = 5
     """How often an action starts again after losing its pod, apart from its retries."""
+    concurrent_actions_limit: Annotated[StrictInt, Field(ge=1)] = 50
+    """How many actions and items of one invocation run at once."""
     pod_template: PodTemplate = PodTemplate()
     """For every pod."""
     spark: SparkDefaults = SparkDefaults()
@@ -40,6 +42,8 @@ class Defaults(Model):
 class Caps(Model):
     max_executors: Annotated[StrictInt, Field(ge=1)] = 1000
     """Higher executor counts are lowered to this."""
+    max_concurrent_actions: Annotated[StrictInt, Field(ge=1)] = 500
+    """A higher `concurrentActionsLimit` is lowered to this."""
     max_timeout: Duration = "30d"
     """Longer timeouts are lowered to this."""
 
@@ -56,6 +60,9 @@ class RunSettings(Model):
 class Settings(Model):
     run: RunSettings
     watch_namespaces: list[ShortName] = []
+    allowed_hosts: list[Line] = []
+    """Patterns of the hosts that a namespace may make the operator call."""
+    retention_days: Annotated[StrictInt, Field(ge=1, le=36500)] = 90
     port: int = 8080
     address: str = "0.0.0.0"
     watch_silence_seconds: float = 70

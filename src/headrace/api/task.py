@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from headrace.api.actions import Runnable
-from headrace.api.base import Model, Rule, Status
-from headrace.api.invocation import InvocationState, MaxRetries, Trigger
+from headrace.api.base import Model, Rule, Status, exactly_one
+from headrace.api.invocation import InvocationState, Trigger
 from headrace.api.meta import ConfigMapAlias, Message, Metadata, ResourceStatus
+from headrace.api.runnable import PROGRAMS, Runnable
 from headrace.api.scalars import (
     Args,
     Count,
@@ -20,6 +20,7 @@ from headrace.api.scalars import (
     Name,
     Time,
 )
+from headrace.api.workflow import MaxRetries, Workflow
 
 MAX_QUEUED = 50
 MAX_REQUESTS = 50
@@ -95,10 +96,14 @@ class ExecutionSpec(Model):
     """The ServiceAccount that pods run as. It needs the label `headrace.dev/usable: "true"`.
     Default: `headrace-runner`."""
     max_job_execution_lifetime: Duration | None = None
-    """The longest that one attempt may take. Default: the chart's, 24h."""
+    """The longest that one attempt may take (default: the chart's, 24h) or, for a `workflow`, the run."""
 
 
 class TaskSpec(Runnable):
+    rules = (exactly_one(*PROGRAMS, "workflow"),)
+
+    workflow: Workflow | None = None
+    """Run a graph of actions. Its fields are those of a WorkflowInvocation's spec."""
     description: Annotated[str, StringConstraints(max_length=4096)] | None = None
     """What the task is for."""
     display_name: Annotated[str, StringConstraints(max_length=256)] | None = None
@@ -184,7 +189,7 @@ class TaskStatus(ResourceStatus):
 
 
 class LakeTask(Model):
-    """A Spark application, notebook or container that runs once or on a schedule."""
+    """A Spark application, notebook, container or graph that runs once or on a schedule."""
 
     api_version: Literal["headrace.dev/v1"]
     kind: Literal["LakeTask"]

@@ -56,7 +56,7 @@ async def _apply(client: Client, name: str | None, account: str, output: str | N
     made = []
     for resource, manifest in account_objects(name, account):
         item = await client.ensure(resource, manifest)
-        if resource == ACCOUNTS:
+        if resource == ACCOUNTS and "labels" in manifest["metadata"]:
             item = await client.patch(
                 resource, item, {"metadata": {"labels": manifest["metadata"]["labels"]}}
             )

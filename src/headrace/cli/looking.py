@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import asyncio
-import sys
+import json
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import click
 
 from headrace.api.base import Json
-from headrace.api.invocation import WorkflowInvocation
-from headrace.api.problems import Invalid, parse
+from headrace.api.problems import parse
+from headrace.api.target import Target
 from headrace.cli.documents import as_list, print_objects
-from headrace.cli.lookup import invocations_named, oldest_first, require, state_of
-from headrace.cli.options import BadInput, connected, output_option
-from headrace.core import attempts, names
-from headrace.core.invocation import action_statuses
-from headrace.kube.resources import INVOCATIONS, PODS
+from headrace.cli.lookup import invocations_named, latest_named, oldest_first, server_for, state_of
+from headrace.cli.options import connected, output_option
+from headrace.kube.resources import INVOCATIONS
 
 if TYPE_CHECKING:
     from headrace.kube.client import Client
@@ -24,83 +22,67 @@ if TYPE_CHECKING:
 
 @click.command("list")
 @click.argument("task", required=False)
+@click.option("--all", "with_history", is_flag=True, help="Add a summary of each run that was pruned.")
 @output_option()
 @connected
-async def list_(client: Client, task: str | None, output: str | None) -> None:
+async def list_(client: Client, task: str | None, with_history: bool, output: str | None) -> None:
     """List the invocations of the namespace, or of one task, oldest first."""
-    if task:
-        invocations = await invocations_named(client, task)
-    else:
-        invocations = oldest_first(await client.list(INVOCATIONS, client.namespace))
+    past = (
+        [it async for it in server_for(client).history(task and task.rpartition("/")[2])]
+        if with_history
+        else []
+    )
+    try:
+        live = await (invocations_named(client, task) if task else client.list(INVOCATIONS, client.namespace))
+    except click.ClickException:
+        if not past:  # a deleted task still has a history
+            raise
+        live = []
+    invocations = oldest_first(list({it["metadata"]["uid"]: it for it in (*past, *live)}.values()))
     if output:
         print_objects([as_list(invocations)], output)
-        return
-    rows = [("NAME", "STATE", "CREATED", "MESSAGE"), *map(_row, invocations)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    else:
+        _print_table(("NAME", "STATE", "CREATED", "MESSAGE"), map(_invocation_row, invocations))
 
 
-def _row(invocation: Json) -> tuple[str, str, str, str]:
+def _invocation_row(invocation: Json) -> Sequence[str]:
     metadata, message = invocation["metadata"], invocation.get("status", {}).get("message", "")
-    printable = "".join(character if character.isprintable() else " " for character in message[:120])
-    return metadata["name"], state_of(invocation), metadata["creationTimestamp"], printable
+    return metadata["name"], state_of(invocation), metadata["creationTimestamp"], message[:120]
 
 
 @click.command()
 @click.argument("name")
-@click.argument("action", required=False)
-@click.option("-f", "--follow", is_flag=True, help="Wait for the attempt to start, and print until it ends.")
-@click.option("--attempt", type=click.IntRange(min=1), help="Which attempt, from 1. Default: the latest.")
+@output_option()
 @connected
-async def logs(client: Client, name: str, action: str | None, follow: bool, attempt: int | None) -> None:
-    """Print the log of an invocation, or of a task's latest run."""
-    if not (invocations := await invocations_named(client, name)):
-        raise click.ClickException(f"{name} has no runs")
-    current = invocations[-1]
-    while True:
-        try:
-            invocation = parse(WorkflowInvocation, current)
-        except Invalid as error:
-            raise click.ClickException(f"it never ran: {error}") from None
-        pod = await _pod(client, invocation, action, attempt)
-        if pod and (container := _started_container(pod)):
-            break
-        status = invocation.status
-        if status.state.finished or not follow:
-            why = "its pod is gone or never started" if status.state.finished else "it has not started"
-            raise click.ClickException(": ".join(filter(None, [f"no log, since {why}", status.message])))
-        await asyncio.sleep(0.5)
-        current = await require(client, INVOCATIONS, invocation.metadata.name)
-    path = PODS.path(client.namespace, pod["metadata"]["name"], "log")
-    async for chunk in client.stream(path, container=container, follow="true" if follow else ""):
-        sys.stdout.buffer.write(chunk)
-        sys.stdout.buffer.flush()
+async def query(client: Client, name: str, output: str | None) -> None:
+    """List the actions of an invocation, or of a task's latest run."""
+    invocation = await latest_named(client, name)
+    actions = [it async for it in server_for(client).actions(invocation["metadata"]["name"])]
+    if output:
+        print_objects([{"workflowInvocationActions": actions}], output)
+    else:
+        _print_table(("ACTION", "STATE", "STARTED", "ENDED", "MESSAGE"), map(_action_row, actions))
 
 
-async def _pod(
-    client: Client, invocation: WorkflowInvocation, action: str | None, attempt: int | None
-) -> Json | None:
-    statuses = action_statuses(invocation)
-    status = next((it for it in statuses if action in (None, it.target.name, str(it.target))), None)
-    if status is None:
-        raise BadInput(
-            f"there is no action {action}; there is {', '.join(str(it.target) for it in statuses)}"
-        )
-    if attempt and attempt > status.attempt_number:
-        raise BadInput(f"--attempt: the latest is {status.attempt_number}")
-    job = names.job_name(invocation, status.target, attempt) if attempt else status.job_id
-    pods = (
-        await client.list(PODS, client.namespace, labelSelector=f"batch.kubernetes.io/job-name={job}")
-        if job
-        else []
+def _action_row(action: Json) -> Sequence[str]:
+    detail, timing = json.loads(action["internalMetadata"]), action.get("invocationTiming", {})
+    items = ", ".join(f"{count} {state}" for state, count in detail.get("itemCounts", {}).items())
+    notes = (
+        action.get("failureReason"),
+        detail.get("message"),
+        detail.get("skipReason"),
+        f"from {detail['resumedFrom']}" if "resumedFrom" in detail else "",
+        items,
     )
-    return pods[-1] if pods else None
+    times = (timing.get(key, "") for key in ("startTime", "endTime"))
+    return str(parse(Target, action["target"])), action["state"], *times, next(filter(None, notes), "")[:120]
 
 
-def _started_container(pod: Json) -> str | None:
-    """The main container or, if staging files failed, the one that tried."""
-    if attempts.main_state(pod).keys() & {"running", "terminated"}:
-        return attempts.MAIN
-    staging = pod["status"].get("initContainerStatuses", [])
-    return next((it["name"] for it in staging if it["state"].get("terminated", {}).get("exitCode")), None)
+def _print_table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = [
+        heads,
+        *(["".join(it if it.isprintable() else " " for it in cell) for cell in row] for row in rows),
+    ]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        click.echo("   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

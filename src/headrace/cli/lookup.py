@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TYPE_CHECKING
+
+import click
 
 from headrace.api.base import Json
 from headrace.api.invocation import InvocationState
@@ -12,6 +15,7 @@ from headrace.core.names import label_value
 from headrace.kube.resources import INVOCATIONS, TASKS, Resource
 
 if TYPE_CHECKING:
+    from headrace.cli.server import Server
     from headrace.kube.client import Client
 
 _TASK_WORDS = ("task", "tasks", "laketask", "laketasks", "lt")
@@ -44,6 +48,34 @@ async def invocations_named(client: Client, name: str) -> list[Json]:
         raise BadInput(f"there is no task or invocation {name} in the namespace {client.namespace}")
     selector = f"{TASK_LABEL}={label_value(bare)}"
     return oldest_first(await client.list(INVOCATIONS, client.namespace, labelSelector=selector))
+
+
+@cache
+def server_for(client: Client) -> Server:
+    from headrace.cli.server import Server
+
+    return Server(client)
+
+
+async def latest_named(client: Client, name: str) -> Json:
+    """An invocation, or a task's latest run. What the cluster no longer has comes from the store."""
+    from headrace.kube.client import ApiError
+
+    try:
+        if live := await invocations_named(client, name):
+            return live[-1]
+        absent = click.ClickException(f"{name} has no runs")
+    except BadInput as error:
+        absent = error
+    (kind, bare), server = _split(name), server_for(client)
+    try:
+        if kind != TASKS and (stored := await server.invocation(bare)):
+            return stored
+        if kind != INVOCATIONS and (summary := await anext(server.history(bare), None)):
+            return await server.invocation(summary["metadata"]["name"]) or summary
+    except (ApiError, click.ClickException) as error:
+        raise type(absent)(f"{absent.message}, and the history cannot be read: {error}") from None
+    raise absent
 
 
 def oldest_first(invocations: list[Json]) -> list[Json]:

@@ -3,7 +3,7 @@
 import click
 
 from headrace import __version__
-from headrace.cli import dev, init, looking, offline, runs
+from headrace.cli import dev, init, logs, looking, offline, plan, runs
 from headrace.cli.options import cluster_options
 
 
@@ -12,11 +12,14 @@ from headrace.cli.options import cluster_options
         dev.dev,
         init.init,
         looking.list_,
-        looking.logs,
+        looking.query,
+        logs.logs,
         offline.import_,
         offline.schedule,
         offline.validate,
+        plan.plan,
         runs.cancel,
+        runs.retry,
         runs.run,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

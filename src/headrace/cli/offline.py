@@ -8,8 +8,9 @@ import click
 from pydantic import TypeAdapter, ValidationError
 
 from headrace.api.scalars import Time, format_time
-from headrace.cli.documents import Unreadable, print_objects, read_documents
+from headrace.cli.documents import print_objects, read_documents
 from headrace.cli.options import BadInput, chosen, cluster_options, output_option
+from headrace.core.documents import Unreadable
 from headrace.core.schedule import ScheduleError, parse_schedule
 
 

@@ -1,4 +1,4 @@
-"""Starting and cancelling runs."""
+"""Starting, cancelling and retrying runs."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import json
 import secrets
 import time
 from collections.abc import AsyncIterator
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 import click
@@ -16,10 +17,11 @@ from headrace.api.meta import CANCEL_ANNOTATION, RUN_ANNOTATION, Metadata
 from headrace.api.problems import Invalid, parse
 from headrace.api.task import LakeTask
 from headrace.cli.documents import print_objects
-from headrace.cli.lookup import invocations_named, is_finished, require, state_of
+from headrace.cli.lookup import invocations_named, is_finished, latest_named, require, server_for, state_of
 from headrace.cli.options import BadInput, connected, output_option
 from headrace.core import names
 from headrace.core.runs import id_of_request, read_request
+from headrace.kube.cache import controller_of
 from headrace.kube.resources import INVOCATIONS, TASKS
 
 if TYPE_CHECKING:
@@ -73,7 +75,10 @@ async def run(client: Client, task: str, args: Json, labels: Json, wait: bool, o
     except Invalid as error:
         raise BadInput(error.problems[0].message) from None
     metadata = await _submit(client, task, request)
-    invocation = await _await_invocation(client, metadata, request_id)
+    await _show(client, await _await_invocation(client, metadata, request_id), wait, output)
+
+
+async def _show(client: Client, invocation: Json, wait: bool, output: str | None) -> None:
     if not output:
         click.echo(invocation["metadata"]["name"])
     if wait:
@@ -140,7 +145,7 @@ async def _await_invocation(client: Client, task: Metadata, request_id: str) -> 
 async def _await_end(client: Client, name: str) -> Json:
     shown = ""
     async for _ in _ticks():
-        invocation = await require(client, INVOCATIONS, name)
+        invocation = await latest_named(client, f"invocation/{name}")
         line = ": ".join(filter(None, [state_of(invocation), invocation.get("status", {}).get("message")]))
         if line != shown:
             click.echo(shown := line, err=True)
@@ -162,3 +167,36 @@ async def cancel(client: Client, name: str) -> None:
             INVOCATIONS, invocation, {"metadata": {"annotations": {CANCEL_ANNOTATION: "true"}}}
         )
         click.echo(f"Cancelling {invocation['metadata']['name']}")
+
+
+@click.command()
+@click.argument("name")
+@click.option("--wait", is_flag=True, help="Wait for the run to end, and exit with 1 unless it succeeded.")
+@output_option()
+@connected
+async def retry(client: Client, name: str, wait: bool, output: str | None) -> None:
+    """Resume a failed or cancelled invocation, or a task's latest run, and print the new one's name."""
+    from headrace.core.restart import restart_of
+
+    old = await latest_named(client, name)
+    while later := await _successor(client, old):
+        old = later
+    if is_finished(old) and state_of(old) != "SUCCEEDED":
+        owner = controller_of(old)
+        task = (
+            owner and owner["kind"] == TASKS.kind and await client.get(TASKS, client.namespace, owner["name"])
+        )
+        owners = [owner] if owner and task and task["metadata"]["uid"] == owner["uid"] else []
+        new = await client.ensure(INVOCATIONS, restart_of(old, owners, datetime.now(UTC)))
+    elif not is_finished(old) and "restartOf" in old["spec"]:
+        new = old  # someone has just retried it
+    else:
+        raise click.ClickException(f"{old['metadata']['name']} is {state_of(old)}; there is nothing to retry")
+    await _show(client, new, wait, output)
+
+
+async def _successor(client: Client, invocation: Json) -> Json | None:
+    """The retry that it already has. Retrying the older one again would repeat what succeeded in that."""
+    metadata = invocation["metadata"]
+    name = names.restart_name(metadata["name"], metadata["uid"])
+    return await client.get(INVOCATIONS, client.namespace, name) or await server_for(client).invocation(name)

@@ -1,27 +1,33 @@
-"""One action's way from its first attempt to its outcome."""
+"""One action's, or one item's, way from its first attempt to its outcome."""
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import Any
 
-from headrace.api.invocation import (
+from headrace.api.meta import Event
+from headrace.api.problems import Problem
+from headrace.api.progress import (
+    MAX_REASON,
     MAX_SUPERSEDED,
     ActionState,
-    ActionStatus,
     Attempt,
     Outcome,
+    SkipReason,
     Stop,
     SupersededAttempt,
     Timing,
+    UnitStatus,
 )
-from headrace.api.meta import Event
-from headrace.api.problems import Problem
 from headrace.api.scalars import parse_duration
 from headrace.core import attempts, retry
 from headrace.core.attempts import Ended, Evidence, Live
 from headrace.core.reporting import clip, record
 from headrace.core.resolve import Resolution
 from headrace.core.spark import history_url
+from headrace.runners.output import encode, parse_output
+from headrace.runners.report import Report
 
+_TERMINATION_MESSAGE_BYTES = 4096
 _FINAL_STATES = {Outcome.SUCCEEDED: ActionState.SUCCEEDED, Outcome.CANCELLED: ActionState.CANCELLED}
 
 
@@ -38,7 +44,20 @@ class Refusal:
         return self.problem.reason != "QuotaFull"
 
 
-def is_due(status: ActionStatus, now: datetime) -> bool:
+@dataclass(frozen=True)
+class Halt:
+    """Why a run stops its actions: it was cancelled, or its time ran out."""
+
+    outcome: Outcome
+    message: str
+
+    def skip(self, status: UnitStatus) -> None:
+        cancelled = self.outcome == Outcome.CANCELLED
+        status.state, status.message = ActionState.SKIPPED, None if cancelled else self.message
+        status.skip_reason = SkipReason.CANCELLED if cancelled else SkipReason.TIMED_OUT
+
+
+def is_due(status: UnitStatus, now: datetime) -> bool:
     waited = status.next_attempt_time is None or status.next_attempt_time <= now
     return not status.state.finished and status.attempt is None and waited
 
@@ -48,19 +67,21 @@ class Progress:
     """Advances an action's status in place."""
 
     resolution: Resolution
-    status: ActionStatus
+    status: UnitStatus
     now: datetime
     events: list[Event] = field(default_factory=list)
     wake_times: list[datetime] = field(default_factory=list)
 
-    def advance(self, evidence: Evidence, refusal: Refusal | None, cancelled: bool) -> None:
+    def advance(self, evidence: Evidence, refusal: Refusal | None, halt: Halt | None) -> None:
         status = self.status
         if status.attempt is None and evidence.job is not None:
             self._begin(evidence.job["metadata"])
         if status.attempt is not None:
-            self._follow(status.attempt, evidence, cancelled)
-        elif cancelled:
-            self._finish(Ended(Outcome.CANCELLED))
+            self._follow(status.attempt, evidence, halt)
+        elif halt and status.state == ActionState.PENDING:
+            halt.skip(status)
+        elif halt:
+            self._finish(Ended(halt.outcome, halt.message))
         elif refusal and refusal.permanent:
             self._finish(Ended(Outcome.NOT_STARTED, str(refusal.problem)))
         elif refusal:
@@ -81,11 +102,11 @@ class Progress:
         status.spark_history_url = history_url(self.resolution, job["name"])
         self._note("Started", f"Created the Job {job['name']}")
 
-    def _follow(self, attempt: Attempt, evidence: Evidence, cancelled: bool) -> None:
+    def _follow(self, attempt: Attempt, evidence: Evidence, halt: Halt | None) -> None:
         seen = attempts.observe(evidence, self.now)
         if isinstance(seen, Live):
             attempt.running = attempt.running or seen.running
-            if attempt.stop is None and (stop := self._reason_to_stop(seen, evidence, cancelled)):
+            if attempt.stop is None and (stop := self._reason_to_stop(seen, evidence, halt)):
                 attempt.stop = stop
                 self.status.message = clip(f"Stopping: {stop.message}")
             if attempt.stop is None:
@@ -100,14 +121,14 @@ class Progress:
             seen = Ended(attempt.stop.outcome)
         if attempt.stop:
             seen = Ended(attempt.stop.outcome, attempt.stop.message, seen.at, seen.report)
-        self._end(attempt, seen, cancelled)
+        self._end(attempt, seen, halt)
 
-    def _reason_to_stop(self, seen: Live, evidence: Evidence, cancelled: bool) -> Stop | None:
+    def _reason_to_stop(self, seen: Live, evidence: Evidence, halt: Halt | None) -> Stop | None:
         def stop(outcome: Outcome, message: str) -> Stop:
             return Stop(outcome=outcome, message=clip(message), at=self.now.replace(microsecond=0))
 
-        if cancelled:
-            return stop(Outcome.CANCELLED, "Cancelled")
+        if halt:
+            return stop(halt.outcome, halt.message)
         if evidence.job is None:
             return stop(Outcome.DISRUPTED, "The Job was deleted")
         why = f": {seen.waiting}" if seen.waiting else ""
@@ -123,19 +144,35 @@ class Progress:
         self.wake_times += [seen.check_at] if seen.check_at else []
         return None
 
-    def _end(self, attempt: Attempt, ended: Ended, cancelled: bool) -> None:
+    def _end(self, attempt: Attempt, ended: Ended, halt: Halt | None) -> None:
         status, resolution = self.status, self.resolution
         status.attempt = None
         status.executed_notebook_uri = ended.report.notebook if ended.report else None
-        delay = retry.delay_after(
-            ended.outcome, status, resolution.action.retry, resolution.settings.defaults
-        )
+        if ended.outcome == Outcome.SUCCEEDED:
+            ended = self._take_output(ended)
+        delay = retry.delay_after(ended.outcome, status, resolution.retry, resolution.settings.defaults)
         if delay is None:
             self._finish(ended)
-        elif cancelled:
-            self._finish(Ended(Outcome.CANCELLED, at=ended.at))
+        elif halt:
+            self._finish(Ended(halt.outcome, halt.message, ended.at))
         else:
             self._supersede(attempt, ended, delay)
+
+    def _take_output(self, ended: Ended) -> Ended:
+        """An attempt has not succeeded if what follows needs its output and cannot have it."""
+        status, report, needed = self.status, ended.report, self.resolution.output_needed
+        if report is None:
+            lost = Ended(Outcome.DISRUPTED, "The pod was removed before its output was read", ended.at)
+            return lost if needed else ended
+        try:
+            status.output = _inline_output(report)
+        except ValueError as error:
+            message = f"Its output is not JSON of up to 3 KB (set largeOutput for more): {error}"
+            if needed:
+                return Ended(Outcome.FAILED, message, ended.at)
+            report.remark, status.output_lost = message, True
+        status.output_uri, status.output_digest = report.output_uri, report.output_digest
+        return ended
 
     def _supersede(self, attempt: Attempt, ended: Ended, delay: timedelta) -> None:
         status = self.status
@@ -159,14 +196,11 @@ class Progress:
         status, message = self.status, ended.message
         status.next_attempt_time = None
         status.message = clip(ended.report.remark) if ended.report and ended.report.remark else None
-        if ended.outcome == Outcome.CANCELLED and status.state == ActionState.PENDING:
-            status.state = ActionState.SKIPPED
-            return
         if ended.outcome == Outcome.DISRUPTED:
             message = f"Lost its pod {status.disruption_count + 1} times. The last time: {message}"
         status.state = _FINAL_STATES.get(ended.outcome, ActionState.FAILED)
         status.outcome = ended.outcome
-        status.failure_reason = clip(message) if status.state == ActionState.FAILED else None
+        status.failure_reason = clip(message, MAX_REASON) if status.state == ActionState.FAILED else None
         end = self._end_time(ended)
         start = (status.invocation_timing or Timing()).start_time or end
         status.invocation_timing = Timing(start_time=start, end_time=max(start, end))
@@ -188,3 +222,12 @@ class Progress:
 
     def _note(self, word: str, message: str) -> None:
         self.events.append(record(self.status.events, self.now, word, message))
+
+
+def _inline_output(report: Report) -> Any:
+    if report.foreign is None:
+        return parse_output(encode(report.output))
+    data = report.foreign.encode(errors="replace")
+    if len(data) >= _TERMINATION_MESSAGE_BYTES:
+        raise ValueError("the kubelet cut it short")
+    return parse_output(data) if data.strip() else None

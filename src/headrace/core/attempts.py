@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from headrace.api.base import Json
-from headrace.api.invocation import Outcome
+from headrace.api.progress import Outcome
 from headrace.runners.report import Report
 
 MAIN = "main"
@@ -71,6 +71,14 @@ def main_state(pod: Json) -> Json:
     statuses = pod.get("status", {}).get("containerStatuses", [])
     state: Json = next((status.get("state", {}) for status in statuses if status["name"] == MAIN), {})
     return state
+
+
+def logged_container(pod: Json) -> str | None:
+    """The main container or, if staging files failed, the one that tried."""
+    if main_state(pod).keys() & {"running", "terminated"}:
+        return MAIN
+    staging = pod.get("status", {}).get("initContainerStatuses", [])
+    return next((it["name"] for it in staging if it["state"].get("terminated", {}).get("exitCode")), None)
 
 
 def stop_grace(pod: Json) -> timedelta:

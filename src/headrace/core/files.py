@@ -1,10 +1,12 @@
 """The files that an action names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from headrace.api.actions import InfrastructureSpec, Notebook, Program, Spark
 from headrace.api.meta import ConfigMapAlias
+from headrace.api.runnable import Runnable
+from headrace.api.workflow import Action, Workflow
 from headrace.runners.plan import Role, Source
 
 _PACKAGE_SCHEMES = ("s3://", "gs://", "https://", "configmap://", "local://")
@@ -29,7 +31,7 @@ def program_files(program: Program) -> Iterator[File]:
         ):
             if uri:
                 yield File(field, Source(uri, Role.MAIN))
-    elif isinstance(program, Notebook):
+    elif isinstance(program, Notebook) and program.notebook:
         yield File("notebook", Source(program.notebook, Role.MAIN))
     yield from _listed("fileUris", program.file_uris, Role.FILE)
     yield from _listed("archiveUris", program.archive_uris, Role.ARCHIVE)
@@ -43,8 +45,21 @@ def software_files(infrastructure: InfrastructureSpec) -> Iterator[File]:
 
 
 def all_files(program: Program, infrastructure: InfrastructureSpec) -> list[File]:
-    software = software_files(infrastructure)
-    return [*program_files(program), *(File(f"infrastructureSpec.{it.field}", it.source) for it in software)]
+    return [*program_files(program), *_under("infrastructureSpec", software_files(infrastructure))]
+
+
+def runnable_files(path: str, runnable: Runnable) -> list[File]:
+    program = runnable.program
+    return _under(f"{path}.{runnable.kind}", all_files(program, program.infrastructure_spec))
+
+
+def workflow_files(path: str, workflow: Workflow, actions: Iterable[tuple[str, Action]]) -> list[File]:
+    found = _under(f"{path}.infrastructureSpec", software_files(workflow.infrastructure_spec))
+    for where, action in actions:
+        if not action.disabled:
+            found += runnable_files(where, action)
+            found += _under(f"{where}.infrastructureSpec", software_files(action.infrastructure_spec))
+    return found
 
 
 def config_map_keys(files: list[File], aliases: list[ConfigMapAlias]) -> dict[str, dict[str, File]]:
@@ -56,6 +71,10 @@ def config_map_keys(files: list[File], aliases: list[ConfigMapAlias]) -> dict[st
             name, key = file.source.location.split("/")
             needed.setdefault(real_names.get(name, name), {}).setdefault(key, file)
     return needed
+
+
+def _under(path: str, files: Iterable[File]) -> list[File]:
+    return [File(f"{path}.{file.field}", file.source) for file in files]
 
 
 def _listed(field: str, uris: list[str], role: Role) -> Iterator[File]:

@@ -25,7 +25,7 @@ class Run:
 
 
 def prunable(task: LakeTask, runs: Sequence[Run]) -> list[Metadata]:
-    """Finished runs past the limits, once the task's stored status rules out making them again."""
+    """Archived runs past the limits, once the task's stored status rules out making them again."""
     trigger = task.spec.trigger_spec
     finished = sorted(
         (run for run in runs if run.status.state.finished), key=lambda run: run.order, reverse=True
@@ -37,7 +37,10 @@ def prunable(task: LakeTask, runs: Sequence[Run]) -> list[Metadata]:
     return [
         run.metadata
         for run in finished
-        if run.metadata.uid not in kept and _cannot_recur(task, run.cause) and _was_reported(task, run)
+        if run.metadata.uid not in kept
+        and run.status.archived
+        and _cannot_recur(task, run.cause)
+        and _was_reported(task, run)
     ]
 
 

@@ -1,47 +1,29 @@
-"""An invocation's status, derived from its actions' attempts."""
+"""An invocation's status, derived from its actions'."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import json
+from collections.abc import Iterable
 from datetime import datetime
 
 from headrace.api.invocation import (
-    ActionState,
-    ActionStatus,
+    MAX_FAILURES,
+    MAX_LISTED,
+    Failure,
     InvocationState,
     InvocationStatus,
-    Timing,
     WorkflowInvocation,
 )
-from headrace.api.meta import CANCEL_ANNOTATION, Event, Metadata
+from headrace.api.meta import Event, Metadata
 from headrace.api.problems import Invalid, Problem
+from headrace.api.progress import ActionState, ActionStatus, Outcome, Timing
+from headrace.api.scalars import parse_duration
 from headrace.api.settings import RunSettings
-from headrace.core.action import Progress, Refusal
-from headrace.core.attempts import Evidence
+from headrace.core import compact, outcomes
+from headrace.core.action import Halt
+from headrace.core.execution import Execution
 from headrace.core.reporting import clip, record, set_conditions
-from headrace.core.resolve import Resolution
 
-
-@dataclass(frozen=True)
-class Finding:
-    """What the operator found, or was told, about an action's current attempt."""
-
-    resolution: Resolution
-    evidence: Evidence
-    refusal: Refusal | None = None
-
-
-@dataclass
-class InvocationPlan:
-    status: InvocationStatus
-    events: list[Event] = field(default_factory=list)
-    wake_at: datetime | None = None
-
-
-def is_cancelled(invocation: WorkflowInvocation) -> bool:
-    """Status remembers a cancellation, so removing the annotation does not undo it."""
-    asked = CANCEL_ANNOTATION in invocation.metadata.annotations
-    return asked or invocation.status.state == InvocationState.CANCELING
+MAX_STATUS_BYTES = 256_000
+_MAX_OBJECT_BYTES = 1_300_000  # etcd takes 1.5 MiB
 
 
 def settings_of(invocation: WorkflowInvocation, current: RunSettings) -> RunSettings:
@@ -49,70 +31,120 @@ def settings_of(invocation: WorkflowInvocation, current: RunSettings) -> RunSett
     return RunSettings.model_validate(recorded) if recorded else current
 
 
-def action_statuses(invocation: WorkflowInvocation) -> list[ActionStatus]:
-    return invocation.status.actions or [ActionStatus(target=it.target) for it in invocation.spec.actions]
+def concurrency(invocation: WorkflowInvocation, settings: RunSettings) -> int:
+    asked = invocation.spec.invocation_config.concurrent_actions_limit
+    return min(asked or settings.defaults.concurrent_actions_limit, settings.caps.max_concurrent_actions)
 
 
-def plan_invocation(
-    invocation: WorkflowInvocation, findings: Sequence[Finding], now: datetime
-) -> InvocationPlan:
-    """`findings` are in the order of the actions."""
-    plan = InvocationPlan(invocation.status.model_copy(deep=True))
-    status, cancelled = plan.status, is_cancelled(invocation)
-    status.actions = [action.model_copy(deep=True) for action in action_statuses(invocation)]
-    wake_times: list[datetime] = []
-    stalls = []
-    for action, finding in zip(status.actions, findings, strict=True):
-        if action.state.finished:
-            continue
-        progress = Progress(finding.resolution, action, now, plan.events, wake_times)
-        progress.advance(finding.evidence, finding.refusal, cancelled)
-        stalls += [finding.refusal.problem] if finding.refusal and finding.refusal.stalls else []
-        if action.resolved and not status.settings:
-            status.settings = finding.resolution.settings.model_dump(
-                mode="json", by_alias=True, exclude_none=True
-            )
-    for event in plan.events:
-        record(status.events, now, event.status, event.message)
-    plan.wake_at = min(wake_times, default=None)
-    _summarise(status, cancelled, now)
-    _set_conditions(status, invocation.metadata, stalls[0] if stalls else None, now)
-    return plan
+def room_for_status(invocation: WorkflowInvocation) -> int:
+    taken = len(json.dumps([invocation.spec.to_json(), invocation.metadata.annotations]))
+    return min(MAX_STATUS_BYTES, _MAX_OBJECT_BYTES - taken)
 
 
-def plan_invalid(
-    metadata: Metadata, stored: InvocationStatus, error: Invalid, now: datetime
-) -> InvocationPlan:
-    """An invocation's spec cannot be mended, so a bad one fails."""
-    status = stored.model_copy(deep=True)
-    status.state, status.message = InvocationState.FAILED, clip(str(error))
-    moment = now.replace(microsecond=0)
-    status.invocation_timing = Timing(start_time=moment, end_time=moment)
-    _set_conditions(status, metadata, error.problems[0], now)
-    return InvocationPlan(status, [record(status.events, now, "Failed", status.message)])
+def halts(
+    invocation: WorkflowInvocation, cancelled: bool, now: datetime
+) -> tuple[dict[bool, Halt], list[datetime]]:
+    """What stops the actions and what stops `finally`, and the deadlines that are still to come."""
+    spec, found, deadlines = invocation.spec, {}, []
+    for final, since, limit, subject in (
+        (False, invocation.metadata.creation_timestamp, spec.timeout, "The invocation"),
+        (True, invocation.status.finally_start_time, spec.finally_timeout, "finally"),
+    ):
+        if since and limit and (deadline := since + parse_duration(limit)) > now:
+            deadlines.append(deadline)
+        elif since and limit:
+            found[final] = Halt(Outcome.DEADLINE_EXCEEDED, f"{subject} timed out after {limit}")
+    return found | ({False: Halt(Outcome.CANCELLED, "Cancelled")} if cancelled else {}), deadlines
 
 
-def _summarise(status: InvocationStatus, cancelled: bool, now: datetime) -> None:
-    states = Counter(action.state for action in status.actions)
-    if not all(state.finished for state in states):
-        started = set(states) != {ActionState.PENDING}
-        running = InvocationState.RUNNING if started else InvocationState.PENDING
-        status.state = InvocationState.CANCELING if cancelled else running
-    elif states[ActionState.CANCELLED] or (cancelled and states[ActionState.SKIPPED]):
-        status.state = InvocationState.CANCELLED
-    else:
-        status.state = InvocationState.FAILED if states[ActionState.FAILED] else InvocationState.SUCCEEDED
-    status.counts = {state.lower(): count for state, count in states.items()}
-    status.message = next(filter(None, (it.failure_reason or it.message for it in status.actions)), None)
-    timings = [action.invocation_timing for action in status.actions if action.invocation_timing]
+def main_verdict(execution: Execution) -> InvocationState:
+    return outcomes.verdict([(node, status) for node, status in execution.pairs() if not node.final])
+
+
+def summarise(
+    invocation: WorkflowInvocation, execution: Execution, stall: Problem | None, now: datetime
+) -> None:
+    """Bring the invocation's status up to date, but for its list of actions."""
+    status, actions = invocation.status, execution.statuses
+    if not execution.unfinished.total():
+        main = main_verdict(execution)
+        status.state = (
+            outcomes.verdict(list(execution.pairs())) if main == InvocationState.SUCCEEDED else main
+        )
+    elif (halt := execution.halts.get(False)) and halt.outcome == Outcome.CANCELLED:
+        status.state = InvocationState.CANCELING
+    elif any(it.invocation_timing and not it.resumed_from for it in actions):
+        status.state = InvocationState.RUNNING
+    status.counts = outcomes.count(actions)
+    units = [unit for action in actions for unit in (action, *(action.items or []))]
+    status.retry_count = sum(unit.retry_count for unit in units if not unit.resumed_from)
+    status.message = clip(str(stall)) if stall else _message(execution)
+    timings = [it.invocation_timing for it in actions if it.invocation_timing and not it.resumed_from]
     start = min((timing.start_time for timing in timings if timing.start_time), default=None)
     if status.state.finished:
-        end = max(
-            (timing.end_time for timing in timings if timing.end_time), default=now.replace(microsecond=0)
-        )
+        end = max((it.end_time for it in timings if it.end_time), default=now.replace(microsecond=0))
         status.invocation_timing = Timing(start_time=start or end, end_time=end)
     elif start:
         status.invocation_timing = Timing(start_time=start)
+    _set_conditions(status, invocation.metadata, stall, now)
+
+
+def _message(execution: Execution) -> str | None:
+    failed = [status for node, status in execution.pairs() if outcomes.fails_the_run(node, status)]
+    notes = [(execution.name(unit), execution.status(unit).message) for unit in execution.active]
+    failures = [(str(status.target), status.failure_reason or status.message) for status in failed]
+    alone = len(execution.statuses) == 1 and not execution.statuses[0].items
+    name, text = next((it for it in failures + notes if it[1]), ("", None))
+    if alone:
+        text = text or execution.statuses[0].message
+        return text and clip(text)
+    more = sum(status.state == ActionState.FAILED for status in failed) - 1
+    return text and clip(f"{name}: {text}" + (f" (and {more} more failed)" if more > 0 else ""))
+
+
+def count_items(actions: Iterable[ActionStatus]) -> None:
+    for action in actions:
+        action.item_counts = None if action.items is None else outcomes.count(action.items)
+
+
+def list_actions(status: InvocationStatus, execution: Execution, room: int) -> None:
+    """In full while that fits. Once it has not, the store holds them for good."""
+    actions = execution.statuses
+    count_items(actions)
+    if status.compact_state is None and sum(1 + len(it.items or []) for it in actions) <= MAX_LISTED:
+        status.actions = actions
+        if len(json.dumps(status.to_json())) <= room:
+            return
+    failed = [it for it in actions if it.failure_reason][:MAX_FAILURES]
+    status.actions, status.compact_state = None, compact.encode(actions)
+    status.failures = [
+        Failure(target=it.target, failure_reason=clip(it.failure_reason or "", 500)) for it in failed
+    ] or None
+
+
+def note_events(status: InvocationStatus, events: Iterable[Event]) -> None:
+    for event in events:
+        record(status.events, event.at, event.status, event.message)
+
+
+def end_unstarted(
+    metadata: Metadata, status: InvocationStatus, cause: Invalid | Halt, now: datetime
+) -> list[Event]:
+    """For a run that has no graph. An invocation's spec cannot be mended, so a bad one fails."""
+    cancelled = isinstance(cause, Halt) and cause.outcome == Outcome.CANCELLED
+    status.state = InvocationState.CANCELLED if cancelled else InvocationState.FAILED
+    status.message = clip(cause.message if isinstance(cause, Halt) else str(cause))
+    moment = now.replace(microsecond=0)
+    status.invocation_timing = Timing(start_time=moment, end_time=moment)
+    _set_conditions(status, metadata, cause.problems[0] if isinstance(cause, Invalid) else None, now)
+    return [record(status.events, now, status.state.capitalize(), status.message)]
+
+
+def stall(metadata: Metadata, status: InvocationStatus, problem: Problem, now: datetime) -> list[Event]:
+    """For a run that cannot go on until something outside it is mended."""
+    before, status.message = status.message, clip(str(problem))
+    _set_conditions(status, metadata, problem, now)
+    return [] if before == status.message else [record(status.events, now, "Stalled", status.message)]
 
 
 def _set_conditions(

@@ -23,14 +23,20 @@ def is_ours(manifest: Json) -> bool:
     )
 
 
+def named(manifest: Json) -> Json:
+    """A copy as the API server would take it: with no status, and a name for a `generateName`."""
+    manifest = copy.deepcopy({key: value for key, value in manifest.items() if key != "status"})
+    if isinstance(metadata := manifest.get("metadata"), dict) and "generateName" in metadata:
+        metadata.setdefault("name", f"{metadata['generateName']}x")
+    return manifest
+
+
 def check_manifest(manifest: Json) -> list[Problem]:
     """Every problem that can be found, not only those of the first stage."""
     if (kind := str(manifest.get("kind"))) not in KINDS:
         return [Problem("kind", f"expected {' or '.join(KINDS)}, not {quote(manifest.get('kind'))}")]
     model, check = KINDS[kind]
-    manifest = copy.deepcopy({key: value for key, value in manifest.items() if key != "status"})
-    if isinstance(metadata := manifest.get("metadata"), dict) and "generateName" in metadata:
-        metadata.setdefault("name", f"{metadata['generateName']}x")
+    manifest = named(manifest)
     try:
         return list(check(parse(model, manifest)))
     except Invalid as error:

@@ -40,9 +40,13 @@ def requested_name(task: Metadata, request_id: str) -> str:
     return _name(task.name, f"run-{_digest(task.uid, 'request', request_id)}")
 
 
-def job_name(invocation: WorkflowInvocation, target: Target, attempt: int) -> str:
-    parts = (target.database, target.schema_, target.name)
-    return _name(target.name, f"{_digest(invocation.metadata.uid, parts)}-{attempt}")
+def restart_name(name: str, uid: str) -> str:
+    return _name(re.sub(r"-retry-[0-9a-f]{10}$", "", name), f"retry-{_digest(uid)}")
+
+
+def job_name(invocation: WorkflowInvocation, target: Target, attempt: int, item: int = -1) -> str:
+    identity = _digest(invocation.metadata.uid, (target.database, target.schema_, target.name))
+    return _name(target.name, f"{identity}-{attempt}" if item < 0 else f"{identity}-i{item}-{attempt}")
 
 
 def snapshot_name(invocation: WorkflowInvocation, config_map: str) -> str:

@@ -5,14 +5,24 @@ from typing import Literal
 
 from headrace.api.meta import MAX_EVENTS, MAX_MESSAGE, Condition, Event, ResourceStatus
 
-_WARNINGS = {"Stalled", "Failed", "OutOfMemory", "TimedOut", "NotStarted", "Disrupted", "Skipped", "Refused"}
+_WARNINGS = {
+    "Stalled",
+    "Failed",
+    "OutOfMemory",
+    "TimedOut",
+    "NotStarted",
+    "Disrupted",
+    "Skipped",
+    "Refused",
+    "DeadlineExceeded",
+}
 
 
-def clip(message: str) -> str:
+def clip(message: str, limit: int = MAX_MESSAGE) -> str:
     """Keep both ends of a long message: a cause may stand at either."""
-    if len(message) <= MAX_MESSAGE:
+    if len(message) <= limit:
         return message
-    half = MAX_MESSAGE // 2 - 2
+    half = limit // 2 - 2
     return f"{message[:half]} … {message[-half:]}"
 
 

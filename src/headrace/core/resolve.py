@@ -1,16 +1,18 @@
 """An action with its owner's and the chart's defaults filled in, under the chart's caps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from headrace.api.actions import Batch, Container, InfrastructureSpec, SparkProgram
 from headrace.api.base import Json, Model
-from headrace.api.invocation import Action, Resolved, WorkflowInvocation
+from headrace.api.invocation import WorkflowInvocation
 from headrace.api.meta import DEFAULT_ACCOUNT
 from headrace.api.pod import PodTemplate
 from headrace.api.problems import parse
+from headrace.api.progress import Resolved
 from headrace.api.scalars import parse_duration
 from headrace.api.settings import RunSettings
+from headrace.api.workflow import Action, Retry
 
 M = TypeVar("M", bound=Model)
 
@@ -30,6 +32,15 @@ class Resolution:
     pod: PodTemplate
     executor: PodTemplate | None
     lowered: list[str]
+    output_needed: bool = False
+    # Of one attempt:
+    unit: str = ""
+    input: Json | None = None
+    variables: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def retry(self) -> Retry:
+        return self.action.retry or self.invocation.spec.retry
 
 
 def resolve(invocation: WorkflowInvocation, action: Action, settings: RunSettings) -> Resolution:

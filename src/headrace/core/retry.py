@@ -2,9 +2,10 @@
 
 from datetime import timedelta
 
-from headrace.api.invocation import ActionStatus, Outcome, Retry
+from headrace.api.progress import Outcome, UnitStatus
 from headrace.api.scalars import parse_duration
 from headrace.api.settings import Defaults
+from headrace.api.workflow import Retry
 
 _LONGEST_BACKOFF = timedelta(minutes=10)
 
@@ -14,9 +15,9 @@ def backoff(first: timedelta, retries_so_far: int) -> timedelta:
     return max(first, timedelta(seconds=min(seconds, _LONGEST_BACKOFF.total_seconds())))
 
 
-def delay_after(outcome: Outcome, status: ActionStatus, retry: Retry, defaults: Defaults) -> timedelta | None:
+def delay_after(outcome: Outcome, status: UnitStatus, retry: Retry, defaults: Defaults) -> timedelta | None:
     """The wait before the next attempt, or None if there is none. Disruptions have a budget of their own."""
-    if outcome in (Outcome.SUCCEEDED, Outcome.CANCELLED):
+    if outcome in (Outcome.SUCCEEDED, Outcome.CANCELLED, Outcome.DEADLINE_EXCEEDED):
         return None
     if outcome == Outcome.DISRUPTED:
         if status.disruption_count >= defaults.max_disruptions:

@@ -4,12 +4,15 @@ import json
 from collections.abc import Mapping
 
 from headrace.api.base import API_VERSION, Json
-from headrace.api.invocation import Action, Cause, InvocationSpec, Retry
+from headrace.api.invocation import Cause
 from headrace.api.meta import RUN_ANNOTATION, TASK_LABEL, Metadata
 from headrace.api.problems import Invalid, Problem, parse
+from headrace.api.runnable import PROGRAMS
 from headrace.api.target import Target
 from headrace.api.task import LakeTask, RunRequest
+from headrace.api.workflow import Action, Retry, Workflow
 from headrace.core import arguments, names
+from headrace.core.resolve import layered
 from headrace.core.schedule import parse_schedule
 
 
@@ -38,28 +41,39 @@ def id_of_request(text: str) -> str:
         return names.label_value(text)
 
 
+def workflow_of(task: LakeTask) -> Workflow:
+    """The task's own settings are defaults for its workflow, but its arguments come on top."""
+    spec, trigger, execution = task.spec, task.spec.trigger_spec, task.spec.execution_spec
+    retry = Retry(max_retries=trigger.max_retries, backoff=trigger.retry_backoff)
+    lifetime = execution.max_job_execution_lifetime
+    workflow = spec.workflow or Workflow(
+        actions=[
+            Action(
+                target=Target(name=task.metadata.name),
+                timeout=lifetime,
+                **{kind: getattr(spec, kind) for kind in PROGRAMS},
+            )
+        ]
+    )
+    return workflow.model_copy(
+        update={
+            "retry": workflow.retry if "retry" in workflow.model_fields_set else retry,
+            "timeout": workflow.timeout or (lifetime if spec.workflow else None),
+            "args": workflow.args | execution.args,
+            "service_account": workflow.service_account or execution.service_account,
+            "pod_template": layered(spec.pod_template, workflow.pod_template),
+            "config_maps": [*spec.config_maps, *workflow.config_maps],
+        }
+    )
+
+
 def invocation_for(task: LakeTask, cause: Cause, request: RunRequest | None = None) -> Json:
     """A complete copy of the task's definition, so that later edits do not reach the run."""
-    spec, trigger, metadata = task.spec, task.spec.trigger_spec, task.metadata
+    trigger, metadata, workflow = task.spec.trigger_spec, task.metadata, workflow_of(task)
     schedule = parse_schedule(trigger.schedule) if trigger.schedule else None
-    args = arguments.override(spec.execution_spec.args, request.args if request else {})
+    args = arguments.override(workflow.args, request.args if request else {})
+    args = arguments.expand(args, arguments.placeholders(metadata.name, cause.time, schedule))
     labels = arguments.override(inheritable(metadata.labels), request.labels if request else {})
-    action = Action(
-        target=Target(name=metadata.name),
-        retry=Retry(max_retries=trigger.max_retries, backoff=trigger.retry_backoff),
-        timeout=spec.execution_spec.max_job_execution_lifetime,
-        pod_template=spec.pod_template,
-        spark=spec.spark,
-        notebook=spec.notebook,
-        container=spec.container,
-    )
-    run = InvocationSpec.model_construct(
-        actions=[action],
-        args=arguments.expand(args, arguments.placeholders(metadata.name, cause.time, schedule)),
-        service_account=spec.execution_spec.service_account,
-        config_maps=spec.config_maps,
-        cause=cause,
-    )
     return {
         "apiVersion": API_VERSION,
         "kind": "WorkflowInvocation",
@@ -69,5 +83,5 @@ def invocation_for(task: LakeTask, cause: Cause, request: RunRequest | None = No
             "labels": labels | {TASK_LABEL: names.label_value(metadata.name)},
             "ownerReferences": [owner_reference(task.kind, metadata)],
         },
-        "spec": run.to_json(),
+        "spec": workflow.to_json() | {"args": args, "cause": cause.to_json()},
     }

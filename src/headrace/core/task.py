@@ -165,13 +165,13 @@ def _report_latest(plan: TaskPlan, runs: Sequence[Run]) -> None:
 
 def _latest_job(run: Run) -> LatestJob:
     timing = run.status.invocation_timing
-    action = run.status.actions[0] if run.status.actions else None
+    action = run.status.actions[0] if run.status.actions and sum(run.status.counts.values()) == 1 else None
     return LatestJob(
         name=run.metadata.name,
         uid=run.metadata.uid,
         state=run.status.state,
         trigger=run.cause.trigger,
-        retry_count=sum(action.retry_count for action in run.status.actions),
+        retry_count=run.status.retry_count,
         create_time=run.metadata.creation_timestamp,
         start_time=timing.start_time if timing else None,
         end_time=timing.end_time if timing else None,

@@ -1,23 +1,27 @@
 """The checks that a CRD's schema cannot make."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 
-from headrace.api.actions import Container, InfrastructureSpec, Program, Runnable, Spark, SparkProgram
+from headrace.api.actions import Container, InfrastructureSpec, Notebook, Program, Spark, SparkProgram
 from headrace.api.base import GROUP
 from headrace.api.invocation import WorkflowInvocation
 from headrace.api.pod import PodTemplate
-from headrace.api.problems import Problem, quote
+from headrace.api.problems import Invalid, Problem, quote
+from headrace.api.runnable import Runnable
 from headrace.api.scalars import EXPECTED, STORAGE_URI, URI, parse_duration
 from headrace.api.settings import RunSettings
 from headrace.api.task import LakeTask
+from headrace.api.workflow import GraphDocument, Workflow
 from headrace.core import arguments, files, spark
+from headrace.core.graph import Graph, build_graph, listed_actions
 from headrace.core.schedule import ScheduleError, parse_schedule
 from headrace.runners.archives import SUFFIXES
 from headrace.runners.plan import ROOT, Role
 
 SQL_FORMATS = ("csv", "json", "parquet", "orc")
-_MAX_SQL_BYTES = 900_000  # it travels in a ConfigMap, which holds 1 MiB
+_MAX_INLINE_BYTES = 900_000  # it travels in a ConfigMap, which holds 1 MiB
 _RESERVED_LABEL = re.compile(
     rf"(.*\.)?{re.escape(GROUP)}/.*|batch\.kubernetes\.io/.*|job-name|controller-uid|spark-(role|app-selector|exec-id)"
 )
@@ -38,22 +42,59 @@ def check_task(task: LakeTask) -> list[Problem]:
     problems += _timeout(
         "spec.executionSpec.maxJobExecutionLifetime", spec.execution_spec.max_job_execution_lifetime
     )
+    if spec.workflow:
+        return [
+            *problems,
+            *_pod("spec.podTemplate", spec.pod_template),
+            *_workflow(spec.workflow, "spec.workflow"),
+        ]
     problems += _runnable("spec", spec)
     problems += check_args("spec.executionSpec.args", spec.execution_spec.args, spec)
     return problems
 
 
 def check_invocation(invocation: WorkflowInvocation) -> list[Problem]:
-    spec = invocation.spec
-    problems = [*_pod("spec.podTemplate", spec.pod_template)]
-    problems += _infrastructure("spec.infrastructureSpec", spec.infrastructure_spec)
-    for index, action in enumerate(spec.actions):
-        path = f"spec.actions[{index}]"
-        problems += _timeout(f"{path}.timeout", action.timeout)
-        problems += _infrastructure(f"{path}.infrastructureSpec", action.infrastructure_spec)
-        problems += _runnable(path, action)
-        problems += check_args("spec.args", spec.args, action)
-    return problems
+    return _workflow(invocation.spec, "spec")
+
+
+def checked_graph(workflow: Workflow, document: GraphDocument | None, path: str = "spec") -> Graph:
+    """Raises Invalid."""
+    problems = _fields(workflow, document, path)
+    try:
+        graph = build_graph(workflow, document, path)
+    except Invalid as error:
+        problems += error.problems
+    if problems:
+        raise Invalid(problems)
+    return graph
+
+
+def _workflow(workflow: Workflow, path: str) -> list[Problem]:
+    """A graph in a file is checked when a run reads it."""
+    if workflow.graph_uri:
+        return _fields(workflow, None, path)
+    try:
+        checked_graph(workflow, None, path)
+    except Invalid as error:
+        return error.problems
+    return []
+
+
+def _fields(workflow: Workflow, document: GraphDocument | None, path: str) -> list[Problem]:
+    problems = [
+        *_pod(f"{path}.podTemplate", workflow.pod_template),
+        *_infrastructure(f"{path}.infrastructureSpec", workflow.infrastructure_spec),
+        *_timeout(f"{path}.timeout", workflow.timeout),
+        *_timeout(f"{path}.finallyTimeout", workflow.finally_timeout),
+    ]
+    if (workflow.graph_uri or "").startswith("local:"):
+        problems.append(Problem(f"{path}.graphUri", "the operator reads it, so it cannot be in an image"))
+    for where, action, _ in listed_actions(workflow, document, path):
+        problems += _timeout(f"{where}.timeout", action.timeout)
+        problems += _infrastructure(f"{where}.infrastructureSpec", action.infrastructure_spec)
+        problems += _runnable(where, action)
+        problems += check_args(f"{path}.args", workflow.args, action)
+    return list(dict.fromkeys(problems))
 
 
 def check_settings(settings: RunSettings) -> list[Problem]:
@@ -95,12 +136,25 @@ def _runnable(path: str, runnable: Runnable) -> Iterator[Problem]:
         yield from _spark(own, program)
     if isinstance(program, Container):
         yield from _container(own, program)
+    if isinstance(program, Notebook) and program.contents:
+        yield from _notebook(f"{own}.contents", program.contents)
+
+
+def _notebook(path: str, contents: str) -> Iterator[Problem]:
+    if len(data := contents.encode()) > _MAX_INLINE_BYTES:
+        yield Problem(path, f"is over {_MAX_INLINE_BYTES:,} bytes; name a file in notebook")
+    try:
+        cells = json.loads(data)["cells"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        cells = None
+    if not isinstance(cells, list):
+        yield Problem(path, "is not the JSON of an .ipynb file, with its cells")
 
 
 def _spark(path: str, program: Spark) -> Iterator[Problem]:
     script = program.sql_script or ""
-    if len(script.encode()) > _MAX_SQL_BYTES:
-        yield Problem(f"{path}.sqlScript", f"is over {_MAX_SQL_BYTES:,} bytes; use sqlScriptFile")
+    if len(script.encode()) > _MAX_INLINE_BYTES:
+        yield Problem(f"{path}.sqlScript", f"is over {_MAX_INLINE_BYTES:,} bytes; use sqlScriptFile")
     if re.fullmatch(r"\s*(projects/|(s3|gs|https|configmap|local)://)\S+\s*", script):
         yield Problem(f"{path}.sqlScript", "holds a path, not SQL; put the script's URI in sqlScriptFile")
     if program.main_class and not re.fullmatch(r"[\w$]+(\.[\w$]+)*", program.main_class):
@@ -115,6 +169,8 @@ def _container(path: str, program: Container) -> Iterator[Problem]:
         yield Problem(f"{path}.image", "differs from infrastructureSpec.containerImage.image; set only one")
     if software.python_packages and not program.command:
         yield Problem(f"{path}.command", "is required with pythonPackages, which are installed before it")
+    if program.large_output and not program.command:
+        yield Problem(f"{path}.command", "is required with largeOutput, since the runner starts it")
     for file in files.program_files(program):
         if file.source.scheme == "local":
             yield Problem(f"{path}.{file.field}", "is already in the image; use its path in the command")

@@ -9,7 +9,7 @@ import yaml
 
 from headrace.api.base import Json
 from headrace.api.crds import DEFINITIONS, crd, structural_schema
-from headrace.api.scalars import IMAGE, SHORT_NAME
+from headrace.api.scalars import IMAGE, QUANTITY, SHORT_NAME
 from headrace.api.settings import Caps, Defaults
 from headrace.dev.images import TARGETS
 from headrace.dev.layout import BUNDLE
@@ -42,6 +42,16 @@ def _values_schema() -> Json:
         images=_closed(**{target: {"type": "string", "pattern": IMAGE} for target in TARGETS}),
         watchNamespaces=namespaces,
         runNamespaces=namespaces,
+        allowedHosts={"type": "array", "items": {"type": "string", "minLength": 1}},
+        store=_closed(
+            retentionDays={"type": "integer", "minimum": 1, "maximum": 36500},
+            postgresqlSecret={"type": "string"},
+            volume=_closed(
+                enabled={"type": "boolean"},
+                size={"type": "string", "pattern": QUANTITY},
+                storageClassName={"type": "string"},
+            ),
+        ),
         crds=switch,
         sharedRoles=switch,
         defaults=_strict(structural_schema(Defaults)),

@@ -46,4 +46,4 @@ def _type(schema: Json, model: type[BaseModel] | None) -> str:
         return ", ".join(f"`{value}`" for value in schema["enum"])
     if "maximum" in schema:
         return f"integer, {schema['minimum']} to {schema['maximum']}"
-    return str(schema.get("format") or schema.get("type", "quantity"))
+    return str(schema.get("format") or schema.get("type", "quantity" if "pattern" in schema else "JSON"))

@@ -111,8 +111,10 @@ def _values(images: dict[str, str]) -> Json:
     return {
         "images": images,
         "runNamespaces": ["default"],
+        "allowedHosts": [f"s3.{services.NAMESPACE}.svc"],
         "caps": {"maxExecutors": 4},
         "defaults": {
+            "concurrentActionsLimit": 16,
             "podTemplate": {"resources": {"requests": {"cpu": "20m", "memory": "64Mi"}}},
             "spark": {
                 "driver": spark_pod,

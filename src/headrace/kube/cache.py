@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from headrace.api.base import Json
 
@@ -28,7 +28,7 @@ def _version(item: Json) -> int:
 class Cache:
     """Watches, listings and the replies to our own writes all feed it, in any order. It never goes back."""
 
-    def __init__(self, index_by: Callable[[Json], str | None] = lambda _: None) -> None:
+    def __init__(self, index_by: Callable[[Json], Iterable[str]] = lambda _: ()) -> None:
         self._index_by = index_by
         self._items: dict[Key, Json] = {}
         self._index: defaultdict[Key, set[Key]] = defaultdict(set)
@@ -39,6 +39,9 @@ class Cache:
 
     def find(self, namespace: str, value: str) -> list[Json]:
         return [self._items[key] for key in self._index.get((namespace, value), ())]
+
+    def values(self) -> list[Json]:
+        return list(self._items.values())
 
     def keys_in(self, namespace: str) -> list[Key]:
         return [key for key in self._items if key[0] == namespace]
@@ -52,7 +55,7 @@ class Cache:
         if known:
             self._drop(known)
         self._items[key_of(item)] = item
-        if value := self._index_by(item):
+        for value in self._index_by(item):
             self._index[item["metadata"]["namespace"], value].add(key_of(item))
         return True
 
@@ -80,7 +83,7 @@ class Cache:
     def _drop(self, item: Json) -> None:
         key = key_of(item)
         del self._items[key]
-        if value := self._index_by(item):
+        for value in self._index_by(item):
             self._index[key[0], value].discard(key)
             if not self._index[key[0], value]:
                 del self._index[key[0], value]

@@ -15,7 +15,7 @@ from kubernetes.aio import config
 from kubernetes.aio.client import ApiClient, Configuration
 
 from headrace.api.base import Json
-from headrace.kube.resources import Resource
+from headrace.kube.resources import ACCOUNTS, Resource
 
 _TRIES = 5
 _PAGE = 500
@@ -94,19 +94,31 @@ class Client:
 
     async def delete(self, resource: Resource, target: Json) -> None:
         """Delete this very object, with what it owns. One that is already gone is no error."""
-        options = {"propagationPolicy": "Background", "preconditions": {"uid": target["metadata"]["uid"]}}
+        options = {"propagationPolicy": "Background", "preconditions": {"uid": target["metadata"].get("uid")}}
         try:
             await self._call("DELETE", _path(resource, target), body=options)
         except ApiError as error:
             if error.code not in (404, 409):
                 raise
 
-    async def stream(self, path: str, **query: str) -> AsyncIterator[bytes]:
-        async with await self._open(
-            "GET", path, query, None, aiohttp.ClientTimeout(sock_connect=30)
-        ) as response:
-            async for chunk in response.content.iter_any():
-                yield chunk
+    async def stream(self, path: str, headers: Json | None = None, **query: str) -> AsyncIterator[bytes]:
+        limits = aiohttp.ClientTimeout(sock_connect=30, sock_read=None if query.get("follow") else 120)
+        async with await self._open("GET", path, query, None, limits, headers) as response:
+            try:
+                async for chunk in response.content.iter_any():
+                    yield chunk
+            except (aiohttp.ClientError, TimeoutError) as error:
+                raise _unreachable(self.configuration.host, error) from None
+
+    async def token(self) -> str | None:
+        header = await self.configuration.get_api_key_with_prefix("BearerToken")
+        return str(header).rpartition(" ")[2] if header else None
+
+    async def token_for(self, account: str) -> str:
+        path = ACCOUNTS.path(self.namespace, account, "token")
+        return str(
+            (await self._call("POST", path, body={"spec": {"expirationSeconds": 3600}}))["status"]["token"]
+        )
 
     async def _call(
         self, method: str, path: str, query: Json | None = None, body: Json | None = None
@@ -132,12 +144,18 @@ class Client:
             await asyncio.sleep(max(failure.retry_after, 0.05 * 2**tries) * random.uniform(1, 1.25))
 
     async def _open(
-        self, method: str, path: str, query: Json | None, body: Json | None, limits: aiohttp.ClientTimeout
+        self,
+        method: str,
+        path: str,
+        query: Json | None,
+        body: Json | None,
+        limits: aiohttp.ClientTimeout,
+        extra: Json | None = None,
     ) -> aiohttp.ClientResponse:
         headers = {
             "Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json"
         }
-        headers["User-Agent"] = "headrace"
+        headers |= {"User-Agent": "headrace", **(extra or {})}
         if token := await self.configuration.get_api_key_with_prefix("BearerToken"):
             headers["Authorization"] = token
         parameters = urlencode({key: value for key, value in (query or {}).items() if value})
@@ -149,7 +167,7 @@ class Client:
         response: aiohttp.ClientResponse = reply.response
         if not response.ok:
             async with response:
-                raise await _refusal(response)
+                raise await refusal(response)
         return response
 
     async def close(self) -> None:
@@ -164,9 +182,10 @@ def _unreachable(host: str, error: Exception) -> ApiError:
     return ApiError(0, "Unreachable", f"no answer from {host}: {str(error) or 'timed out'}")
 
 
-async def _refusal(response: aiohttp.ClientResponse) -> ApiError:
+async def refusal(response: aiohttp.ClientResponse) -> ApiError:
     text = await response.text(errors="replace")
     status = json.loads(text) if response.content_type == "application/json" else {}
+    status = status.get("error", status)  # Headrace's own server answers as Google's do
     wait = response.headers.get("Retry-After", "")
     return ApiError(
         response.status,

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from headrace.api.base import Json
-from headrace.api.meta import INVOCATION_ANNOTATION
 from headrace.api.scalars import parse_duration
 from headrace.core.resolve import Resolution
 from headrace.kube import plans, pods
@@ -40,8 +39,8 @@ def attempt_objects(resolution: Resolution, name: str) -> AttemptObjects:
         "metadata": plans.child_metadata(resolution.invocation, name)
         | {
             "labels": pod["metadata"]["labels"],
-            "annotations": {INVOCATION_ANNOTATION: resolution.invocation.metadata.name},
+            "annotations": pods.own_annotations(resolution),
         },
         "spec": {"backoffLimit": 0, "podFailurePolicy": _FAILURE_POLICY, "template": pod},
     }
-    return AttemptObjects(job, plans.plan_config_map(resolution, name, plan) if plan else None)
+    return AttemptObjects(job, plans.plan_config_map(resolution, name, plan))

@@ -5,6 +5,8 @@ from headrace.api.meta import USABLE_LABEL
 from headrace.kube.resources import ACCOUNTS, ROLE_BINDINGS, Resource
 
 DRIVER_ROLE = "headrace-spark-driver"
+# Each is an account and its ClusterRole. A user who has no token of their own borrows one for the server.
+VIEWER, LOG_VIEWER = "headrace-viewer", "headrace-log-viewer"
 
 
 def account_objects(namespace: str, account: str) -> list[tuple[Resource, Json]]:
@@ -12,12 +14,17 @@ def account_objects(namespace: str, account: str) -> list[tuple[Resource, Json]]
         head = {"apiVersion": resource.api_version, "kind": resource.kind}
         return resource, head | {"metadata": metadata | {"namespace": namespace}} | rest
 
+    def binding(name: str, role: str, subject: str) -> tuple[Resource, Json]:
+        return manifest(
+            ROLE_BINDINGS,
+            {"name": name},
+            roleRef={"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": role},
+            subjects=[{"kind": "ServiceAccount", "name": subject, "namespace": namespace}],
+        )
+
     return [
         manifest(ACCOUNTS, {"name": account, "labels": {USABLE_LABEL: "true"}}),
-        manifest(
-            ROLE_BINDINGS,
-            {"name": f"{account}-spark-driver"},
-            roleRef={"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": DRIVER_ROLE},
-            subjects=[{"kind": "ServiceAccount", "name": account, "namespace": namespace}],
-        ),
+        binding(f"{account}-spark-driver", DRIVER_ROLE, account),
+        *(manifest(ACCOUNTS, {"name": name}) for name in (VIEWER, LOG_VIEWER)),
+        *(binding(f"{name}-account", name, name) for name in (VIEWER, LOG_VIEWER)),
     ]

@@ -5,9 +5,10 @@ from headrace.api.base import Json
 from headrace.api.invocation import WorkflowInvocation
 from headrace.api.meta import INVOCATION_LABEL, TASK_LABEL
 from headrace.core import arguments, files, names, spark
+from headrace.core.inputs import as_text
 from headrace.core.resolve import Resolution
 from headrace.core.runs import inheritable, owner_reference
-from headrace.runners.plan import PLAN_FILE, SQL_FILE, Plan
+from headrace.runners.plan import INPUT_FILE, NOTEBOOK_FILE, PLAN_FILE, SQL_FILE, Plan
 
 
 def child_labels(invocation: WorkflowInvocation) -> dict[str, str]:
@@ -25,8 +26,19 @@ def child_metadata(invocation: WorkflowInvocation, name: str) -> Json:
     }
 
 
+def runs_alone(resolution: Resolution) -> bool:
+    """In the runner image, the runner needs no init container to look after a large output."""
+    container = resolution.action.container
+    return bool(
+        container
+        and container.command
+        and resolution.summary.image == resolution.settings.runner_image
+        and (resolution.output_needed or container.large_output)
+    )
+
+
 def runner_plan(resolution: Resolution) -> Plan | None:
-    """None for a container that needs neither files nor packages."""
+    """None for a container that needs nothing of the runner."""
     program, args = resolution.action.program, resolution.invocation.spec.args
     packages = resolution.infrastructure.container_image.python_packages
     plan = Plan(
@@ -36,14 +48,17 @@ def runner_plan(resolution: Resolution) -> Plan | None:
     )
     if isinstance(program, Container):
         plan.argv = [*(program.command or []), *program.args, *arguments.positional(args)]
-        return plan if plan.sources or packages else None
+        plan.wraps = bool(packages) or program.large_output or runs_alone(resolution)
+        return plan if plan.sources or plan.wraps else None
     if resolution.executor:
         plan.properties = spark.properties(resolution, resolution.executor)
     location = arguments.option(args, "output_location")
     if isinstance(program, Notebook):
         plan.kind, plan.output_uri = "notebook", program.output_uri or location
     elif isinstance(program, Spark) and (program.sql_script or program.sql_script_file):
-        plan.kind, plan.variables, plan.output_uri = "sql", arguments.named(args), location
+        plan.kind, plan.output_uri = "sql", location
+        given = {key: as_text(value) for key, value in (resolution.input or {}).items()}
+        plan.variables = arguments.named(args) | given
         plan.output_format = (arguments.option(args, "output_format") or "csv").lower()
     elif isinstance(program, Spark):
         plan.kind = "class" if program.main_class else "python" if program.python_script_file else "jar"
@@ -51,10 +66,16 @@ def runner_plan(resolution: Resolution) -> Plan | None:
     return plan
 
 
-def plan_config_map(resolution: Resolution, job: str, plan: Plan) -> Json:
-    sql = resolution.action.spark and resolution.action.spark.sql_script
-    data = {PLAN_FILE: plan.dumps()} | ({SQL_FILE: sql} if sql else {})
-    return _config_map(resolution.invocation, job, {"data": data})
+def plan_config_map(resolution: Resolution, job: str, plan: Plan | None) -> Json | None:
+    action = resolution.action
+    data = {
+        PLAN_FILE: plan and plan.dumps(),
+        SQL_FILE: action.spark and action.spark.sql_script,
+        NOTEBOOK_FILE: action.notebook and action.notebook.contents,
+        INPUT_FILE: resolution.input is not None and as_text(resolution.input),
+    }
+    data = {name: text for name, text in data.items() if text}
+    return _config_map(resolution.invocation, job, {"data": data}) if data else None
 
 
 def snapshot(invocation: WorkflowInvocation, source: Json, keys: set[str]) -> Json:

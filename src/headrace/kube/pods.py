@@ -8,14 +8,15 @@ from headrace.api.meta import (
     INVOCATION_ANNOTATION,
     NETWORK_TAG_PREFIX,
     STORAGE_SECRET,
+    UNIT_ANNOTATION,
 )
 from headrace.api.pod import PodTemplate
 from headrace.core import arguments, names, spark
 from headrace.core.attempts import MAIN
 from headrace.core.resolve import Resolution
 from headrace.core.validation import is_reserved_label
-from headrace.kube.plans import child_labels
-from headrace.runners.plan import INPUT, PASSWD, RUNNER, SCRATCH, WORK, Plan, Role
+from headrace.kube.plans import child_labels, runs_alone
+from headrace.runners.plan import INPUT, INPUT_FILE, OUTPUT, PASSWD, RUNNER, SCRATCH, WORK, Plan
 
 STAGE = "stage"
 _SPARK_USER = 185
@@ -31,10 +32,11 @@ _PASSED_ON = {
     "imagePullSecrets",
     "terminationGracePeriodSeconds",
 }
-_RUNNER_MOUNTS = [
-    {"name": "headrace-input", "mountPath": str(INPUT), "readOnly": True},
-    {"name": "headrace-scratch", "mountPath": str(SCRATCH)},
-]
+_RUNNER_COMMAND = ["/opt/venv/bin/python3", "-I", "-m", "headrace.runners"]
+
+
+def own_annotations(resolution: Resolution) -> dict[str, str]:
+    return {INVOCATION_ANNOTATION: resolution.invocation.metadata.name, UNIT_ANNOTATION: resolution.unit}
 
 
 def _verbatim(text: str) -> str:
@@ -44,13 +46,13 @@ def _verbatim(text: str) -> str:
 
 def main_pod(resolution: Resolution, job: str, plan: Plan | None) -> Json:
     program, args = resolution.action.program, resolution.invocation.spec.args
-    variables = {"HEADRACE_INVOCATION": resolution.invocation.metadata.name, "HEADRACE_JOB": job}
-    variables |= {} if resolution.action.spark else arguments.environment(args)
-    pod = _pod(resolution, resolution.pod, job, variables)
+    pod = _pod(resolution, resolution.pod, job, _variables(resolution, job, plan))
     main = pod["spec"]["containers"][0]
+    if plan or resolution.input is not None:
+        _mount_inputs(pod, resolution, job, plan)
     if plan:
-        _add_runner(pod, resolution, job, plan, "main")
-    if isinstance(program, Container) and not (plan and (plan.requirements or plan.paths(Role.PACKAGE))):
+        _add_runner(pod, resolution, "alone" if runs_alone(resolution) else "main")
+    if isinstance(program, Container) and not (plan and plan.wraps):
         main["command"] = [*map(_verbatim, program.command or [])]
         main["args"] = [*map(_verbatim, [*program.args, *arguments.positional(args)])]
     if plan and resolution.executor:
@@ -64,10 +66,25 @@ def main_pod(resolution: Resolution, job: str, plan: Plan | None) -> Json:
     return pod
 
 
+def _variables(resolution: Resolution, job: str, plan: Plan | None) -> dict[str, str]:
+    spec = resolution.invocation.spec
+    variables = resolution.variables | {
+        "HEADRACE_INVOCATION": resolution.invocation.metadata.name,
+        "HEADRACE_JOB": job,
+        "HEADRACE_OUTPUT": str(OUTPUT) if plan and plan.wraps else "/dev/termination-log",
+    }
+    if resolution.input is not None:
+        variables["HEADRACE_INPUT"] = str(INPUT / INPUT_FILE)
+    if spec.invocation_config.fully_refresh_incremental_tables_enabled:
+        variables["HEADRACE_FULL_REFRESH"] = "true"
+    return variables | ({} if resolution.action.spark else arguments.environment(spec.args))
+
+
 def executor_pod(resolution: Resolution, template: PodTemplate, job: str, plan: Plan) -> Json:
     variables = arguments.environment(resolution.invocation.spec.args) if resolution.action.notebook else {}
     pod = _pod(resolution, template, job, variables)
-    _add_runner(pod, resolution, job, plan, "executor")
+    _mount_inputs(pod, resolution, job, plan)
+    _add_runner(pod, resolution, "executor")
     pod["spec"]["automountServiceAccountToken"] = False
     return {"apiVersion": "v1", "kind": "Pod", **pod}
 
@@ -103,7 +120,8 @@ def _pod(resolution: Resolution, template: PodTemplate, job: str, variables: dic
             "labels": labels,
             "annotations": template.annotations
             | ({_MULTUS: attachment} if attachment else {})
-            | {INVOCATION_ANNOTATION: resolution.invocation.metadata.name, _DEFAULT_CONTAINER: MAIN},
+            | own_annotations(resolution)
+            | {_DEFAULT_CONTAINER: MAIN},
         },
         "spec": {
             **{key: value for key, value in given.items() if key in _PASSED_ON},
@@ -117,16 +135,23 @@ def _pod(resolution: Resolution, template: PodTemplate, job: str, variables: dic
     }
 
 
-def _add_runner(pod: Json, resolution: Resolution, job: str, plan: Plan, step: str) -> None:
-    spec = pod["spec"]
-    main = spec["containers"][0]
-    main["volumeMounts"] = [*main["volumeMounts"], *_RUNNER_MOUNTS]
+def _mount(pod: Json, volume: Json, mount: Json) -> None:
+    main = pod["spec"]["containers"][0]
+    pod["spec"]["volumes"] = [*pod["spec"]["volumes"], volume]
+    main["volumeMounts"] = [*main["volumeMounts"], {"name": volume["name"], **mount}]
+
+
+def _add_runner(pod: Json, resolution: Resolution, step: str) -> None:
+    main = pod["spec"]["containers"][0]
+    _mount(pod, {"name": "headrace-scratch", "emptyDir": {}}, {"mountPath": str(SCRATCH)})
+    if step == "alone":
+        main["command"] = [*_RUNNER_COMMAND, step]
+        return
     # The same variables and volumes as the main container, since either may hold credentials.
     stage = {key: value for key, value in main.items() if key != "imagePullPolicy"}
     stage |= {"name": STAGE, "image": resolution.settings.runner_image, "env": list(main["env"])}
-    stage["command"] = ["/opt/venv/bin/python3", "-I", "-m", "headrace.runners"]
-    stage["args"] = ["stage-executor" if step == "executor" else "stage"]
-    spec["initContainers"] = [stage]
+    stage |= {"command": _RUNNER_COMMAND, "args": ["stage-executor" if step == "executor" else "stage"]}
+    pod["spec"]["initContainers"] = [stage]
     main |= {"command": ["python3", str(RUNNER), step], "workingDir": str(WORK)}
     if resolution.executor:
         passwd = {
@@ -136,21 +161,18 @@ def _add_runner(pod: Json, resolution: Resolution, job: str, plan: Plan, step: s
             "readOnly": True,
         }
         main["volumeMounts"] = [*main["volumeMounts"], passwd]
-    spec["volumes"] = [
-        *spec["volumes"],
-        {"name": "headrace-scratch", "emptyDir": {}},
-        {"name": "headrace-input", "projected": {"sources": _inputs(resolution, job, plan)}},
-    ]
 
 
-def _inputs(resolution: Resolution, job: str, plan: Plan) -> list[Json]:
+def _mount_inputs(pod: Json, resolution: Resolution, job: str, plan: Plan | None) -> None:
     invocation = resolution.invocation
     real_names = {alias.alias: alias.name for alias in invocation.spec.config_maps}
     sources: list[Json] = [{"configMap": {"name": job}}]
-    for location in dict.fromkeys(source.location for source in plan.sources if source.scheme == "configmap"):
+    locations = [it.location for it in plan.sources if it.scheme == "configmap"] if plan else []
+    for location in dict.fromkeys(locations):
         name, key = location.split("/")
         copy = names.snapshot_name(invocation, real_names.get(name, name))
         sources.append(
             {"configMap": {"name": copy, "items": [{"key": key, "path": f"configmaps/{location}"}]}}
         )
-    return sources
+    volume = {"name": "headrace-input", "projected": {"sources": sources}}
+    _mount(pod, volume, {"mountPath": str(INPUT), "readOnly": True})

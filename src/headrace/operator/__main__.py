@@ -1,4 +1,4 @@
-"""The operator's process. Its settings are the JSON in HEADRACE_SETTINGS."""
+"""The operator's process. Its settings are the JSON in HEADRACE_SETTINGS, and its store is HEADRACE_STORE."""
 
 import asyncio
 import json
@@ -6,21 +6,29 @@ import logging
 import os
 import signal
 import sys
+from collections.abc import Callable, Coroutine
 from functools import partial
 
 from headrace.api.problems import Invalid, parse
 from headrace.api.settings import Settings
 from headrace.core.validation import check_settings
 from headrace.kube.client import ApiError, connect
-from headrace.operator import invocations, tasks, watches
+from headrace.kube.resources import INVOCATIONS
+from headrace.operator import tasks, watches
+from headrace.operator.archive import Archive
 from headrace.operator.cluster import Cluster
+from headrace.operator.evaluator import Evaluator
+from headrace.operator.invocations import Invocations
 from headrace.operator.queue import WorkQueue
 from headrace.operator.routing import Router
-from headrace.server.health import serve_health
+from headrace.server.app import application, serve
+from headrace.store.database import Database
+from headrace.store.reader import Reader
 
 log = logging.getLogger("headrace.operator")
 
 _WORKERS = 16  # for each kind
+_ARCHIVERS = 4
 
 
 async def _relist(cluster: Cluster) -> None:
@@ -38,34 +46,41 @@ async def _relist_now_and_then(cluster: Cluster) -> None:
         await _relist(cluster)
 
 
-async def _operate(settings: Settings) -> None:
-    ready = asyncio.Event()
-    async with connect() as client, serve_health(settings.address, settings.port, ready.is_set):
+async def _operate(settings: Settings, database: Database) -> None:
+    ready, evaluator = asyncio.Event(), Evaluator()
+    async with connect() as client:
         cluster = Cluster(client, settings)
+        reader, archive = Reader(database, cluster.caches[INVOCATIONS].get), Archive(cluster, database)
         task_queue = WorkQueue("LakeTask", partial(tasks.reconcile, cluster))
-        invocation_queue = WorkQueue("WorkflowInvocation", partial(invocations.reconcile, cluster))
+        invocation_queue = WorkQueue(
+            "WorkflowInvocation", Invocations(cluster, reader, evaluator, archive).reconcile
+        )
         cluster.on_change = Router(cluster, task_queue, invocation_queue).route
-        await _relist(cluster)  # no decision is made from a half-filled cache
-        async with asyncio.TaskGroup() as group:
-            background = [
-                *(
-                    group.create_task(it.work())
-                    for it in (task_queue, invocation_queue)
-                    for _ in range(_WORKERS)
-                ),
-                *(group.create_task(cluster.post_events()) for _ in range(2)),
-                group.create_task(_relist_now_and_then(cluster)),
+        async with (
+            serve(application(client, reader, ready.is_set), settings.address, settings.port),
+            asyncio.TaskGroup() as group,
+        ):
+            await _relist(cluster)  # no decision is made from a half-filled cache
+            loops: list[Callable[[], Coroutine[None, None, None]]] = [
+                *[task_queue.work, invocation_queue.work] * _WORKERS,
+                *[archive.queue.work] * _ARCHIVERS,
+                *[cluster.post_events] * 2,
+                archive.prune_now_and_then,
+                partial(_relist_now_and_then, cluster),
             ]
+            background = [group.create_task(loop()) for loop in loops]
             ready.set()
             log.info("watching %s", ", ".join(settings.watch_namespaces) or "all namespaces")
             await watches.watch(cluster)
             for task in background:
                 task.cancel()
+    await evaluator.close()
 
 
 def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    logging.getLogger("kopf").setLevel(logging.WARNING)
+    for library in ("alembic", "kopf"):
+        logging.getLogger(library).setLevel(logging.WARNING)
     # Until kopf takes the signal over. Any moment is safe to stop at.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
@@ -77,9 +92,10 @@ def main() -> None:
         settings = parse(Settings, values)
         if problems := check_settings(settings.run):
             raise Invalid(problems)
-    except Invalid as error:
+        database = Database(os.environ["HEADRACE_STORE"])
+    except (Invalid, ValueError) as error:
         sys.exit(f"the chart's values are not valid: {error}")
-    asyncio.run(_operate(settings))
+    asyncio.run(_operate(settings, database))
 
 
 if __name__ == "__main__":

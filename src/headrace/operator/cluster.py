@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Iterable
 
 from headrace.api.base import Json
-from headrace.api.meta import INVOCATION_LABEL, Event
+from headrace.api.meta import ATTEMPT_LABEL, INVOCATION_LABEL, Event
 from headrace.api.scalars import format_time
 from headrace.api.settings import Settings
 from headrace.core.reporting import is_warning
@@ -16,14 +16,14 @@ from headrace.kube.resources import ACCOUNTS, EVENTS, INVOCATIONS, JOBS, PODS, T
 log = logging.getLogger(__name__)
 
 
-def _owner_uid(item: Json) -> str | None:
+def _owner_uid(item: Json) -> list[str]:
     owner = controller_of(item)
-    return owner["uid"] if owner else None
+    return [owner["uid"]] if owner else []
 
 
-def invocation_label(item: Json) -> str | None:
-    label: str | None = item["metadata"].get("labels", {}).get(INVOCATION_LABEL)
-    return label
+def _pod_labels(pod: Json) -> list[str]:
+    labels = pod["metadata"].get("labels", {})
+    return [f"{key}={labels[key]}" for key in (INVOCATION_LABEL, ATTEMPT_LABEL) if key in labels]
 
 
 class Cluster:
@@ -33,7 +33,7 @@ class Cluster:
             TASKS: Cache(),
             INVOCATIONS: Cache(_owner_uid),
             JOBS: Cache(_owner_uid),
-            PODS: Cache(invocation_label),
+            PODS: Cache(_pod_labels),
             ACCOUNTS: Cache(),
         }
         self.on_change: Callable[[Resource, Json], None] = lambda *_: None
@@ -73,13 +73,14 @@ class Cluster:
 
     async def write_status(
         self, resource: Resource, current: Json, status: Json, events: Iterable[Event]
-    ) -> None:
+    ) -> Json:
         if status == current.get("status"):
-            return
-        self.saw(resource, await self.client.write_status(resource, current, status))
+            return current
+        latest = self.saw(resource, await self.client.write_status(resource, current, status))
         for event in events:
             if not self._events.full():  # status holds them too
                 self._events.put_nowait(_kubernetes_event(resource, current["metadata"], event))
+        return latest
 
     async def post_events(self) -> None:
         while True:

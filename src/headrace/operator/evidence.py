@@ -1,17 +1,20 @@
 """Gathering what the cluster holds of an attempt."""
 
+import re
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from headrace.api.base import Json
-from headrace.api.meta import ATTEMPT_LABEL, Metadata
+from headrace.api.meta import ATTEMPT_LABEL, INVOCATION_LABEL, UNIT_ANNOTATION, Metadata
 from headrace.core import attempts, names
 from headrace.core.attempts import Evidence
+from headrace.core.execution import Unit
 from headrace.kube.cache import controller_of
 from headrace.kube.resources import EVENTS, JOBS, PODS
 from headrace.operator.cluster import Cluster
 
 _JOB_UID_LABEL = "batch.kubernetes.io/controller-uid"
+_UNIT = re.compile(r"([0-9]{1,6})/(-1|[0-9]{1,6})/([0-9]{1,6})")
 _PATIENCE = timedelta(seconds=3)  # most pods start sooner, so most attempts never ask for Events
 
 
@@ -23,18 +26,32 @@ def cached(cluster: Cluster, invocation: Metadata, name: str, uid: str | None = 
         job = None
     uid = job["metadata"]["uid"] if job else uid
     own, executors = [], []
-    for pod in pods_of(cluster, invocation):
+    for pod in cluster.caches[PODS].find(invocation.namespace, f"{ATTEMPT_LABEL}={name}"):
         labels = pod["metadata"]["labels"]
-        if labels.get(ATTEMPT_LABEL) == name and _JOB_UID_LABEL not in labels:
+        if _JOB_UID_LABEL not in labels:
             executors.append(pod)
-        elif labels.get(ATTEMPT_LABEL) == name and uid in (None, labels[_JOB_UID_LABEL]):
+        elif uid in (None, labels[_JOB_UID_LABEL]):
             own.append(pod)
     newest = max(own, key=lambda it: it["metadata"]["creationTimestamp"], default=None)
     return Evidence(job if job and "deletionTimestamp" not in job["metadata"] else None, newest, executors)
 
 
-def pods_of(cluster: Cluster, invocation: Metadata) -> list[Json]:
-    return cluster.caches[PODS].find(invocation.namespace, names.label_value(invocation.name))
+def attempts_of(cluster: Cluster, invocation: Metadata) -> dict[str, Json]:
+    """By each attempt's name: its Job or, if that is gone, one of its pods."""
+    label = f"{INVOCATION_LABEL}={names.label_value(invocation.name)}"
+    pods = cluster.caches[PODS].find(invocation.namespace, label)
+    jobs = cluster.caches[JOBS].find(invocation.namespace, invocation.uid)
+    return {
+        name: item
+        for item in (*pods, *jobs)
+        if (name := item["metadata"].get("labels", {}).get(ATTEMPT_LABEL))
+    }
+
+
+def unit_of(item: Json) -> tuple[Unit, int] | None:
+    """Whose attempt a Job or a pod belongs to, and the attempt's number."""
+    mark = _UNIT.fullmatch(item["metadata"].get("annotations", {}).get(UNIT_ANNOTATION, ""))
+    return ((int(mark[1]), int(mark[2])), int(mark[3])) if mark else None
 
 
 async def confirmed(cluster: Cluster, invocation: Metadata, name: str, uid: str | None) -> Evidence:

@@ -1,10 +1,12 @@
 """Creating an attempt's Job, and what the Job mounts."""
 
 from headrace.api.base import Json
+from headrace.api.invocation import WorkflowInvocation
 from headrace.api.problems import Problem
 from headrace.core import files, names
 from headrace.core.action import Refusal
 from headrace.core.attempts import is_quota_full
+from headrace.core.graph import Graph, Node
 from headrace.core.resolve import Resolution
 from headrace.kube import plans
 from headrace.kube.cache import controller_of
@@ -19,56 +21,62 @@ class _NameTaken(Exception):
     pass
 
 
-async def launch(cluster: Cluster, resolution: Resolution, path: str, job: str) -> Refusal | None:
-    """Safe to repeat. `path` is the action's field, for messages."""
-    namespace, account = resolution.invocation.metadata.namespace, resolution.summary.service_account
-    field = f"{path if resolution.action.service_account else 'spec'}.serviceAccount"
-    try:
-        problems = (
-            prerequisites.unusable_account(cluster, namespace, account, field)
-            or await prerequisites.missing_driver_rights(
-                cluster, namespace, account, field, resolution.action
+class Launcher:
+    """For one run."""
+
+    def __init__(self, cluster: Cluster, invocation: WorkflowInvocation, graph: Graph) -> None:
+        self._cluster, self._invocation = cluster, invocation
+        self._uncopied = self._config_maps(graph.nodes)
+
+    async def launch(self, resolution: Resolution, node: Node, job: str) -> Refusal | None:
+        """Safe to repeat."""
+        cluster, namespace = self._cluster, self._invocation.metadata.namespace
+        account = resolution.summary.service_account
+        field = f"{node.path if node.action.service_account else 'spec'}.serviceAccount"
+        try:
+            problems = (
+                prerequisites.unusable_account(cluster, namespace, account, field)
+                or await prerequisites.missing_driver_rights(cluster, namespace, account, field, node.action)
+                or await self._copy_config_maps(node)
             )
-            or await _copy_config_maps(cluster, resolution, path)
-        )
-        if problems:
-            return Refusal(problems[0])
-        objects = attempt_objects(resolution, job)
-        if objects.plan:
-            await _ensure_own(cluster, CONFIG_MAPS, objects.plan)
-        cluster.saw(JOBS, await _ensure_own(cluster, JOBS, objects.job))
-    except _NameTaken as error:
-        return Refusal(Problem("", f"{error} belongs to something else; delete it", "NameTaken"))
-    except ApiError as error:
-        if is_quota_full(str(error)):
-            return Refusal(Problem("", f"Waiting for quota: {error}", "QuotaFull"))
-        if error.code not in (400, 403, 413, 422):
-            raise
-        return Refusal(
-            Problem(path, f"the API server refused it: {error}", "Refused"), permanent=error.code != 403
-        )
-    return None
+            if problems:
+                return Refusal(problems[0])
+            objects = attempt_objects(resolution, job)
+            if objects.plan:
+                await self._ensure_own(CONFIG_MAPS, objects.plan)
+            cluster.saw(JOBS, await self._ensure_own(JOBS, objects.job))
+        except _NameTaken as error:
+            return Refusal(Problem("", f"{error} belongs to something else; delete it", "NameTaken"))
+        except ApiError as error:
+            if is_quota_full(str(error)):
+                return Refusal(Problem("", f"Waiting for quota: {error}", "QuotaFull"))
+            if error.code not in (400, 403, 413, 422):
+                raise
+            problem = Problem(node.path, f"the API server refused it: {error}", "Refused")
+            return Refusal(problem, permanent=error.code != 403)
+        return None
 
+    def _config_maps(self, nodes: list[Node]) -> dict[str, dict[str, files.File]]:
+        spec = self._invocation.spec
+        needed = files.workflow_files("spec", spec, ((node.path, node.action) for node in nodes))
+        return files.config_map_keys(needed, spec.config_maps)
 
-async def _copy_config_maps(cluster: Cluster, resolution: Resolution, path: str) -> list[Problem]:
-    """The first attempt makes the copies; later ones find them, whatever became of the originals."""
-    invocation, action = resolution.invocation, resolution.action
-    namespace = invocation.metadata.namespace
-    needed = files.all_files(action.program, resolution.infrastructure)
-    for name, keys in files.config_map_keys(needed, invocation.spec.config_maps).items():
-        if await cluster.client.get(CONFIG_MAPS, namespace, names.snapshot_name(invocation, name)):
-            continue
-        source = await cluster.client.get(CONFIG_MAPS, namespace, name)
-        if (
-            problems := prerequisites.missing_keys(f"{path}.{action.kind}", name, source, keys)
-        ) or not source:
-            return problems
-        await _ensure_own(cluster, CONFIG_MAPS, plans.snapshot(invocation, source, set(keys)))
-    return []
+    async def _copy_config_maps(self, node: Node) -> list[Problem]:
+        """The first attempt copies for the whole graph; later ones find the copies, whatever became of the
+        originals. What only another action lacks does not keep `finally` from running."""
+        client, invocation = self._cluster.client, self._invocation
+        namespace = invocation.metadata.namespace
+        for name in list(self._uncopied.keys() & self._config_maps([node]) if node.final else self._uncopied):
+            if not await client.get(CONFIG_MAPS, namespace, names.snapshot_name(invocation, name)):
+                source, keys = await client.get(CONFIG_MAPS, namespace, name), self._uncopied[name]
+                if (problems := prerequisites.missing_keys(name, source, keys)) or not source:
+                    return problems
+                await self._ensure_own(CONFIG_MAPS, plans.snapshot(invocation, source, set(keys)))
+            del self._uncopied[name]
+        return []
 
-
-async def _ensure_own(cluster: Cluster, resource: Resource, body: Json) -> Json:
-    item = await cluster.client.ensure(resource, body)
-    if controller_of(item) != controller_of(body):
-        raise _NameTaken(f"the {resource.kind} {body['metadata']['name']}")
-    return item
+    async def _ensure_own(self, resource: Resource, body: Json) -> Json:
+        item = await self._cluster.client.ensure(resource, body)
+        if controller_of(item) != controller_of(body):
+            raise _NameTaken(f"the {resource.kind} {body['metadata']['name']}")
+        return item

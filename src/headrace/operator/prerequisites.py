@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from headrace.api.actions import Runnable
 from headrace.api.base import Json
 from headrace.api.meta import DEFAULT_ACCOUNT, USABLE_LABEL
 from headrace.api.problems import Problem, quote
+from headrace.api.runnable import Runnable
 from headrace.core.files import File
 from headrace.kube.resources import ACCESS_REVIEWS, ACCOUNTS
 from headrace.operator.cluster import Cluster
@@ -45,11 +45,11 @@ async def missing_driver_rights(
     return [Problem(field, message, "AccountNotUsable")]
 
 
-def missing_keys(path: str, name: str, config_map: Json | None, keys: Mapping[str, File]) -> list[Problem]:
+def missing_keys(name: str, config_map: Json | None, keys: Mapping[str, File]) -> list[Problem]:
     present = {*config_map.get("data", {}), *config_map.get("binaryData", {})} if config_map else set()
     return [
         Problem(
-            f"{path}.{file.field}",
+            file.field,
             f"the ConfigMap {quote(name)} has no key {quote(key)}; it has {quote(sorted(present))}"
             if config_map
             else f"there is no ConfigMap {quote(name)}; create it in this namespace",

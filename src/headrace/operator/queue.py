@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 from headrace.kube.cache import Key
 from headrace.kube.client import ApiError
+from headrace.store.database import StoreError
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +55,9 @@ class WorkQueue:
             level = logging.DEBUG if error.code in (404, 409) else logging.WARNING
             log.log(level, "%s %s/%s: %s", self._kind, *key, error)
             return self._after_failure(key, error.retry_after)
+        except StoreError as error:
+            log.warning("%s %s/%s: %s", self._kind, *key, error)
+            return self._after_failure(key, 1)
         except Exception:
             log.exception("%s %s/%s: unexpected error", self._kind, *key)
             return self._after_failure(key, 1)

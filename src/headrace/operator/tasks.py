@@ -8,7 +8,9 @@ from headrace.api.meta import CANCEL_ANNOTATION, DEFAULT_ACCOUNT, Metadata
 from headrace.api.problems import Invalid, Problem, parse
 from headrace.api.task import LakeTask, TaskStatus
 from headrace.core import files
+from headrace.core.graph import listed_actions
 from headrace.core.history import Run
+from headrace.core.runs import workflow_of
 from headrace.core.task import TaskPlan, plan_task, plan_unreadable
 from headrace.core.validation import check_task
 from headrace.kube.cache import Key
@@ -50,13 +52,14 @@ async def reconcile(cluster: Cluster, key: Key) -> datetime | None:
 
 
 async def _decide(cluster: Cluster, task: LakeTask) -> TaskPlan:
-    account = task.spec.execution_spec.service_account or DEFAULT_ACCOUNT
-    problems = check_task(task) or prerequisites.unusable_account(
-        cluster, task.metadata.namespace, account, _ACCOUNT_FIELD
-    )
+    workflow = workflow_of(task)
+    account = workflow.service_account or DEFAULT_ACCOUNT
+    unchecked = task.status.observed_generation != task.metadata.generation or task.status.holding("Stalled")
+    problems = check_task(task) if unchecked else []
+    if not problems and not (workflow.actions and all(it.service_account for it in workflow.actions)):
+        problems = prerequisites.unusable_account(cluster, task.metadata.namespace, account, _ACCOUNT_FIELD)
     plan = plan_task(task, _runs(cluster, task.metadata), problems, datetime.now(UTC))
     # A run's copy of the task cannot be corrected, so none is made while something is missing.
-    unchecked = task.status.observed_generation != task.metadata.generation or task.status.holding("Stalled")
     needed = plan.create or (unchecked and plan.status.next_run_time)
     if not problems and needed and (missing := await _missing(cluster, task, account)):
         return _stalled(cluster, task, missing)
@@ -71,11 +74,17 @@ def _stalled(cluster: Cluster, task: LakeTask, problems: list[Problem]) -> TaskP
 
 async def _missing(cluster: Cluster, task: LakeTask, account: str) -> list[Problem]:
     spec, namespace = task.spec, task.metadata.namespace
-    problems = await prerequisites.missing_driver_rights(cluster, namespace, account, _ACCOUNT_FIELD, spec)
-    needed = files.all_files(spec.program, spec.program.infrastructure_spec)
-    for name, keys in files.config_map_keys(needed, spec.config_maps).items():
+    if spec.workflow:
+        listed = listed_actions(spec.workflow, None, "spec.workflow")
+        problems, needed = [], files.workflow_files("spec.workflow", spec.workflow, (it[:2] for it in listed))
+    else:
+        problems = await prerequisites.missing_driver_rights(
+            cluster, namespace, account, _ACCOUNT_FIELD, spec
+        )
+        needed = files.runnable_files("spec", spec)
+    for name, keys in files.config_map_keys(needed, workflow_of(task).config_maps).items():
         config_map = await cluster.client.get(CONFIG_MAPS, namespace, name)
-        problems += prerequisites.missing_keys(f"spec.{spec.kind}", name, config_map, keys)
+        problems += prerequisites.missing_keys(name, config_map, keys)
     return problems
 
 
@@ -101,8 +110,15 @@ def _runs(cluster: Cluster, task: Metadata) -> list[Run]:
         Run(
             parse(Metadata, it["metadata"]),
             parse(Cause, cause),
-            parse(InvocationStatus, it.get("status", {})),
+            _outline(it.get("status", {})),
         )
         for it in owned
         if (cause := it["spec"].get("cause"))
     ]
+
+
+def _outline(status: Json) -> InvocationStatus:
+    """A task looks at a run's actions only if there is just one."""
+    return parse(
+        InvocationStatus, status | {"actions": None} if len(status.get("actions", [])) > 1 else status
+    )

@@ -1,4 +1,4 @@
-"""The runner's entry point: `stage`, `stage-executor`, `main`, `executor` or `papermill`."""
+"""The runner's entry point: `stage`, `stage-executor`, `main`, `alone`, `executor` or `papermill`."""
 
 from __future__ import annotations
 
@@ -6,18 +6,20 @@ import os
 import signal
 import sys
 
-from headrace.runners import notebook, process, spark
+from headrace.runners import handover, notebook, process, spark
 from headrace.runners.plan import Plan, RunnerError
 from headrace.runners.prepare import prepare
 from headrace.runners.report import Report
 
 
 def _run(step: str, plan: Plan, report: Report) -> None:
-    if step.startswith("stage"):
-        from headrace.runners.stage import stage  # needs obstore, which only the runner image is sure to have
+    if step not in ("main", "executor"):
+        from headrace.runners import stage  # needs obstore, which only the runner image is sure to have
 
-        stage(plan, executor=step == "stage-executor")
-        return
+        stage.fetch_files(plan, executor=step == "stage-executor")
+        if step != "alone":  # in the runner image, one container does both
+            stage.bring_runner(plan, executor=step == "stage-executor")
+            return
     prepare(plan, executor=step == "executor")
     if step == "executor":
         command = spark.executor_command()
@@ -26,6 +28,7 @@ def _run(step: str, plan: Plan, report: Report) -> None:
         notebook.run(plan, report)
     else:
         process.run(plan.argv if plan.kind == "container" else spark.driver_command(plan))
+    handover.collect_output(report)
 
 
 def main() -> None:

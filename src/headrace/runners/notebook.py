@@ -6,8 +6,8 @@ import os
 import shlex
 import sys
 
-from headrace.runners import process, spark
-from headrace.runners.plan import LIBRARIES, RUNNER, SCRATCH, Plan, Role, RunnerError
+from headrace.runners import handover, process, spark
+from headrace.runners.plan import INPUT, NOTEBOOK_FILE, RUNNER, SCRATCH, Plan, Role, RunnerError
 from headrace.runners.prepare import python
 from headrace.runners.report import Report
 
@@ -37,7 +37,7 @@ def execute(plan: Plan) -> None:
         import papermill
     except ImportError as error:
         sys.exit(f"the image lacks {error.name}; add papermill and ipykernel to it, or to pythonPackages")
-    (notebook,) = plan.paths(Role.MAIN)
+    (notebook,) = plan.paths(Role.MAIN) or [INPUT / NOTEBOOK_FILE]
     cleaned = SCRATCH / "input.ipynb"
     cleaned.write_text(notebook.read_text("utf-8-sig"), "utf-8")
     try:
@@ -72,13 +72,6 @@ def _keep(plan: Plan, report: Report) -> None:
             "The executed notebook was not kept; set outputUri, or HEADRACE_OUTPUT_URI for the namespace"
         )
         return
-    sys.path.append(str(LIBRARIES))
-    try:
-        from headrace.runners import storage
-    except ImportError as error:
-        raise RunnerError(
-            f"cannot keep the executed notebook; the image needs Python 3.11: {error}"
-        ) from None
     uri = f"{folder.rstrip('/')}/{os.environ['HEADRACE_INVOCATION']}/{os.environ['HEADRACE_JOB']}.ipynb"
-    storage.upload(_EXECUTED, uri)
+    handover.upload(_EXECUTED, uri)
     report.notebook = uri

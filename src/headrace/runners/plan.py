@@ -22,6 +22,10 @@ PACKAGES = SCRATCH / "packages"
 HOME = SCRATCH / "home"
 PASSWD = SCRATCH / "passwd"
 
+OUTPUT = SCRATCH / "output.json"
+
+INPUT_FILE = "input.json"
+NOTEBOOK_FILE = "notebook.ipynb"
 PLAN_FILE = "plan.json"
 SQL_FILE = "script.sql"
 
@@ -82,6 +86,7 @@ class Plan:
     output_uri: str | None = None
     output_format: str = "csv"
     properties: dict[str, str] = field(default_factory=dict)
+    wraps: bool = True  # false for a container that runs its own command once its files are staged
     executor_pod: dict[str, Any] = field(default_factory=dict)
 
     def dumps(self) -> str:

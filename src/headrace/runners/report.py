@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from typing import Any
 
 from headrace.runners.cause import CauseFinder
 from headrace.runners.plan import TERMINATION_LOG
 
-_MARK = "headrace"
+_MARK = "headrace.dev/report"
 _LIMIT = 4000  # the kubelet keeps 4,096 bytes
+_PROSE = ("error", "remark")
+_TEXTS = (*_PROSE, "notebook", "output_uri", "output_digest")
 
 
 @dataclass
@@ -17,12 +20,21 @@ class Report:
     error: str | None = None
     remark: str | None = None
     notebook: str | None = None
+    output: Any = None
+    output_uri: str | None = None
+    output_digest: str | None = None
+    foreign: str | None = None  # the message, if the runner did not write it
 
     def write(self) -> None:
-        fields = {key: value for key, value in asdict(self).items() if value}
-        while len(data := json.dumps({_MARK: fields}, ensure_ascii=False).encode(errors="replace")) > _LIMIT:
-            longest = max(fields, key=lambda key: len(fields[key]))
-            fields[longest] = fields[longest][: len(fields[longest]) * 3 // 4] + "…"
+        fields = {key: value for key, value in vars(self).items() if value not in (None, "")}
+        if self.output == "":
+            fields["output"] = ""
+        while len(data := _encode(fields)) > _LIMIT:
+            longest = max(_PROSE, key=lambda key: len(fields.get(key, "")))
+            if len(fields.get(longest, "")) > 20:
+                fields[longest] = fields[longest][: len(fields[longest]) * 3 // 4] + "…"
+            else:
+                del fields["notebook" if "notebook" in fields else "output_uri"]
         TERMINATION_LOG.write_bytes(data)
 
     @classmethod
@@ -30,9 +42,18 @@ class Report:
         """Without the runner, the message is a program's own, or the end of its log."""
         try:
             fields = json.loads(message)[_MARK]
-            return cls(**{key: str(fields[key]) for key in asdict(cls()) if key in fields})
-        except (ValueError, LookupError, TypeError, RecursionError):
+            texts = {key: _text(fields[key]) for key in _TEXTS if key in fields}
+            return cls(**texts, output=fields.get("output"))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             finder = CauseFinder()
             for line in message.splitlines():
                 finder.feed(line)
-            return cls(error=finder.cause())
+            return cls(error=finder.cause(), foreign=message)
+
+
+def _encode(fields: dict[str, Any]) -> bytes:
+    return json.dumps({_MARK: fields}, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def _text(value: object) -> str:
+    return str(value).encode(errors="replace").decode()

@@ -26,12 +26,9 @@ from headrace.runners.plan import (
 )
 
 
-def stage(plan: Plan, *, executor: bool) -> None:
+def fetch_files(plan: Plan, *, executor: bool) -> None:
     for folder in (WORK, HOME):
         folder.mkdir(parents=True, exist_ok=True)
-    _bring_runner(with_storage=plan.kind == "notebook" and not executor)
-    # Hadoop refuses to run as a user that the image has no name for.
-    PASSWD.write_text(f"root:x:0:0::/root:/bin/sh\nspark:x:{os.getuid()}:{os.getgid()}::{HOME}:/bin/sh\n")
     sources = [it for it in plan.needed(executor=executor) if it.scheme != "local"]
     with ThreadPoolExecutor(8) as pool:
         list(
@@ -49,13 +46,15 @@ def stage(plan: Plan, *, executor: bool) -> None:
         storage.upload(b"", f"{event_logs.rstrip('/')}/.keep")  # Spark wants the folder to exist
 
 
-def _bring_runner(*, with_storage: bool) -> None:
+def bring_runner(plan: Plan, *, executor: bool) -> None:
+    # Hadoop refuses to run as a user that the image has no name for.
+    PASSWD.write_text(f"root:x:0:0::/root:/bin/sh\nspark:x:{os.getuid()}:{os.getgid()}::{HOME}:/bin/sh\n")
     here = Path(__file__).parent
     shutil.copytree(here, RUNNER / "headrace/runners", dirs_exist_ok=True)
     shutil.copy(here.parent / "__init__.py", RUNNER / "headrace")
     # Run as a folder, the runner is importable without a PYTHONPATH that the action would inherit.
     (RUNNER / "__main__.py").write_text("from headrace.runners.__main__ import main\n\nmain()\n")
-    if with_storage:
+    if plan.wraps and not executor:
         LIBRARIES.mkdir(exist_ok=True)
         shutil.copytree(_origin("obstore").parent, LIBRARIES / "obstore", dirs_exist_ok=True)
         shutil.copy(_origin("typing_extensions"), LIBRARIES)

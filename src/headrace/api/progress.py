@@ -1,0 +1,163 @@
+"""The progress of one action, or of one item of its `forEach`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from headrace.api.base import Status
+from headrace.api.meta import MAX_EVENTS, Event, Message
+from headrace.api.scalars import Time, Value
+from headrace.api.target import Target
+
+MAX_SUPERSEDED = 10
+MAX_REASON = 4500
+
+
+class ActionState(StrEnum):
+    PENDING = "PENDING"
+    RUNNING = "RUNNING"
+    SKIPPED = "SKIPPED"
+    DISABLED = "DISABLED"
+    SUCCEEDED = "SUCCEEDED"
+    CANCELLED = "CANCELLED"
+    FAILED = "FAILED"
+
+    @property
+    def finished(self) -> bool:
+        return self not in (self.PENDING, self.RUNNING)
+
+
+class Outcome(StrEnum):
+    SUCCEEDED = "Succeeded"
+    FAILED = "Failed"
+    OUT_OF_MEMORY = "OutOfMemory"
+    TIMED_OUT = "TimedOut"
+    NOT_STARTED = "NotStarted"
+    DISRUPTED = "Disrupted"
+    CANCELLED = "Cancelled"
+    DEADLINE_EXCEEDED = "DeadlineExceeded"  # the run's own time ran out
+
+
+class SkipReason(StrEnum):
+    CONDITION_FALSE = "CONDITION_FALSE"
+    UPSTREAM_FAILED = "UPSTREAM_FAILED"
+    CANCELLED = "CANCELLED"
+    TIMED_OUT = "TIMED_OUT"
+
+
+class Timing(Status):
+    start_time: Time | None = None
+    """When it started."""
+    end_time: Time | None = None
+    """When it ended."""
+
+
+class Stop(Status):
+    outcome: Outcome
+    """What the attempt will count as."""
+    message: Message
+    """Why it is being stopped."""
+    at: Time
+    """Since when."""
+
+
+class Attempt(Status):
+    job_uid: str
+    """The UID of its Job."""
+    start_time: Time
+    """When its Job was created."""
+    running: bool = False
+    """Whether its main container has started."""
+    stop: Stop | None = None
+    """Set while the operator is stopping it."""
+
+
+class SupersededAttempt(Status):
+    job_id: str
+    """The name of its Job."""
+    outcome: Outcome
+    """How it ended."""
+    message: Message
+    """The cause."""
+    invocation_timing: Timing
+    """When it ran."""
+
+
+class Resolved(Status):
+    image: str
+    """The image of the main container."""
+    service_account: str
+    """The account that the pods run as."""
+    timeout: str
+    """The longest that one attempt may take."""
+    executors_count: int | None = None
+    """The executors that Spark starts with."""
+    max_executors_count: int | None = None
+    """The most executors that Spark may have."""
+
+
+class UnitStatus(Status):
+    state: ActionState = ActionState.PENDING
+    """`RUNNING` from its first Job to its last, waits included."""
+    message: Message | None = None
+    """What it is waiting for, or a remark on its result."""
+    failure_reason: Annotated[str, StringConstraints(max_length=MAX_REASON)] | None = None
+    """The cause, if and only if it failed."""
+    skip_reason: SkipReason | None = None
+    """Why it was skipped. Only `CONDITION_FALSE` lets its dependents run."""
+    output: Value = None
+    """The JSON that it wrote to `HEADRACE_OUTPUT`, up to 3 KB."""
+    output_uri: str | None = None
+    """Where a larger output is."""
+    output_digest: str | None = None
+    """The digest of that file."""
+    output_lost: bool | None = None
+    """Set if its output could not be read."""
+    resumed_from: str | None = None
+    """The earlier invocation in which it ran."""
+    outcome: Outcome | None = None
+    """How its last attempt ended, once it has finished."""
+    invocation_timing: Timing | None = None
+    """When it ran."""
+    job_id: str | None = None
+    """The name of the latest attempt's Job."""
+    retry_count: int = 0
+    """Retries after failures."""
+    disruption_count: int = 0
+    """New attempts after a lost pod or Job."""
+    attempt: Attempt | None = None
+    """The attempt under way."""
+    next_attempt_time: Time | None = None
+    """When the next attempt is due."""
+    resolved: Resolved | None = None
+    """What applies, after defaults and caps."""
+    spark_history_url: str | None = None
+    """The latest attempt on the Spark history server."""
+    executed_notebook_uri: str | None = None
+    """Where the latest attempt left its notebook."""
+    events: list[Event] = Field([], max_length=MAX_EVENTS)
+    """The latest events, oldest first."""
+    superseded_attempts: list[SupersededAttempt] = Field([], max_length=MAX_SUPERSEDED)
+    """The last ten attempts that another one followed."""
+
+    @property
+    def attempt_number(self) -> int:
+        """Of the attempt under way, or of the next one."""
+        return 1 + self.retry_count + self.disruption_count
+
+
+class ItemStatus(UnitStatus):
+    index: int
+    """Its place in the list, from 0."""
+    item: Value = None
+    """The item, if it is short."""
+
+
+class ActionStatus(UnitStatus):
+    target: Target
+    """Which action this is."""
+    item_counts: dict[str, int] | None = None
+    """With `forEach`: the number of items in each state."""
+    items: list[ItemStatus] | None = None
+    """With `forEach`: each item's progress."""

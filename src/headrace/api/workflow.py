@@ -1,0 +1,135 @@
+"""A graph of actions, as an invocation holds it and a task schedules it."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field, StrictInt, StringConstraints
+
+from headrace.api.actions import InfrastructureSpec
+from headrace.api.base import Model, Rule, exactly_one
+from headrace.api.meta import ConfigMapAlias
+from headrace.api.pod import PodTemplate
+from headrace.api.runnable import PROGRAMS, Runnable
+from headrace.api.scalars import Args, Count, Digest, Duration, Flag, Line, Name, Opaque, Uri, Value
+from headrace.api.target import Target
+
+MAX_INLINE_ACTIONS = 1000
+MAX_ACTIONS = 20_000
+MAX_ITEMS = 10_000
+
+MaxRetries = Annotated[Count, Field(le=1000)]
+_Limit = Annotated[StrictInt, Field(ge=1, le=10_000)]
+
+
+class Retry(Model):
+    max_retries: MaxRetries = 0
+    """How often a failed attempt is tried again. Default: 0."""
+    backoff: Duration | None = None
+    """The wait before the first retry. It doubles each time, up to ten minutes. Default: the chart's, 10s."""
+
+
+class Action(Runnable):
+    rules = (exactly_one(*PROGRAMS),)
+
+    target: Target
+    """What the action is called. No other action may have the same."""
+    canonical_target: Target | None = None
+    """Its target before the project's overrides, for the query API. Default: `target`."""
+    depends_on: list[Annotated[str, StringConstraints(min_length=1, max_length=3074)]] = Field(
+        [], max_length=MAX_ACTIONS
+    )
+    """The actions to wait for, each as `name`, `schema.name` or `database.schema.name`."""
+    tags: list[Line] = Field([], max_length=64)
+    """What `includedTags` selects by."""
+    disabled: Flag = False
+    """Do not run it. Its dependents run."""
+    if_: Value = Field(None, alias="if")
+    """A boolean or a `$( … )` expression. If it is false the action is skipped, and its dependents run."""
+    for_each: Value = None
+    """A list or a `$( … )` expression. The action runs once for each item, and its output is the list of
+    theirs."""
+    max_parallel: _Limit | None = None
+    """How many items run at once. Default: as many as `concurrentActionsLimit` allows."""
+    input: Opaque | None = None
+    """JSON for the program. A value that is wholly `$( … )` is an expression."""
+    continue_on_error: Flag = False
+    """Its failure neither skips its dependents nor fails the invocation."""
+    service_account: Name | None = None
+    """The account that its pods run as. Default: the invocation's."""
+    infrastructure_spec: InfrastructureSpec = InfrastructureSpec()
+    """On top of the invocation's, and below the program's own."""
+    retry: Retry | None = None
+    """What follows a failure. Default: the invocation's."""
+    timeout: Duration | None = None
+    """The longest that one attempt may take. Default: the chart's, 24h."""
+
+
+class GraphDocument(Model):
+    """What `graphUri` names."""
+
+    actions: list[Action] = Field(min_length=1, max_length=MAX_ACTIONS)
+    declarations: list[Target] = Field([], max_length=MAX_ACTIONS)
+
+
+class InvocationConfig(Model):
+    included_targets: list[Target] = Field([], max_length=MAX_INLINE_ACTIONS)
+    """Run these actions, and those of `includedTags`. A part that is left out matches any. With neither
+    list, all actions run."""
+    included_tags: list[Line] = Field([], max_length=256)
+    """Run the actions that have any of these tags."""
+    transitive_dependencies_included: Flag = False
+    """Add all that the included actions depend on."""
+    transitive_dependents_included: Flag = False
+    """Then add all that depends on any of those."""
+    fully_refresh_incremental_tables_enabled: Flag = False
+    """Rebuild incremental tables. Programs see `HEADRACE_FULL_REFRESH=true`."""
+    concurrent_actions_limit: _Limit | None = None
+    """How many actions and items run at once. Default: the chart's, 50."""
+
+
+class ExecutionMode(Model):
+    mode: Literal["JOB"] = "JOB"
+    """Each attempt is a Job."""
+
+
+class Workflow(Model):
+    rules: ClassVar[tuple[Rule, ...]] = (
+        exactly_one("actions", "graphUri"),
+        Rule(
+            "needs graphUri",
+            "!has(self.graphDigest) || has(self.graphUri)",
+            lambda it: not it.graph_digest or bool(it.graph_uri),
+            field="graphDigest",
+        ),
+    )
+
+    actions: Annotated[list[Action], Field(min_length=1, max_length=MAX_INLINE_ACTIONS)] | None = None
+    """The graph, of up to 1,000 actions."""
+    graph_uri: Uri | None = None
+    """A JSON or YAML file with `actions`, up to 20,000, and `declarations`. It is read once, when the run
+    starts."""
+    graph_digest: Digest | None = None
+    """The digest that the file must have."""
+    declarations: list[Target] = Field([], max_length=MAX_ACTIONS)
+    """Targets that are made elsewhere. A dependency on one is satisfied."""
+    finally_: list[Action] = Field([], max_length=50, alias="finally")
+    """Actions that run once the rest have ended, whether by success, failure, timeout or cancelling."""
+    invocation_config: InvocationConfig = InvocationConfig()
+    """Which actions run, and how many at once."""
+    execution: ExecutionMode = ExecutionMode()
+    """How attempts run."""
+    timeout: Duration | None = None
+    """How long after its creation the run's actions are stopped. Default: never."""
+    finally_timeout: Duration = "1h"
+    """The longest that the `finally` actions may take together. Default: 1h."""
+    retry: Retry = Retry()
+    """For actions that have none."""
+    args: Args = {}
+    """Arguments for every action, passed as a task's are."""
+    service_account: Name | None = None
+    """The account that pods run as. Default: `headrace-runner`."""
+    infrastructure_spec: InfrastructureSpec = InfrastructureSpec()
+    """Defaults for the actions."""
+    pod_template: PodTemplate = PodTemplate()
+    """Defaults for the actions, on top of the chart's."""
+    config_maps: list[ConfigMapAlias] = Field([], max_length=32)
+    """Other names for ConfigMaps, for use in `configmap://` URIs."""

@@ -1,0 +1,115 @@
+"""`$( … )` expressions: finding them, checking them, and evaluating them with CEL."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any
+
+from cel_expr_python import cel
+from cel_expr_python.ext import ext_lists, ext_math, ext_optional, ext_strings
+
+MAX_LENGTH = 4096
+MAX_DEPTH = 32
+MAX_RESULT_BYTES = 4 * 2**20
+
+_VARIABLES = ("actions", "steps", "args", "workflow")
+_ITEM_VARIABLES = ("item", "index")
+_STRING = r"""[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_BRACKET = re.compile(rf"{_STRING}|[()]", re.DOTALL)
+_REFERENCE = re.compile(
+    rf"{_STRING}|(?<![\w.])(?P<use>actions|steps)\b\s*"
+    rf"(?:\[\s*(?P<literal>{_STRING})\s*\]|\.\s*(?P<field>\w+)\b(?!\s*\())?",
+    re.DOTALL,
+)
+
+
+class ExpressionError(ValueError):
+    pass
+
+
+def source_of(value: Any) -> str | None:
+    """The CEL in a value that is wholly one expression. `$(a) and $(b)` is plain text."""
+    if not isinstance(value, str) or not (text := value.strip()).startswith("$(") or text[-1] != ")":
+        return None
+    depth = 0
+    for token in _BRACKET.finditer(text):
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if depth == 0 and token.end() < len(text):
+            return None
+    return text[2:-1].strip()
+
+
+def sources_in(template: Any, path: str, depth: int = 0) -> Iterator[tuple[str, str]]:
+    """The field and the CEL of each expression in some JSON."""
+    if depth > MAX_DEPTH:
+        raise ExpressionError(f"is nested more than {MAX_DEPTH} deep")
+    if isinstance(template, dict):
+        for key, value in template.items():
+            yield from sources_in(value, f"{path}.{key}", depth + 1)
+    elif isinstance(template, list):
+        for index, value in enumerate(template):
+            yield from sources_in(value, f"{path}[{index}]", depth + 1)
+    elif (source := source_of(template)) is not None:
+        yield path, source
+
+
+def references(source: str) -> Iterator[str]:
+    """The actions that an expression names."""
+    for match in _REFERENCE.finditer(source):
+        if match["literal"] or match["field"]:
+            yield match["field"] or evaluate(match["literal"], {})
+        elif match["use"]:
+            raise ExpressionError(f"name the action with a literal, as in {match['use']}['extract']")
+
+
+@cache
+def _environment(with_item: bool) -> Any:
+    names = _VARIABLES + (_ITEM_VARIABLES if with_item else ())
+    extensions = [ext_strings.ExtStrings(), ext_lists.ExtLists(), ext_math.ExtMath()]
+    return cel.NewEnv(
+        variables=dict.fromkeys(names, cel.Type.DYN), extensions=[*extensions, ext_optional.ExtOptional()]
+    )
+
+
+@lru_cache(maxsize=1024)
+def compiled(source: str, with_item: bool) -> Any:
+    if len(source) > MAX_LENGTH:
+        raise ExpressionError(f"an expression may have {MAX_LENGTH:,} characters")
+    try:
+        return _environment(with_item).compile(source)
+    except (RuntimeError, TypeError) as error:
+        detail = str(error).partition("\n")[0].removesuffix(" (in container '')")
+        raise ExpressionError(re.sub(r"^.*?<input>:-?\d+:-?\d+: ", "", detail)) from None
+
+
+def evaluate(source: str, variables: dict[str, Any]) -> Any:
+    """Its time and memory are not bounded: the operator calls it in a process of its own."""
+    try:
+        value = compiled(source, "item" in variables).eval(data=variables)
+        result = value.plain_value()
+    except RuntimeError as error:
+        raise ExpressionError(str(error)) from None
+    if value.type() == cel.Type.ERROR:
+        raise ExpressionError(re.sub(r"^[A-Z_]+: ", "", result))
+    try:
+        text = json.dumps(result, allow_nan=False, sort_keys=True)
+    except (TypeError, ValueError):
+        raise ExpressionError("the result is not JSON; convert it with string()") from None
+    if len(text) > MAX_RESULT_BYTES:
+        raise ExpressionError(f"the result is over {MAX_RESULT_BYTES // 2**20} MiB")
+    return json.loads(text)
+
+
+def render(template: Any, path: str, variables: dict[str, Any]) -> Any:
+    """Some JSON with its expressions replaced by their results, which are not looked at again."""
+    if isinstance(template, dict):
+        return {key: render(value, f"{path}.{key}", variables) for key, value in template.items()}
+    if isinstance(template, list):
+        return [render(value, f"{path}[{index}]", variables) for index, value in enumerate(template)]
+    if (source := source_of(template)) is None:
+        return template
+    try:
+        return evaluate(source, variables)
+    except ExpressionError as error:
+        raise ExpressionError(f"{path}: {error}") from None

@@ -1,0 +1,169 @@
+"""A workflow's actions as a checked graph, cut down to those that are selected."""
+
+import graphlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from headrace.api.problems import Invalid, Problem, quote
+from headrace.api.workflow import MAX_ITEMS, Action, GraphDocument, Workflow
+from headrace.core import expressions
+from headrace.core.expressions import ExpressionError
+from headrace.core.selection import reversed_edges, select
+from headrace.core.targets import TargetIndex, UnknownTarget
+
+_MAX_PROBLEMS = 50
+
+
+@dataclass
+class Node:
+    position: int
+    action: Action
+    path: str  # its field, for messages
+    final: bool
+    needs: list[int] = field(default_factory=list)
+    # For `if`, `forEach` and `input`: the names in its expressions. None is an action that does not run.
+    references: dict[str, dict[str, int | None]] = field(default_factory=dict)
+    output_needed: bool = False
+
+
+@dataclass(frozen=True)
+class Graph:
+    """The nodes are in the order written, with `finally` last."""
+
+    nodes: list[Node]
+
+    @cached_property
+    def dependents(self) -> list[list[int]]:
+        return reversed_edges([node.needs for node in self.nodes])
+
+    def in_order(self) -> Iterator[Node]:
+        """Dependencies first, and otherwise as written. Raises graphlib.CycleError."""
+        for final in (False, True):
+            sorter = graphlib.TopologicalSorter(
+                {node.position: node.needs for node in self.nodes if node.final == final}
+            )
+            sorter.prepare()
+            while ready := sorted(sorter.get_ready()):
+                yield from (self.nodes[position] for position in ready)
+                sorter.done(*ready)
+
+
+def listed_actions(
+    workflow: Workflow, document: GraphDocument | None, path: str = "spec"
+) -> Iterator[tuple[str, Action, bool]]:
+    """Each action with its field, and whether it is one of `finally`."""
+    main = f"{workflow.graph_uri}: actions" if document else f"{path}.actions"
+    for index, action in enumerate(document.actions if document else workflow.actions or []):
+        yield f"{main}[{index}]", action, False
+    for index, action in enumerate(workflow.finally_):
+        yield f"{path}.finally[{index}]", action, True
+
+
+def build_graph(workflow: Workflow, document: GraphDocument | None = None, path: str = "spec") -> Graph:
+    """Raises Invalid. The whole graph must be sound, whichever part of it is selected."""
+    nodes = [
+        Node(position, action, where, final)
+        for position, (where, action, final) in enumerate(listed_actions(workflow, document, path))
+    ]
+    declarations = [*workflow.declarations, *(document.declarations if document else [])]
+    linker = _Linker(nodes, TargetIndex([*(node.action.target for node in nodes), *declarations]))
+    for first, second in linker.index.duplicates:
+        if first < len(nodes):
+            where = f"{nodes[second].path}.target" if second < len(nodes) else f"{path}.declarations"
+            message = f"{quote(str(nodes[first].action.target))} is a duplicate of {nodes[first].path}.target"
+            linker.problems.append(Problem(where, f"{message}; rename one"))
+    for node in nodes:
+        linker.link(node)
+    if problems := linker.problems[:_MAX_PROBLEMS] + _cycle(Graph(nodes)):
+        raise Invalid(problems)
+    main = [node for node in nodes if not node.final]
+    chosen = select(
+        [node.action for node in main],
+        [node.needs for node in main],
+        workflow.invocation_config,
+        f"{path}.invocationConfig",
+    )
+    return _renumbered([node for node in nodes if node.final or node.position in chosen])
+
+
+@dataclass
+class _Linker:
+    nodes: list[Node]
+    index: TargetIndex
+    problems: list[Problem] = field(default_factory=list)
+
+    def link(self, node: Node) -> None:
+        """An expression that names an action also depends on it."""
+        action = node.action
+        needs = [
+            self._find(node, name, f"{node.path}.dependsOn[{index}]")
+            for index, name in enumerate(action.depends_on)
+        ]
+        self.problems += _shapes(node)
+        for name, template in (("if", action.if_), ("forEach", action.for_each), ("input", action.input)):
+            if template is not None:
+                node.references[name] = self._references(node, name, template)
+                needs += node.references[name].values()
+        node.needs = sorted({it for it in needs if it is not None and self.nodes[it].final == node.final})
+
+    def _references(self, node: Node, name: str, template: object) -> dict[str, int | None]:
+        found, where = {}, f"{node.path}.{name}"
+        try:
+            for where, source in expressions.sources_in(template, f"{node.path}.{name}"):
+                expressions.compiled(source, name == "input" and node.action.for_each is not None)
+                for other in expressions.references(source):
+                    found[other] = position = self._find(node, other, where)
+                    if position is not None and "output" in source:
+                        self.nodes[position].output_needed = True
+        except ExpressionError as error:
+            self.problems.append(Problem(where, str(error)))
+        return found
+
+    def _find(self, node: Node, name: str, where: str) -> int | None:
+        try:
+            position = self.index.find(name)
+        except UnknownTarget as error:
+            self.problems.append(Problem(where, str(error)))
+            return None
+        if position >= len(self.nodes):
+            return None  # a declaration
+        if self.nodes[position].final and not node.final:
+            self.problems.append(Problem(where, f"{quote(name)} is in finally, which runs after this action"))
+        return position
+
+
+def _shapes(node: Node) -> Iterator[Problem]:
+    action = node.action
+    for name, value, type_, words in (
+        ("if", action.if_, bool, "true, false"),
+        ("forEach", action.for_each, list, "a list"),
+    ):
+        if not (value is None or isinstance(value, type_) or expressions.source_of(value) is not None):
+            yield Problem(f"{node.path}.{name}", f"expected {words} or $( EXPRESSION ), not {quote(value)}")
+    if isinstance(action.for_each, list) and len(action.for_each) > MAX_ITEMS:
+        yield Problem(f"{node.path}.forEach", f"has more than {MAX_ITEMS:,} items")
+    if action.max_parallel and action.for_each is None:
+        yield Problem(f"{node.path}.maxParallel", "needs forEach")
+
+
+def _cycle(graph: Graph) -> list[Problem]:
+    try:
+        list(graph.in_order())
+    except graphlib.CycleError as error:
+        ring = [graph.nodes[position] for position in reversed(error.args[1])]
+        names = [str(node.action.target) for node in ring]
+        shown = " -> ".join(names if len(names) <= 20 else [*names[:10], "…", *names[-9:]])
+        return [Problem(f"{ring[0].path}.dependsOn", f"a cycle: {shown}; remove one of these dependencies")]
+    return []
+
+
+def _renumbered(nodes: list[Node]) -> Graph:
+    """A dependency that is not selected counts as satisfied."""
+    new: dict[int | None, int] = {node.position: position for position, node in enumerate(nodes)}
+    for node in nodes:
+        node.position = new[node.position]
+        node.needs = [new[other] for other in node.needs if other in new]
+        for names in node.references.values():
+            names.update({name: new.get(other) for name, other in names.items()})
+    return Graph(nodes)

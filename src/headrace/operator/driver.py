@@ -1,0 +1,168 @@
+"""Taking one run's actions through their attempts."""
+
+import time
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+
+from headrace.api.invocation import WorkflowInvocation
+from headrace.api.meta import INVOCATION_LABEL, Event
+from headrace.api.problems import Problem
+from headrace.api.settings import RunSettings
+from headrace.core import invocation as rules
+from headrace.core import names
+from headrace.core.action import Progress, Refusal, is_due
+from headrace.core.attempts import Evidence
+from headrace.core.execution import WHOLE, Execution, Unit
+from headrace.core.expressions import ExpressionError
+from headrace.core.graph import Node
+from headrace.core.reporting import clip
+from headrace.core.resolve import Resolution, resolve
+from headrace.kube.resources import JOBS
+from headrace.operator import evidence
+from headrace.operator.cluster import Cluster
+from headrace.operator.evaluator import Evaluator
+from headrace.operator.launch import Launcher
+from headrace.operator.storage import Unavailable
+from headrace.operator.values import Values
+
+RECHECK = timedelta(seconds=5)  # quotas, ConfigMaps, rights and storage are not watched
+_TURN_SECONDS = 1  # after this, what has happened is recorded before more is started
+
+
+@dataclass
+class Step:
+    events: list[Event] = field(default_factory=list)
+    wake_times: list[datetime] = field(default_factory=list)
+    stall: Problem | None = None
+
+
+class Driver:
+    def __init__(
+        self,
+        cluster: Cluster,
+        evaluator: Evaluator,
+        invocation: WorkflowInvocation,
+        execution: Execution,
+        settings: RunSettings,
+    ) -> None:
+        self._cluster, self._invocation, self._execution = cluster, invocation, execution
+        self._settings = settings
+        self._values = Values(cluster, evaluator, invocation, execution)
+        self._launcher = Launcher(cluster, invocation, execution.graph)
+        self._resolutions: dict[int, Resolution] = {}
+        self._refused: dict[Unit, tuple[Refusal, datetime]] = {}
+        self._gates: dict[int, tuple[Problem | None, datetime]] = {}  # those still to open, and when
+        self._adopt()
+
+    async def step(self, cancelled: bool) -> Step:
+        execution, step, started = self._execution, Step(), time.monotonic()
+        await self._note_halts(cancelled, step)
+        stepped: set[Unit] = set()
+        while True:
+            for unit in [it for it in execution.active if it not in stepped]:
+                stepped.add(unit)
+                await self._advance(unit, step)
+            await self._open_gates(step)
+            if execution.active.keys() <= stepped:
+                break
+            if time.monotonic() - started > _TURN_SECONDS:
+                step.wake_times.append(datetime.now(UTC))
+                break
+        status = self._invocation.status
+        if execution.unfinished[True] and not execution.unfinished[False] and not status.finally_start_time:
+            status.finally_start_time = datetime.now(UTC).replace(microsecond=0)
+            step.wake_times.append(datetime.now(UTC))
+        busy = {position for position, _ in execution.active}
+        self._resolutions = {it: known for it, known in self._resolutions.items() if it in busy}
+        return step
+
+    def _adopt(self) -> None:
+        metadata = self._invocation.metadata
+        jobs = self._cluster.caches[JOBS].find(metadata.namespace, metadata.uid)
+        self._execution.adopt(found[0] for job in jobs if (found := evidence.unit_of(job)))
+
+    async def _note_halts(self, cancelled: bool, step: Step) -> None:
+        halts, deadlines = rules.halts(self._invocation, cancelled, datetime.now(UTC))
+        step.wake_times += deadlines
+        if halts.keys() - self._execution.halts.keys():  # a Job may exist that status never heard of
+            metadata = self._invocation.metadata
+            selector = f"{INVOCATION_LABEL}={names.label_value(metadata.name)}"
+            for job in await self._cluster.client.list(JOBS, metadata.namespace, labelSelector=selector):
+                self._cluster.saw(JOBS, job)
+            self._adopt()
+        self._execution.halts = halts
+
+    async def _open_gates(self, step: Step) -> None:
+        for position in list(self._gates):
+            await self._open(self._execution.graph.nodes[position], step)
+        while node := self._execution.next_gate(datetime.now(UTC)):
+            await self._open(node, step)
+
+    async def _open(self, node: Node, step: Step) -> None:
+        execution, now = self._execution, datetime.now(UTC)
+        problem, due = self._gates.pop(node.position, (None, now))
+        if problem and (halt := execution.halts.get(node.final)):
+            halt.skip(execution.statuses[node.position])
+            execution.touch((node.position, WHOLE), now)
+            return
+        if due <= now:
+            try:
+                execution.open(node, await self._values.gate(node), now)
+                return
+            except Unavailable as error:
+                problem, due = Problem(node.path, str(error), "StorageUnavailable"), now + RECHECK
+        self._gates[node.position], step.stall = (problem, due), step.stall or problem
+        step.wake_times.append(due)
+
+    async def _advance(self, unit: Unit, step: Step) -> None:
+        execution = self._execution
+        node, status = execution.graph.nodes[unit[0]], execution.status(unit)
+        if node.position not in self._resolutions:
+            resolution = resolve(self._invocation, node.action, self._settings)
+            self._resolutions[node.position] = replace(resolution, output_needed=node.output_needed)
+        found, refusal = await self._find(unit, node, step)
+        before, now = status.model_dump_json(), datetime.now(UTC)
+        progress = Progress(self._resolutions[node.position], status, now, wake_times=step.wake_times)
+        progress.advance(found, refusal, execution.halts.get(node.final))
+        if refusal and refusal.stalls and not refusal.permanent:
+            step.stall = step.stall or refusal.problem
+        prefix = f"{execution.name(unit)}: " if len(execution.statuses) > 1 or unit[1] != WHOLE else ""
+        step.events += [
+            it.model_copy(update={"message": clip(prefix + it.message)}) for it in progress.events
+        ]
+        if status.model_dump_json() != before:
+            execution.touch(unit, now)
+
+    async def _find(self, unit: Unit, node: Node, step: Step) -> tuple[Evidence, Refusal | None]:
+        """Launch the unit's attempt if it is due, and gather what there is of it."""
+        cluster, metadata, now = self._cluster, self._invocation.metadata, datetime.now(UTC)
+        status = self._execution.status(unit)
+        job = names.job_name(self._invocation, node.action.target, status.attempt_number, unit[1])
+        found = evidence.cached(cluster, metadata, job)
+        if status.attempt or node.final in self._execution.halts:
+            found = await evidence.confirmed(
+                cluster, metadata, job, status.attempt.job_uid if status.attempt else None
+            )
+        elif found.job is None and is_due(status, now):
+            refusal, due = self._refused.pop(unit, (None, now))
+            if due <= now:
+                refusal, due = await self._launch(unit, node, job), now + RECHECK
+            if refusal and not refusal.permanent:
+                self._refused[unit] = refusal, due
+                step.wake_times.append(due)
+            if refusal:
+                return found, refusal
+            found = evidence.cached(cluster, metadata, job)
+        found, look_again = await evidence.explained(cluster, found, now)
+        step.wake_times += [look_again] if look_again else []
+        return found, None
+
+    async def _launch(self, unit: Unit, node: Node, job: str) -> Refusal | None:
+        mark = f"{unit[0]}/{unit[1]}/{self._execution.status(unit).attempt_number}"
+        try:
+            resolution = await self._values.for_attempt(self._resolutions[node.position], unit)
+        except ExpressionError as error:
+            return Refusal(Problem("", str(error)), permanent=True)
+        except Unavailable as error:
+            return Refusal(Problem(node.path, str(error), "StorageUnavailable"))
+        return await self._launcher.launch(replace(resolution, unit=mark), node, job)

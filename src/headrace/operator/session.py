@@ -1,0 +1,127 @@
+"""One unfinished run, kept in memory between reconciles. It can be dropped and made anew at any time."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Self
+
+from headrace.api.base import Json
+from headrace.api.invocation import InvocationState, WorkflowInvocation
+from headrace.api.meta import CANCEL_ANNOTATION, Event
+from headrace.api.settings import RunSettings
+from headrace.core import invocation as rules
+from headrace.core.execution import Execution
+from headrace.core.reporting import is_warning
+from headrace.kube.resources import INVOCATIONS
+from headrace.operator import loading
+from headrace.operator.cluster import Cluster
+from headrace.operator.driver import Driver, Step
+from headrace.operator.evaluator import Evaluator
+from headrace.store import runs
+from headrace.store.database import Database
+from headrace.store.reader import Reader
+
+_LARGE_WRITE_INTERVAL = timedelta(seconds=1)
+
+
+def is_cancelled(current: Json) -> bool:
+    """Status remembers a cancellation, so removing the annotation does not undo it."""
+    asked = CANCEL_ANNOTATION in current["metadata"].get("annotations", {})
+    return asked or current.get("status", {}).get("state") == InvocationState.CANCELING
+
+
+@dataclass
+class Session:
+    """A small run's status is the record of its actions. A large run's record is in the store."""
+
+    cluster: Cluster
+    database: Database
+    invocation: WorkflowInvocation
+    execution: Execution
+    driver: Driver
+    settings: RunSettings
+    room: int
+    stored_status: Json | None
+    revision: int | None
+    next_write: datetime
+    unposted: list[Event]
+
+    @classmethod
+    async def load(
+        cls,
+        cluster: Cluster,
+        reader: Reader,
+        evaluator: Evaluator,
+        current: Json,
+        invocation: WorkflowInvocation,
+    ) -> Self:
+        graph = await loading.load_graph(cluster, reader, invocation)
+        revision = None
+        if invocation.status.compact_state:
+            revision = await reader.database.run(runs.revision_of, invocation.metadata.uid)
+        statuses = await loading.load_statuses(reader, current, invocation, graph)
+        settings = rules.settings_of(invocation, cluster.settings.run)
+        execution = Execution(graph, statuses, rules.concurrency(invocation, settings))
+        return cls(
+            cluster,
+            reader.database,
+            invocation,
+            execution,
+            Driver(cluster, evaluator, invocation, execution, settings),
+            settings,
+            rules.room_for_status(invocation),
+            current.get("status"),
+            revision,
+            datetime.now(UTC),
+            [],
+        )
+
+    def is_for(self, current: Json) -> bool:
+        same_object = current["metadata"]["uid"] == self.invocation.metadata.uid
+        return same_object and current.get("status") == self.stored_status
+
+    async def advance(self, current: Json) -> datetime | None:
+        status = self.invocation.status
+        if status.graph_digest != current.get("status", {}).get("graphDigest"):
+            step = Step(wake_times=[datetime.now(UTC)])  # nothing starts until the digest is recorded
+        else:
+            step = await self.driver.step(is_cancelled(current))
+        now, large = datetime.now(UTC), status.compact_state is not None
+        events = [it for it in step.events if is_warning(it) or not large]
+        rules.note_events(status, events)
+        self.unposted += events
+        if large and self.revision and self.execution.changed:
+            await self._save_changes()
+        halting = is_cancelled(current) and status.state != InvocationState.CANCELING
+        if large and now < self.next_write and self.execution.unfinished.total() and not halting:
+            return min([*step.wake_times, self.next_write])
+        await self._write_status(current, step, now)
+        return min(step.wake_times, default=None)
+
+    async def _save_changes(self) -> None:
+        execution = self.execution
+        rules.count_items(execution.statuses[position] for position in {it for it, _ in execution.changed})
+        self.revision = await self.database.run(
+            runs.save_changes,
+            self.invocation.metadata.uid,
+            self.revision or 0,
+            execution.statuses,
+            execution.changed,
+        )
+        execution.changed.clear()
+
+    async def _write_status(self, current: Json, step: Step, now: datetime) -> None:
+        status, execution = self.invocation.status, self.execution
+        rules.summarise(self.invocation, execution, step.stall, now)
+        if status.invocation_timing and not status.settings:
+            status.settings = self.settings.model_dump(mode="json", by_alias=True, exclude_none=True)
+        rules.list_actions(status, execution, self.room)
+        written = status.to_json()
+        if status.compact_state and not self.revision:
+            self.revision = await self.database.run(
+                runs.save_run, current | {"status": written}, execution.statuses
+            )
+        execution.changed.clear()
+        latest = await self.cluster.write_status(INVOCATIONS, current, written, self.unposted)
+        if latest is not current:
+            self.next_write = now + _LARGE_WRITE_INTERVAL
+        self.stored_status, self.unposted = latest.get("status"), []

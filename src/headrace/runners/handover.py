@@ -1,0 +1,42 @@
+"""Handing on what an action left behind: its output, and files for storage."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sys
+from pathlib import Path
+
+from headrace.runners.output import MAX_BYTES, MAX_INLINE_BYTES, encode, parse_output
+from headrace.runners.plan import LIBRARIES, OUTPUT, RunnerError
+from headrace.runners.report import Report
+
+
+def collect_output(report: Report) -> None:
+    size = OUTPUT.stat().st_size if OUTPUT.exists() else 0
+    if size > MAX_BYTES:
+        raise RunnerError(f"its output is over {MAX_BYTES // 1024} KiB; write a file, and output its URI")
+    if not size:
+        return
+    try:
+        value = parse_output(OUTPUT.read_bytes())
+    except ValueError as error:
+        raise RunnerError(f"its output is not valid JSON: {error}") from None
+    if len(data := encode(value)) <= MAX_INLINE_BYTES:
+        report.output = value
+        return
+    if not (prefix := os.environ.get("HEADRACE_OUTPUT_URI", "").rstrip("/")):
+        raise RunnerError("an output of over 3 KB goes by storage; set HEADRACE_OUTPUT_URI for the namespace")
+    uri = f"{prefix}/outputs/{os.environ['HEADRACE_INVOCATION']}/{os.environ['HEADRACE_JOB']}.json"
+    upload(data, uri)
+    report.output_uri, report.output_digest = uri, f"sha256:{hashlib.sha256(data).hexdigest()}"
+
+
+def upload(content: Path | bytes, uri: str) -> None:
+    """From the action's own image, with the storage library that the stage container brought."""
+    sys.path.append(str(LIBRARIES))
+    try:
+        from headrace.runners import storage
+    except ImportError as error:
+        raise RunnerError(f"cannot write {uri}; the image needs Python 3.11: {error}") from None
+    storage.upload(content, uri)

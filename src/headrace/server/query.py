@@ -1,0 +1,56 @@
+"""`:query`: an invocation's actions, as Dataform's API gives them."""
+
+import json
+
+from aiohttp import web
+
+from headrace.api.base import Json
+from headrace.api.progress import ActionStatus
+from headrace.core.graph import Node
+from headrace.server import paging
+from headrace.server.access import Access
+from headrace.store.reader import Reader
+
+_PAGE_BYTES = 4 * 2**20
+_OWN_FIELDS = ("target", "state", "failureReason", "invocationTiming")
+
+
+class Query:
+    def __init__(self, access: Access, reader: Reader) -> None:
+        self._access, self._reader = access, reader
+
+    async def page(self, request: web.Request) -> web.Response:
+        """An action's place never changes, so pages neither skip nor repeat one while the run goes on."""
+        invocation = await self._access.invocation(request)
+        uid = invocation["metadata"]["uid"]
+        start, size = int(paging.read_token(request, uid, r"[0-9]{1,6}") or 0), paging.page_size(request)
+        graph = await self._reader.graph(invocation)
+        statuses = await self._reader.statuses(invocation, graph, start, start + size)
+        actions, room = [], _PAGE_BYTES
+        for node, status in zip(graph.nodes[start:], statuses, strict=False):
+            actions.append(describe(node, status, graph.nodes))
+            if (room := room - len(json.dumps(actions[-1]))) < 0:
+                break
+        body: Json = {"workflowInvocationActions": actions}
+        if actions and start + len(actions) < len(graph.nodes):
+            body["nextPageToken"] = paging.make_token(uid, str(start + len(actions)))
+        return web.json_response(body)
+
+
+def describe(node: Node, status: ActionStatus, nodes: list[Node]) -> Json:
+    """Only Dataform's fields stand at the top, so strict clients accept it. Ours are in internalMetadata."""
+    action, fields = node.action, status.to_json()
+    result = {key: fields.pop(key) for key in _OWN_FIELDS if key in fields}
+    result["canonicalTarget"] = (action.canonical_target or action.target).to_json()
+    job = {"jobId": status.job_id} if status.job_id else {}
+    if action.notebook:
+        result["notebookAction"] = (
+            {"contents": action.notebook.contents} if action.notebook.contents else {}
+        ) | job
+    fields |= {
+        "kind": action.kind,
+        "tags": action.tags,
+        "finally": node.final,
+        "dependsOn": [str(nodes[position].action.target) for position in node.needs],
+    }
+    return result | {"internalMetadata": json.dumps(fields, ensure_ascii=False)}

@@ -1,0 +1,1 @@
+"""The store: what is too large or too old for an object."""

@@ -1,0 +1,94 @@
+"""The connection to SQLite or PostgreSQL. It is opened, and migrated, on first use."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Connection, Engine, Table, create_engine, event, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+
+from headrace.api.base import Json
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_MIGRATION_LOCK = 0x68656164
+_POSTGRESQL = {"connect_timeout": 5, "tcp_user_timeout": 30_000, "keepalives_idle": 30}
+
+
+class StoreError(Exception):
+    """The store cannot be used for now."""
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self._engine = _engine(url.strip())
+        self._threads = ThreadPoolExecutor(1 if self._engine.name == "sqlite" else 4, "store")
+        self._migrating, self._migrated = threading.Lock(), False
+
+    async def run(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """In one transaction."""
+        return await asyncio.wrap_future(self._threads.submit(lambda: self.transact(work, *args, **kwargs)))
+
+    def transact(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            self._migrate()
+            with self._engine.begin() as connection:
+                return work(connection, *args, **kwargs)
+        except CommandError as error:
+            raise StoreError(f"the store was written by a later release: {error}") from None
+        except SQLAlchemyError as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error  # without the statement's values
+            raise StoreError(f"the store is unavailable: {' '.join(str(cause).split())}") from None
+
+    def _migrate(self) -> None:
+        with self._migrating:
+            if self._migrated:
+                return
+            with self._engine.begin() as connection:
+                if self._engine.name == "postgresql":
+                    connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
+                config = Config(attributes={"connection": connection})
+                config.set_main_option("script_location", str(Path(__file__).with_name("migrations")))
+                command.upgrade(config, "head")
+            self._migrated = True
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        self._engine.dispose()
+
+
+def _engine(url: str) -> Engine:
+    """Raises ValueError."""
+    if url.startswith(("postgres://", "postgresql://")):
+        address = make_url(url).set(drivername="postgresql+psycopg")
+        return create_engine(address, pool_pre_ping=True, connect_args=_POSTGRESQL)
+    if not url.startswith("sqlite:///"):
+        raise ValueError("the store's URL must start with postgresql:// or sqlite:///")
+    engine = create_engine(url)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        connection.isolation_level = None  # left to itself, the driver runs DDL outside transactions
+        connection.execute("PRAGMA journal_mode=WAL")
+
+    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+    return engine
+
+
+def upsert(connection: Connection, table: Table, rows: Sequence[Json]) -> None:
+    if not rows:
+        return
+    insert = sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+    keys = [column.name for column in table.primary_key]
+    changes = {name: insert.excluded[name] for name in rows[0] if name not in keys}
+    connection.execute(insert.on_conflict_do_update(index_elements=keys, set_=changes), rows)

@@ -1,0 +1,74 @@
+"""Reading a run, whether its object or the store holds it."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable
+
+from headrace.api.base import Json
+from headrace.api.invocation import InvocationSpec
+from headrace.api.problems import Invalid, parse
+from headrace.api.progress import ActionStatus
+from headrace.api.workflow import MAX_ACTIONS
+from headrace.core import compact
+from headrace.core.graph import Graph, build_graph
+from headrace.core.graph_file import parse_graph_file
+from headrace.store import files, runs
+from headrace.store.database import Database
+
+_CACHED_ACTIONS = 2 * MAX_ACTIONS
+
+
+class Reader:
+    def __init__(self, database: Database, live: Callable[[str, str], Json | None]) -> None:
+        self.database, self._live = database, live
+        self._graphs: OrderedDict[str, Graph] = OrderedDict()
+        self._parsing = asyncio.Lock()  # a large graph takes much memory
+
+    async def find(self, namespace: str, name: str, uid: str | None = None) -> Json | None:
+        live = self._live(namespace, name)
+        if live and uid in (None, live["metadata"]["uid"]):
+            return live
+        stored = await self.database.run(runs.find_run, namespace, name, uid)
+        if stored and "endTime" not in stored["status"].get("invocationTiming", {}):
+            stored["status"] |= {"state": "CANCELLED", "message": "The invocation was deleted"}
+        return stored
+
+    async def graph(self, invocation: Json) -> Graph:
+        """Empty if it is not valid, or has not been read yet."""
+        uid, digest = invocation["metadata"]["uid"], invocation.get("status", {}).get("graphDigest")
+        if graph := self._graphs.get(uid):
+            self._graphs.move_to_end(uid)
+            return graph
+        data = digest and await self.database.run(
+            files.load_graph, invocation["metadata"]["namespace"], digest
+        )
+        if "graphUri" in invocation["spec"] and not data:
+            return Graph([])
+        try:
+            async with self._parsing:
+                graph = self._graphs[uid] = await asyncio.to_thread(_parse, invocation["spec"], data)
+        except Invalid:
+            return Graph([])
+        while sum(len(it.nodes) + 200 for it in self._graphs.values()) > _CACHED_ACTIONS:
+            self._graphs.popitem(last=False)
+        return graph
+
+    async def statuses(
+        self, invocation: Json, graph: Graph, start: int = 0, stop: int = MAX_ACTIONS * 2
+    ) -> list[ActionStatus]:
+        status = invocation.get("status", {})
+        if "actions" in status:
+            return [parse(ActionStatus, it) for it in status["actions"][start:stop]]
+        if status.get("counts"):
+            stored = await self.database.run(runs.load_statuses, invocation["metadata"]["uid"], start, stop)
+            if stored or "compactState" not in status:
+                return stored
+            return compact.decode(status["compactState"], graph)[start:stop] if graph.nodes else []
+        if "endTime" in status.get("invocationTiming", {}):
+            return []  # it ended before it had a graph
+        return [ActionStatus(target=node.action.target) for node in graph.nodes[start:stop]]
+
+
+def _parse(spec: Json, data: bytes | None) -> Graph:
+    workflow = parse(InvocationSpec, spec)
+    return build_graph(workflow, parse_graph_file(workflow.graph_uri or "", data) if data else None)
