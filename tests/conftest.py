@@ -18,5 +18,19 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(items):
     """Quick layers first, and each layer in one piece, so that one cluster runs at a time."""
-    layers = ["core", "runner", "cli", "operator", "e2e", "distribution"]
+    layers = ["core", "runner", "cli", "store", "operator", "e2e", "distribution"]
     items.sort(key=lambda item: layers.index(item.path.parent.name))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgresql import postgres_server
+
+    with postgres_server() as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def _no_server_from_the_shell(monkeypatch):
+    for name in ("HEADRACE_URL", "HEADRACE_TOKEN", "HEADRACE_SERVICE"):
+        monkeypatch.delenv(name, raising=False)

@@ -65,6 +65,6 @@ def test_a_command_with_no_kubeconfig_says_so(headrace, tmp_path):
 
 
 def test_init_namespace_prints_manifests_for_git(headrace):
-    account, binding = yaml.safe_load_all(headrace("init", "namespace", "etl", "--dry-run").stdout)
+    account, binding, *_ = yaml.safe_load_all(headrace("init", "namespace", "etl", "--dry-run").stdout)
     assert account["metadata"]["labels"] == {"headrace.dev/usable": "true"}
     assert binding["subjects"] == [{"kind": "ServiceAccount", "name": "headrace-runner", "namespace": "etl"}]

@@ -47,7 +47,7 @@ class World:
 
     def finish(self, state=InvocationState.SUCCEEDED):
         for run in self.active():
-            run.status.state = state
+            run.status.state, run.status.archived = state, True
 
     def hours(self):
         return [int(body["spec"]["cause"]["time"][11:13]) for body in self.made]
@@ -117,6 +117,17 @@ def test_history_keeps_the_latest_runs_and_failures():
         world.finish(InvocationState.FAILED if hour < 3 else InvocationState.SUCCEEDED)
     world.reconcile()
     assert [run.cause.time.hour for run in world.runs.values()] == [2, 5, 6]
+
+
+def test_a_run_is_kept_until_it_is_archived():
+    world = World(historyLimit=0)
+    world.reconcile(60)
+    (run,) = world.active()
+    run.status.state = InvocationState.SUCCEEDED
+    world.reconcile()
+    assert not world.reconcile().prune
+    run.status.archived = True
+    assert world.reconcile().prune == [run.metadata]
 
 
 @given(

@@ -34,11 +34,12 @@ class Operator:
         }
         self._kubeconfig.write_text(json.dumps(config))
 
-    def start(self, **changes):
+    def start(self, store=None, **changes):
         settings = self.settings | changes | {"address": "127.0.0.1", "port": self.port}
         env = {
             "KUBECONFIG": str(self._kubeconfig),
             "HEADRACE_SETTINGS": json.dumps(settings),
+            "HEADRACE_STORE": store or f"sqlite:///{self.log.with_name('store.db')}",
             "HEADRACE_RUNNER_IMAGE": "runner:1",
             "HEADRACE_SPARK_IMAGE": "spark:1",
         }
@@ -117,8 +118,9 @@ def operator(admin, shared_proxy, tmp_path_factory):
 
 
 @pytest.fixture
-def bare(admin, operator):
+def bare(admin, operator, monkeypatch):
     """A new namespace that is not ready for runs. No test may make the operator crash or lack a right."""
+    monkeypatch.setenv("HEADRACE_URL", operator.url)
     offset = operator.log.stat().st_size
     yield (api := admin.new_namespace())
     for plural in ("laketasks", "workflowinvocations"):

@@ -1,5 +1,6 @@
 """Writes pod status as a kubelet would."""
 
+import json
 from datetime import UTC, datetime
 
 from headrace.api.scalars import format_time
@@ -30,6 +31,14 @@ class Kubelet:
             name = pod["metadata"]["name"]
             self.api.post("pods", f"{name}/binding", {"metadata": {"name": name}, "target": {"name": "node"}})
         return pod
+
+    def pod_of(self, action):
+        return self.next_pod(f"headrace.dev/action={action}")
+
+    def input_of(self, pod):
+        return json.loads(
+            self.api.get("configmaps", pod["metadata"]["labels"]["job-name"])["data"]["input.json"]
+        )
 
     def _write(self, pod, phase, main, *, others=None, **status):
         containers = [

@@ -18,7 +18,10 @@ def test_an_operator_for_named_namespaces_works_with_roles_alone(admin, operator
     watched, other = admin.new_namespace(), admin.new_namespace()
     values = {"watchNamespaces": [watched.namespace], "runNamespaces": [watched.namespace]}
     watched.helm("install", "headrace-team", CHART, *SECOND_RELEASE, "-f-", stdin=values)
-    assert "headrace-team" not in admin.kubectl("get", "clusterroles,clusterrolebindings").stdout
+    cluster_wide = admin.kubectl("get", "clusterroles,clusterrolebindings").stdout.splitlines()
+    assert [line.split()[1] for line in cluster_wide if "headrace-team" in line] == [
+        "ClusterRole/system:auth-delegator"
+    ]
     own = Operator(
         tmp_path, shared_proxy, watched.token("headrace-team"), watchNamespaces=[watched.namespace]
     )

@@ -14,7 +14,9 @@ def test_a_namespace_is_deleted_while_the_operator_is_gone(api, kubelet, operato
         for plural in ("laketasks", "workflowinvocations", "jobs"):
             assert [item["metadata"].get("finalizers") for item in api.list(plural)] == [None]
         api.delete("namespaces", api.namespace)
-        eventually(lambda: not api.get("namespaces", api.namespace), 90)
+        eventually(
+            lambda: not api.get("namespaces", api.namespace), 90, lambda: api.get("namespaces", api.namespace)
+        )
 
 
 def test_deleting_a_task_removes_all_that_it_made(api, kubelet):

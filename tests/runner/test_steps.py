@@ -104,9 +104,28 @@ def test_a_notebook_saved_on_windows_runs_and_is_kept(pod, gcs):
             "a.Outer: x Caused by: a.Inner: y",
         ),
         ("one\ntwo\n\nthree\n\x1b[31mfour\x1b[0m", "two three four"),
-        ('{"headrace": 5}', '{"headrace": 5}'),
+        ('{"headrace.dev/report": 5}', '{"headrace.dev/report": 5}'),
         ("", None),
     ],
 )
 def test_the_cause_is_found_in_a_log(log, cause):
     assert Report.parse(log).error == cause
+
+
+@pytest.mark.parametrize(
+    ("written", "report"),
+    [
+        (b'\xef\xbb\xbf{"a": [0]}\r\n', Report(output={"a": [0]})),
+        (b"0", Report(output=0)),
+        (b'""', Report(output="")),
+        (b"", Report()),
+        (
+            b"NaN",
+            Report(error="its output is not valid JSON: Out of range float values are not JSON compliant"),
+        ),
+        (b"[" * 50 + b"]" * 50, Report(error="its output is not valid JSON: it is nested more than 32 deep")),
+    ],
+)
+def test_an_output_is_json(pod, written, report):
+    code = f"import os; open(os.environ['HEADRACE_ROOT'] + '/scratch/output.json', 'wb').write({written})"
+    assert pod(Plan("container", argv=[sys.executable, "-c", code]))[1] == report

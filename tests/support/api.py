@@ -1,5 +1,6 @@
 """A blocking client for tests, bound to one namespace."""
 
+import base64
 import json
 import secrets
 import subprocess
@@ -67,8 +68,8 @@ class Api:
     def get(self, plural, name):
         return self._call("GET", plural, name)
 
-    def list(self, plural, selector=""):
-        return self._call("GET", plural, labelSelector=selector)["items"]
+    def list(self, plural, selector="", **query):
+        return self._call("GET", plural, labelSelector=selector, **query)["items"]
 
     def names(self, plural, selector=""):
         return sorted(item["metadata"]["name"] for item in self.list(plural, selector))
@@ -112,6 +113,25 @@ class Api:
     def with_token(self, token):
         return replace(self, authorization=f"Bearer {token}")
 
+    def with_certificate(self, user, folder):
+        """For commands only. The cluster signs the certificate."""
+        key, request = folder / "user.key", folder / "user.csr"
+        options = ("-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={user}", "-keyout", key, "-out", request)
+        self._run(["openssl", "req", *options], "", 0)
+        name = f"{user}-{self.namespace}"
+        spec = {"signerName": "kubernetes.io/kube-apiserver-client", "usages": ["client auth"]}
+        spec["request"] = base64.b64encode(request.read_bytes()).decode()
+        head = {"apiVersion": "certificates.k8s.io/v1", "kind": "CertificateSigningRequest"}
+        self.kubectl("create", "-f-", stdin=head | {"metadata": {"name": name}, "spec": spec})
+        self.kubectl("certificate", "approve", name)
+        signed = eventually(
+            lambda: self.kubectl("get", "csr", name, "-ojsonpath={.status.certificate}").stdout
+        )
+        settings = json.loads(self.kubectl("config", "view", "--minify", "--flatten", "-ojson").stdout)
+        settings["users"][0]["user"] = {"client-certificate-data": signed, "client-key": str(key)}
+        (folder / "kubeconfig").write_text(json.dumps(settings))
+        return replace(self, flags=(f"--kubeconfig={folder / 'kubeconfig'}",))
+
     def holding(self, role):
         """As a new account that holds one ClusterRole in this namespace."""
         name = f"{role}-{secrets.token_hex(2)}"
@@ -132,7 +152,7 @@ class Api:
         text = stdin if isinstance(stdin, str) else json.dumps(stdin)
         done = subprocess.run(list(map(str, argv)), input=text.encode(), capture_output=True)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
-        assert done.returncode == expect, done.stdout[-3000:] + done.stderr[-3000:]
+        assert expect in (None, done.returncode), done.stdout[-3000:] + done.stderr[-3000:]
         return done
 
     def kubectl(self, *arguments, stdin="", expect=0):

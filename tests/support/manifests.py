@@ -7,7 +7,11 @@ NOTHING = {"command": ["true"]}
 
 
 def _with_program(fields):
-    return fields if fields.keys() & {"spark", "notebook", "container"} else fields | {"container": NOTHING}
+    return (
+        fields
+        if fields.keys() & {"spark", "notebook", "container", "workflow"}
+        else fields | {"container": NOTHING}
+    )
 
 
 def task(name="job", *, trigger=None, args=None, execution=None, metadata=None, **spec):
@@ -23,9 +27,16 @@ def action(name="step", **fields):
     return {"target": {"name": name}, **_with_program(fields)}
 
 
+def table(dotted, *needs, **fields):
+    """An action with a dotted target and its dependencies."""
+    target = dict(zip(("name", "schema", "database"), reversed(dotted.split(".")), strict=False))
+    return _with_program(fields) | {"target": target, "dependsOn": list(needs)}
+
+
 def invocation(*actions, name="run", metadata=None, **spec):
     head = {"apiVersion": "headrace.dev/v1", "kind": "WorkflowInvocation"}
-    spec["actions"] = list(actions) or [action()]
+    if not spec.keys() & {"actions", "graphUri"}:
+        spec["actions"] = list(actions) or [action()]
     return head | {"metadata": {"name": name, **(metadata or {})}, "spec": spec}
 
 

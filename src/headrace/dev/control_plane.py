@@ -88,7 +88,9 @@ class ControlPlane:
             f"--tls-cert-file={self.certificate}",
             f"--tls-private-key-file={self.key}",
             f"--token-auth-file={self.folder / 'tokens.csv'}",
+            f"--client-ca-file={self.certificate}",
             "--authorization-mode=RBAC",
+            "--allow-privileged",  # as real clusters do, so that the chart's policy is what refuses
             f"--service-account-key-file={self.key}",
             f"--service-account-signing-key-file={self.key}",
             "--service-account-issuer=https://kubernetes.default.svc",
@@ -105,6 +107,8 @@ class ControlPlane:
             "--kube-api-qps=200",
             "--kube-api-burst=400",
             f"--service-account-private-key-file={self.key}",
+            f"--cluster-signing-cert-file={self.certificate}",
+            f"--cluster-signing-key-file={self.key}",
             f"--root-ca-file={self.certificate}",
             f"--flex-volume-plugin-dir={self.folder / 'flex'}",
         ]

@@ -12,6 +12,7 @@ from headrace.dev.layout import CACHE
 from headrace.dev.shell import DevError, progress, run
 
 KUBERNETES_VERSION = "1.34.3"
+POSTGRESQL_VERSION = "18.6"
 SEAWEEDFS_VERSION = "4.18"
 
 # Program: the conda-forge package that holds it.
@@ -25,6 +26,7 @@ _PINNED = {
     "kube-proxy": f"kubernetes-node=={KUBERNETES_VERSION}",
     "kubelet": f"kubernetes-node=={KUBERNETES_VERSION}",
     "kubectl": f"kubernetes-client=={KUBERNETES_VERSION}",
+    "postgres": f"postgresql=={POSTGRESQL_VERSION}",
     "weed": f"seaweedfs=={SEAWEEDFS_VERSION}",
 }
 
@@ -45,10 +47,10 @@ NODE_PACKAGES = {
 }
 
 
-def tool(program: str) -> Path:
+def tool(program: str, folder: Path = CACHE / "tools") -> Path:
     """The path of a pinned program, which is installed on first use."""
     spec = _PINNED[program]
-    prefix = CACHE / "tools" / spec.replace("==", "-")
+    prefix = folder / spec.replace("==", "-")
     ready = prefix / ".installed"
     if not ready.exists():
         prefix.mkdir(parents=True, exist_ok=True)
