@@ -9,11 +9,13 @@ from tests.support.waiting import eventually
 
 def test_a_namespace_is_deleted_while_the_operator_is_gone(api, kubelet, operator):
     api.create(task())
-    kubelet.next_pod(bind=False)
+    pod = kubelet.next_pod(bind=False)
     with operator.down():
         for plural in ("laketasks", "workflowinvocations", "jobs"):
             assert [item["metadata"].get("finalizers") for item in api.list(plural)] == [None]
         api.delete("namespaces", api.namespace)
+        api.until("pods", pod["metadata"]["name"], "metadata.deletionTimestamp")
+        kubelet.end(pod, 143)  # Kubernetes deletes nothing else until the pods have ended
         eventually(
             lambda: not api.get("namespaces", api.namespace), 90, lambda: api.get("namespaces", api.namespace)
         )
