@@ -6,7 +6,18 @@ from pydantic import Field, StrictInt, StringConstraints
 
 from headrace.api.base import Model, Rule, at_most_one, exactly_one
 from headrace.api.pod import PodTemplate
-from headrace.api.scalars import MAVEN, NETWORK, TAG, Flag, Image, Line, ProcessText, StorageUri, Uri
+from headrace.api.scalars import (
+    FUNCTION,
+    MAVEN,
+    NETWORK,
+    TAG,
+    Flag,
+    Image,
+    Line,
+    ProcessText,
+    StorageUri,
+    Uri,
+)
 from headrace.runners.archives import SUFFIXES
 
 _Network = Annotated[str, StringConstraints(pattern=NETWORK, max_length=317)]
@@ -135,3 +146,15 @@ class Container(Program):
     variables `TASK_key`."""
     large_output: Flag = False
     """Send an output of over 3 KB by storage. The image needs Python 3.11, and `command` must be set."""
+
+
+class Script(Program):
+    uri: Uri
+    """A `.py` file, or an archive of modules. pip installs an archive's `requirements.txt`."""
+    function: Annotated[str, StringConstraints(pattern=FUNCTION, max_length=512)] | None = None
+    """The `MODULE.FUNCTION` to call with `(input, context)`. Default: `main` in the file, or `main.main` in an
+    archive."""
+    image: Image | None = None
+    """An image with Python 3.11. Default: the chart's runner image."""
+    requirements: list[Line] = Field([], max_length=100)
+    """What pip installs first, as in `pythonPackages`."""

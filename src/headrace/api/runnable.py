@@ -1,10 +1,10 @@
 """The choice of program that a task and an action share."""
 
-from headrace.api.actions import Container, Notebook, Program, Spark
+from headrace.api.actions import Container, Notebook, Program, Script, Spark
 from headrace.api.base import Model
 from headrace.api.pod import PodTemplate
 
-PROGRAMS = ("spark", "notebook", "container")
+PROGRAMS = ("spark", "notebook", "container", "script")
 
 
 class Runnable(Model):
@@ -14,6 +14,8 @@ class Runnable(Model):
     """Run a notebook with papermill."""
     container: Container | None = None
     """Run a container."""
+    script: Script | None = None
+    """Call a Python function."""
     pod_template: PodTemplate = PodTemplate()
     """For every pod, on top of the defaults."""
 

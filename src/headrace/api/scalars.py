@@ -34,6 +34,12 @@ MAVEN = r"^[^:,\s]+:[^:,\s]+:[^:,\s]+$"
 NETWORK = rf"^({_DNS_LABEL}/)?{_SUBDOMAIN}$"
 TAG = rf"^{_LABEL_NAME}$"
 VARIABLE = r"^[ -<>-~]+$"
+EMAIL = r"^[-A-Za-z0-9.!#$%&'*+/=?^_`{|}~]+@[-A-Za-z0-9.]+$"
+WEB_URL = r"^https?://[-A-Za-z0-9._]+(:[0-9]+)?(/[!-~]*)?$"
+VERSION = r"^v[0-9]+\.[0-9]+\.[0-9]+$"
+SOURCE_ID = r"^[A-Za-z0-9][-A-Za-z0-9_.]*$"
+FUNCTION = r"^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)+$"
+TRIGGER_KEY = r"^(sourceId|sourceType|sourceName|category|filePath|tags|pipeline|(metadata|labels)\..+)$"
 DIGEST = r"^sha256:[0-9a-f]{64}$"
 
 # What to say when a value does not match.
@@ -51,6 +57,13 @@ EXPECTED = {
     NETWORK: "the name of a NetworkAttachmentDefinition: NAME or NAMESPACE/NAME",
     TAG: "a tag: up to 63 letters, digits, '-', '_' and '.'",
     VARIABLE: "a name of printable ASCII characters other than '='",
+    EMAIL: "one e-mail address, such as team@example.com",
+    WEB_URL: "a URL such as https://hooks.example.com/path",
+    VERSION: "a version such as v1.2.3",
+    SOURCE_ID: "an id of letters, digits, '-', '_' and '.'",
+    FUNCTION: "MODULE.FUNCTION, such as main.main",
+    TRIGGER_KEY: "one of sourceId, sourceType, sourceName, category, filePath, tags, pipeline, metadata.NAME "
+    "and labels.NAME",
     DIGEST: "a digest: sha256: and 64 hexadecimal digits in lower case",
 }
 
@@ -97,6 +110,7 @@ Image = Annotated[str, StringConstraints(pattern=IMAGE, max_length=512)]
 VariableName = Annotated[str, StringConstraints(pattern=VARIABLE, max_length=253)]
 Digest = Annotated[str, StringConstraints(pattern=DIGEST, max_length=71)]
 Line = Annotated[str, StringConstraints(min_length=1, max_length=1024)]
+Prose = Annotated[str, StringConstraints(max_length=4096)]
 # Linux takes at most 128 KiB for one argument or variable, and a character is up to four bytes.
 ProcessText = Annotated[str, StringConstraints(max_length=32000), AfterValidator(_without_nul)]
 Time = Annotated[AwareDatetime, BeforeValidator(_written_as_time), AfterValidator(_in_utc)]

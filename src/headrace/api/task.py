@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints
 from headrace.api.base import Model, Rule, Status, exactly_one
 from headrace.api.invocation import InvocationState, Trigger
 from headrace.api.meta import ConfigMapAlias, Message, Metadata, ResourceStatus
+from headrace.api.notifications import NotificationsConfig
 from headrace.api.runnable import PROGRAMS, Runnable
 from headrace.api.scalars import (
     Args,
@@ -18,6 +19,7 @@ from headrace.api.scalars import (
     LabelValue,
     Line,
     Name,
+    Prose,
     Time,
 )
 from headrace.api.workflow import MaxRetries, Workflow
@@ -104,7 +106,7 @@ class TaskSpec(Runnable):
 
     workflow: Workflow | None = None
     """Run a graph of actions. Its fields are those of a WorkflowInvocation's spec."""
-    description: Annotated[str, StringConstraints(max_length=4096)] | None = None
+    description: Prose | None = None
     """What the task is for."""
     display_name: Annotated[str, StringConstraints(max_length=256)] | None = None
     """A name for people to read."""
@@ -112,6 +114,8 @@ class TaskSpec(Runnable):
     """When it runs."""
     execution_spec: ExecutionSpec = ExecutionSpec()
     """Its arguments, identity and time limit."""
+    notifications_config: NotificationsConfig | None = None
+    """Whom to tell when a run ends."""
     config_maps: list[ConfigMapAlias] = Field([], max_length=32)
     """Other names for ConfigMaps, for use in `configmap://` URIs."""
 

@@ -1,5 +1,6 @@
 """A graph of actions, as an invocation holds it and a task schedules it."""
 
+from enum import StrEnum
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, StrictInt, StringConstraints
@@ -7,9 +8,10 @@ from pydantic import Field, StrictInt, StringConstraints
 from headrace.api.actions import InfrastructureSpec
 from headrace.api.base import Model, Rule, exactly_one
 from headrace.api.meta import ConfigMapAlias
+from headrace.api.notifications import NotificationsConfig
 from headrace.api.pod import PodTemplate
 from headrace.api.runnable import PROGRAMS, Runnable
-from headrace.api.scalars import Args, Count, Digest, Duration, Flag, Line, Name, Opaque, Uri, Value
+from headrace.api.scalars import Args, Count, Digest, Duration, Flag, Line, Name, Opaque, Quantity, Uri, Value
 from headrace.api.target import Target
 
 MAX_INLINE_ACTIONS = 1000
@@ -20,28 +22,28 @@ MaxRetries = Annotated[Count, Field(le=1000)]
 _Limit = Annotated[StrictInt, Field(ge=1, le=10_000)]
 
 
+class RetryBehavior(StrEnum):
+    ALWAYS = "ALWAYS"
+    OOM_ONLY = "OOM_ONLY"
+    NEVER = "NEVER"
+
+
 class Retry(Model):
     max_retries: MaxRetries = 0
     """How often a failed attempt is tried again. Default: 0."""
     backoff: Duration | None = None
     """The wait before the first retry. It doubles each time, up to ten minutes. Default: the chart's, 10s."""
+    behavior: RetryBehavior = RetryBehavior.ALWAYS
+    """Which failures are retried: any (the default), running out of memory, or none."""
+    double_memory: Flag = False
+    """Each retry has twice the memory, up to the chart's cap, 30Gi."""
 
 
-class Action(Runnable):
+class Work(Runnable):
+    """What an action and a protocol's step share."""
+
     rules = (exactly_one(*PROGRAMS),)
 
-    target: Target
-    """What the action is called. No other action may have the same."""
-    canonical_target: Target | None = None
-    """Its target before the project's overrides, for the query API. Default: `target`."""
-    depends_on: list[Annotated[str, StringConstraints(min_length=1, max_length=3074)]] = Field(
-        [], max_length=MAX_ACTIONS
-    )
-    """The actions to wait for, each as `name`, `schema.name` or `database.schema.name`."""
-    tags: list[Line] = Field([], max_length=64)
-    """What `includedTags` selects by."""
-    disabled: Flag = False
-    """Do not run it. Its dependents run."""
     if_: Value = Field(None, alias="if")
     """A boolean or a `$( … )` expression. If it is false the action is skipped, and its dependents run."""
     for_each: Value = None
@@ -59,8 +61,25 @@ class Action(Runnable):
     """On top of the invocation's, and below the program's own."""
     retry: Retry | None = None
     """What follows a failure. Default: the invocation's."""
+    memory: Quantity | None = None
+    """The main container's memory request and limit. Default: `podTemplate`'s, or 512Mi in a pipeline."""
     timeout: Duration | None = None
     """The longest that one attempt may take. Default: the chart's, 24h."""
+
+
+class Action(Work):
+    target: Target
+    """What the action is called. No other action may have the same."""
+    canonical_target: Target | None = None
+    """Its target before the project's overrides, for the query API. Default: `target`."""
+    depends_on: list[Annotated[str, StringConstraints(min_length=1, max_length=3074)]] = Field(
+        [], max_length=MAX_ACTIONS
+    )
+    """The actions to wait for, each as `name`, `schema.name` or `database.schema.name`."""
+    tags: list[Line] = Field([], max_length=64)
+    """What `includedTags` selects by."""
+    disabled: Flag = False
+    """Do not run it. Its dependents run."""
 
 
 class GraphDocument(Model):
@@ -123,6 +142,8 @@ class Workflow(Model):
     """The longest that the `finally` actions may take together. Default: 1h."""
     retry: Retry = Retry()
     """For actions that have none."""
+    notifications_config: NotificationsConfig | None = None
+    """Whom to tell when the run ends."""
     args: Args = {}
     """Arguments for every action, passed as a task's are."""
     service_account: Name | None = None

@@ -77,7 +77,7 @@ class Source:
 
 @dataclass
 class Plan:
-    kind: str  # container, python, jar, class, sql or notebook
+    kind: str  # container, python, jar, class, sql, notebook or script
     sources: list[Source] = field(default_factory=list)
     requirements: list[str] = field(default_factory=list)
     argv: list[str] = field(default_factory=list)
@@ -86,6 +86,7 @@ class Plan:
     output_uri: str | None = None
     output_format: str = "csv"
     properties: dict[str, str] = field(default_factory=dict)
+    context: dict[str, Any] = field(default_factory=dict)  # what a script knows of its run
     wraps: bool = True  # false for a container that runs its own command once its files are staged
     executor_pod: dict[str, Any] = field(default_factory=dict)
 
