@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 READY := .venv/.installed
 
-.PHONY: demo test test-full lint format generate lock push down
+.PHONY: demo test test-full bench lint format generate lock push down
 
 demo: $(READY)
 	@$(BIN)/python examples/flights/demo.py
@@ -13,6 +13,9 @@ test: $(READY)
 
 test-full: $(READY)
 	$(BIN)/pytest
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.polling
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1681,6 +1681,138 @@ spec:
                 - message: set command, or an image that has its own
                   rule: has(self.command) || has(self.image) || has(self.infrastructureSpec)
                 description: Run a container.
+              script:
+                properties:
+                  fileUris:
+                    description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                    items:
+                      maxLength: 2048
+                      pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  archiveUris:
+                    description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                    items:
+                      maxLength: 2048
+                      pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  infrastructureSpec:
+                    properties:
+                      batch:
+                        properties:
+                          executorsCount:
+                            maximum: 100
+                            minimum: 2
+                            type: integer
+                            description: 'How many executors Spark starts with. Default: 2.'
+                          maxExecutorsCount:
+                            maximum: 1000
+                            minimum: 2
+                            type: integer
+                            description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .maxExecutorsCount
+                          message: must be at least executorsCount
+                          rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                        description: The number of Spark executors.
+                      containerImage:
+                        properties:
+                          image:
+                            maxLength: 512
+                            pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                            type: string
+                            description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                          javaJars:
+                            description: Jars to add to the class path of the driver and executors.
+                            items:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            maxItems: 100
+                            type: array
+                          pythonPackages:
+                            description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                            items:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            maxItems: 100
+                            type: array
+                          packages:
+                            description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                            items:
+                              maxLength: 512
+                              pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                              type: string
+                            maxItems: 100
+                            type: array
+                          properties:
+                            type: object
+                            maxProperties: 256
+                            description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                            additionalProperties:
+                              maxLength: 32000
+                              type: string
+                        type: object
+                        description: The image, and software to add to it.
+                      vpcNetwork:
+                        properties:
+                          networkTags:
+                            description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                            items:
+                              maxLength: 63
+                              pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              type: string
+                            maxItems: 64
+                            type: array
+                          network:
+                            maxLength: 317
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                            description: A Multus network to attach every pod to.
+                          subNetwork:
+                            maxLength: 317
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                            description: The same as `network`.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set at most one of network, subNetwork
+                          rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                        description: Network tags and attachments.
+                    type: object
+                    description: Executors, image, packages and network.
+                  uri:
+                    description: A `.py` file, or an archive of modules. pip installs an archive's `requirements.txt`.
+                    maxLength: 2048
+                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                    type: string
+                  function:
+                    maxLength: 512
+                    pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)+$
+                    type: string
+                    description: 'The `MODULE.FUNCTION` to call with `(input, context)`. Default: `main` in the file, or `main.main` in an archive.'
+                  image:
+                    maxLength: 512
+                    pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                    type: string
+                    description: 'An image with Python 3.11. Default: the chart''s runner image.'
+                  requirements:
+                    description: What pip installs first, as in `pythonPackages`.
+                    items:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    maxItems: 100
+                    type: array
+                required:
+                - uri
+                type: object
+                description: Call a Python function.
               podTemplate:
                 properties:
                   resources:
@@ -3317,6 +3449,117 @@ spec:
                           x-kubernetes-validations:
                           - message: set command, or an image that has its own
                             rule: has(self.command) || has(self.image) || has(self.infrastructureSpec)
+                        script:
+                          properties:
+                            fileUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            archiveUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            infrastructureSpec:
+                              properties:
+                                batch:
+                                  properties:
+                                    executorsCount:
+                                      maximum: 100
+                                      minimum: 2
+                                      type: integer
+                                    maxExecutorsCount:
+                                      maximum: 1000
+                                      minimum: 2
+                                      type: integer
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .maxExecutorsCount
+                                    message: must be at least executorsCount
+                                    rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                                containerImage:
+                                  properties:
+                                    image:
+                                      maxLength: 512
+                                      pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                      type: string
+                                    javaJars:
+                                      items:
+                                        maxLength: 2048
+                                        pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    pythonPackages:
+                                      items:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    packages:
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    properties:
+                                      type: object
+                                      maxProperties: 256
+                                      additionalProperties:
+                                        maxLength: 32000
+                                        type: string
+                                  type: object
+                                vpcNetwork:
+                                  properties:
+                                    networkTags:
+                                      items:
+                                        maxLength: 63
+                                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                        type: string
+                                      maxItems: 64
+                                      type: array
+                                    network:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    subNetwork:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set at most one of network, subNetwork
+                                    rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              type: object
+                            uri:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            function:
+                              maxLength: 512
+                              pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)+$
+                              type: string
+                            image:
+                              maxLength: 512
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                              type: string
+                            requirements:
+                              items:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                              maxItems: 100
+                              type: array
+                          required:
+                          - uri
+                          type: object
                         podTemplate:
                           properties:
                             resources:
@@ -3566,56 +3809,6 @@ spec:
                               minimum: 0
                               type: integer
                           type: object
-                        target:
-                          properties:
-                            name:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                            schema:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                            database:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                          required:
-                          - name
-                          type: object
-                        canonicalTarget:
-                          properties:
-                            name:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                            schema:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                            database:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                          required:
-                          - name
-                          type: object
-                        dependsOn:
-                          items:
-                            maxLength: 3074
-                            minLength: 1
-                            type: string
-                          maxItems: 20000
-                          type: array
-                        tags:
-                          items:
-                            maxLength: 1024
-                            minLength: 1
-                            type: string
-                          maxItems: 64
-                          type: array
-                        disabled:
-                          type: boolean
                         if:
                           x-kubernetes-preserve-unknown-fields: true
                         forEach:
@@ -3716,17 +3909,78 @@ spec:
                               maxLength: 40
                               pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                               type: string
+                            behavior:
+                              enum:
+                              - ALWAYS
+                              - OOM_ONLY
+                              - NEVER
+                              type: string
+                            doubleMemory:
+                              type: boolean
                           type: object
+                        memory:
+                          pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                          x-kubernetes-int-or-string: true
                         timeout:
                           maxLength: 40
                           pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                           type: string
+                        target:
+                          properties:
+                            name:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            schema:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            database:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        canonicalTarget:
+                          properties:
+                            name:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            schema:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            database:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        dependsOn:
+                          items:
+                            maxLength: 3074
+                            minLength: 1
+                            type: string
+                          maxItems: 20000
+                          type: array
+                        tags:
+                          items:
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          type: array
+                        disabled:
+                          type: boolean
                       required:
                       - target
                       type: object
                       x-kubernetes-validations:
-                      - message: set exactly one of spark, notebook, container
-                        rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) == 1'
+                      - message: set exactly one of spark, notebook, container, script
+                        rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) == 1'
                     maxItems: 1000
                     minItems: 1
                     type: array
@@ -5088,6 +5342,117 @@ spec:
                           x-kubernetes-validations:
                           - message: set command, or an image that has its own
                             rule: has(self.command) || has(self.image) || has(self.infrastructureSpec)
+                        script:
+                          properties:
+                            fileUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            archiveUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            infrastructureSpec:
+                              properties:
+                                batch:
+                                  properties:
+                                    executorsCount:
+                                      maximum: 100
+                                      minimum: 2
+                                      type: integer
+                                    maxExecutorsCount:
+                                      maximum: 1000
+                                      minimum: 2
+                                      type: integer
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .maxExecutorsCount
+                                    message: must be at least executorsCount
+                                    rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                                containerImage:
+                                  properties:
+                                    image:
+                                      maxLength: 512
+                                      pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                      type: string
+                                    javaJars:
+                                      items:
+                                        maxLength: 2048
+                                        pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    pythonPackages:
+                                      items:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    packages:
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    properties:
+                                      type: object
+                                      maxProperties: 256
+                                      additionalProperties:
+                                        maxLength: 32000
+                                        type: string
+                                  type: object
+                                vpcNetwork:
+                                  properties:
+                                    networkTags:
+                                      items:
+                                        maxLength: 63
+                                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                        type: string
+                                      maxItems: 64
+                                      type: array
+                                    network:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                    subNetwork:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set at most one of network, subNetwork
+                                    rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              type: object
+                            uri:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            function:
+                              maxLength: 512
+                              pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)+$
+                              type: string
+                            image:
+                              maxLength: 512
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                              type: string
+                            requirements:
+                              items:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                              maxItems: 100
+                              type: array
+                          required:
+                          - uri
+                          type: object
                         podTemplate:
                           properties:
                             resources:
@@ -5337,56 +5702,6 @@ spec:
                               minimum: 0
                               type: integer
                           type: object
-                        target:
-                          properties:
-                            name:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                            schema:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                            database:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                          required:
-                          - name
-                          type: object
-                        canonicalTarget:
-                          properties:
-                            name:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                            schema:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                            database:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                          required:
-                          - name
-                          type: object
-                        dependsOn:
-                          items:
-                            maxLength: 3074
-                            minLength: 1
-                            type: string
-                          maxItems: 20000
-                          type: array
-                        tags:
-                          items:
-                            maxLength: 1024
-                            minLength: 1
-                            type: string
-                          maxItems: 64
-                          type: array
-                        disabled:
-                          type: boolean
                         if:
                           x-kubernetes-preserve-unknown-fields: true
                         forEach:
@@ -5487,17 +5802,78 @@ spec:
                               maxLength: 40
                               pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                               type: string
+                            behavior:
+                              enum:
+                              - ALWAYS
+                              - OOM_ONLY
+                              - NEVER
+                              type: string
+                            doubleMemory:
+                              type: boolean
                           type: object
+                        memory:
+                          pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                          x-kubernetes-int-or-string: true
                         timeout:
                           maxLength: 40
                           pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                           type: string
+                        target:
+                          properties:
+                            name:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            schema:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            database:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        canonicalTarget:
+                          properties:
+                            name:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            schema:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            database:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        dependsOn:
+                          items:
+                            maxLength: 3074
+                            minLength: 1
+                            type: string
+                          maxItems: 20000
+                          type: array
+                        tags:
+                          items:
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          type: array
+                        disabled:
+                          type: boolean
                       required:
                       - target
                       type: object
                       x-kubernetes-validations:
-                      - message: set exactly one of spark, notebook, container
-                        rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) == 1'
+                      - message: set exactly one of spark, notebook, container, script
+                        rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) == 1'
                     maxItems: 50
                     type: array
                   invocationConfig:
@@ -5565,6 +5941,50 @@ spec:
                         maxLength: 40
                         pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                         type: string
+                      behavior:
+                        enum:
+                        - ALWAYS
+                        - OOM_ONLY
+                        - NEVER
+                        type: string
+                      doubleMemory:
+                        type: boolean
+                    type: object
+                  notificationsConfig:
+                    properties:
+                      sendOnSuccessful:
+                        type: boolean
+                      sendOnFailed:
+                        type: boolean
+                      notificationEmailAddresses:
+                        items:
+                          maxLength: 254
+                          pattern: ^[-A-Za-z0-9.!#$%&'*+/=?^_`{|}~]+@[-A-Za-z0-9.]+$
+                          type: string
+                        maxItems: 50
+                        type: array
+                      webhooks:
+                        items:
+                          properties:
+                            url:
+                              maxLength: 2048
+                              pattern: ^https?://[-A-Za-z0-9._]+(:[0-9]+)?(/[!-~]*)?$
+                              type: string
+                            urlKey:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            format:
+                              enum:
+                              - JSON
+                              - SLACK
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of url, urlKey
+                            rule: '(has(self.url) ? 1 : 0) + (has(self.urlKey) ? 1 : 0) == 1'
+                        maxItems: 10
+                        type: array
                     type: object
                   args:
                     maxProperties: 256
@@ -6022,6 +6442,50 @@ spec:
                     description: 'The longest that one attempt may take (default: the chart''s, 24h) or, for a `workflow`, the run.'
                 type: object
                 description: Its arguments, identity and time limit.
+              notificationsConfig:
+                properties:
+                  sendOnSuccessful:
+                    description: Tell of a run that succeeded.
+                    type: boolean
+                  sendOnFailed:
+                    description: 'Tell of a run that failed. Default: true.'
+                    type: boolean
+                  notificationEmailAddresses:
+                    description: Whom to write to, through the chart's SMTP server.
+                    items:
+                      maxLength: 254
+                      pattern: ^[-A-Za-z0-9.!#$%&'*+/=?^_`{|}~]+@[-A-Za-z0-9.]+$
+                      type: string
+                    maxItems: 50
+                    type: array
+                  webhooks:
+                    description: Where to post.
+                    items:
+                      properties:
+                        url:
+                          maxLength: 2048
+                          pattern: ^https?://[-A-Za-z0-9._]+(:[0-9]+)?(/[!-~]*)?$
+                          type: string
+                          description: Where to post. The chart's `allowedHosts` must have its host.
+                        urlKey:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: 'For a URL that is a credential: the key of the Secret `headrace-notifications` that holds it.'
+                        format:
+                          description: '`JSON` (the default) is the run''s outcome, and `SLACK` a message for an incoming webhook.'
+                          enum:
+                          - JSON
+                          - SLACK
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of url, urlKey
+                        rule: '(has(self.url) ? 1 : 0) + (has(self.urlKey) ? 1 : 0) == 1'
+                    maxItems: 10
+                    type: array
+                type: object
+                description: Whom to tell when a run ends.
               configMaps:
                 description: Other names for ConfigMaps, for use in `configmap://` URIs.
                 items:
@@ -6046,8 +6510,8 @@ spec:
             - triggerSpec
             type: object
             x-kubernetes-validations:
-            - message: set exactly one of spark, notebook, container, workflow
-              rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.workflow) ? 1 : 0) == 1'
+            - message: set exactly one of spark, notebook, container, script, workflow
+              rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.workflow) ? 1 : 0) == 1'
             description: What to run, and when.
           status:
             properties:
@@ -6151,6 +6615,7 @@ spec:
                         enum:
                         - TASK_CONFIG
                         - RUN_REQUEST
+                        - FILE
                         type: string
                         description: What started it.
                       retryCount:

@@ -10,8 +10,8 @@ watchNamespaces: []
 # Existing namespaces to make ready for runs, as `headrace init namespace` does.
 runNamespaces: []
 
-# Hosts, other than Amazon's and Google's, that a namespace may make the operator call: its S3 server, and
-# the host of an https:// graph. `*` matches any text.
+# Hosts, other than Amazon's and Google's, that a namespace may make the operator call: its S3 server, a
+# webhook, and the host of an https:// graph. `*` matches any text.
 allowedHosts: []
 
 # History, logs and the progress of large runs.
@@ -24,6 +24,17 @@ store:
     enabled: true
     size: 10Gi
     storageClassName: ""
+
+# For e-mail from notificationsConfig.
+smtp:
+  host: ""
+  port: 587
+  # STARTTLS, TLS or NONE
+  tls: STARTTLS
+  from: headrace@localhost
+  # A Secret with the keys `username` and `password`.
+  secret: ""
+  allowedRecipients: ["*"]
 
 # The CRDs are templates, so `helm upgrade` upgrades them. `helm uninstall` leaves them, and your objects.
 crds:
@@ -59,6 +70,8 @@ defaults:
 caps:
   maxExecutors: 1000
   maxConcurrentActions: 500
+  maxPipelineRuns: 100
+  maxRetryMemory: 30Gi
   maxTimeout: 30d
 
 operator:

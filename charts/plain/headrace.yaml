@@ -37,13 +37,13 @@ metadata:
     app.kubernetes.io/instance: "headrace"
 rules:
 - apiGroups: [headrace.dev]
-  resources: [laketasks]
+  resources: [laketasks, pipelines, protocols]
   verbs: [get, list, watch]
 - apiGroups: [headrace.dev]
   resources: [workflowinvocations]
   verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [headrace.dev]
-  resources: [laketasks/status, workflowinvocations/status]
+  resources: [laketasks/status, pipelines/status, protocols/status, workflowinvocations/status]
   verbs: [update]
 - apiGroups: [batch]
   resources: [jobs]
@@ -59,10 +59,10 @@ rules:
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get, create, delete]
-# To read a graph or a large output as the namespace.
+# To read storage as the namespace, and its webhooks' URLs.
 - apiGroups: [""]
   resources: [secrets]
-  resourceNames: [headrace-storage]
+  resourceNames: [headrace-storage, headrace-notifications]
   verbs: [get]
 - apiGroups: [""]
   resources: [serviceaccounts]
@@ -121,7 +121,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
 - apiGroups: [headrace.dev]
-  resources: [laketasks, workflowinvocations]
+  resources: [laketasks, pipelines, protocols, workflowinvocations]
   verbs: [get, list, watch]
 - apiGroups: [""]
   resources: [events]
@@ -142,7 +142,7 @@ metadata:
     app.kubernetes.io/instance: "headrace"
 rules:
 - apiGroups: [headrace.dev]
-  resources: [laketasks, workflowinvocations]
+  resources: [laketasks, pipelines, protocols, workflowinvocations]
   verbs: [get, list, watch]
 - apiGroups: [""]
   resources: [events]
@@ -166,7 +166,7 @@ metadata:
     app.kubernetes.io/instance: "headrace"
 rules:
 - apiGroups: [headrace.dev]
-  resources: [laketasks, workflowinvocations]
+  resources: [laketasks, pipelines, protocols, workflowinvocations]
   # `run` is no API verb. It marks whose patches the policy below confines.
   verbs: [get, list, watch, patch, run]
 - apiGroups: [""]
@@ -175,11 +175,14 @@ rules:
 # For users with a client certificate, who borrow a token with no more rights than their own.
 - apiGroups: [""]
   resources: [serviceaccounts/token]
-  resourceNames: [headrace-viewer, headrace-log-viewer]
+  resourceNames: [headrace-viewer, headrace-log-viewer, headrace-file-sender]
   verbs: [create]
 - apiGroups: [""]
   resources: [pods, pods/log]
   verbs: [get, list]
+- apiGroups: [headrace.dev]
+  resources: [pipelines/files]
+  verbs: [create]
 ---
 # Source: headrace/templates/user-roles.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -192,7 +195,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
 - apiGroups: [headrace.dev]
-  resources: [laketasks, workflowinvocations]
+  resources: [laketasks, pipelines, protocols, workflowinvocations]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 - apiGroups: [""]
   resources: [events]
@@ -200,11 +203,28 @@ rules:
 # For users with a client certificate, who borrow a token with no more rights than their own.
 - apiGroups: [""]
   resources: [serviceaccounts/token]
-  resourceNames: [headrace-viewer, headrace-log-viewer]
+  resourceNames: [headrace-viewer, headrace-log-viewer, headrace-file-sender]
   verbs: [create]
 - apiGroups: [""]
   resources: [pods, pods/log]
   verbs: [get, list]
+- apiGroups: [headrace.dev]
+  resources: [pipelines/files]
+  verbs: [create]
+---
+# Source: headrace/templates/user-roles.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: headrace-file-sender
+  labels:
+    app.kubernetes.io/name: headrace
+    app.kubernetes.io/instance: "headrace"
+rules:
+# Headrace's server asks for this right, to announce or reprocess files.
+- apiGroups: [headrace.dev]
+  resources: [pipelines/files]
+  verbs: [create]
 ---
 # Source: headrace/templates/operator-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -264,7 +284,7 @@ rules:
 - apiGroups: [""]
   resources: [services/proxy]
   resourceNames: ["headrace:http"]
-  verbs: [get]
+  verbs: [get, create]
 ---
 # Source: headrace/templates/server-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -324,7 +344,7 @@ spec:
       annotations:
         headrace.dev/runner-image: "localhost/headrace/runner:0.1.0"
         headrace.dev/spark-image: "localhost/headrace/spark:0.1.0"
-        headrace.dev/settings: "{\"allowedHosts\":[],\"retentionDays\":90,\"run\":{\"caps\":{\"maxConcurrentActions\":500,\"maxExecutors\":1000,\"maxTimeout\":\"30d\"},\"defaults\":{\"concurrentActionsLimit\":50,\"maxDisruptions\":5,\"podTemplate\":{\"resources\":{\"requests\":{\"cpu\":\"100m\",\"memory\":\"256Mi\"}}},\"retryBackoff\":\"10s\",\"spark\":{\"driver\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"executor\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"properties\":{}},\"startDeadline\":\"10m\",\"timeout\":\"24h\"}},\"watchNamespaces\":[]}"
+        headrace.dev/settings: "{\"allowedHosts\":[],\"retentionDays\":90,\"run\":{\"caps\":{\"maxConcurrentActions\":500,\"maxExecutors\":1000,\"maxPipelineRuns\":100,\"maxRetryMemory\":\"30Gi\",\"maxTimeout\":\"30d\"},\"defaults\":{\"concurrentActionsLimit\":50,\"maxDisruptions\":5,\"podTemplate\":{\"resources\":{\"requests\":{\"cpu\":\"100m\",\"memory\":\"256Mi\"}}},\"retryBackoff\":\"10s\",\"spark\":{\"driver\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"executor\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"properties\":{}},\"startDeadline\":\"10m\",\"timeout\":\"24h\"}},\"smtp\":{\"allowedRecipients\":[\"*\"],\"from\":\"headrace@localhost\",\"host\":\"\",\"port\":587,\"secret\":\"\",\"tls\":\"STARTTLS\"},\"watchNamespaces\":[]}"
     spec:
       serviceAccountName: headrace
       enableServiceLinks: false
@@ -496,7 +516,7 @@ spec:
     - apiGroups: [headrace.dev]
       apiVersions: ["*"]
       operations: [UPDATE]
-      resources: [laketasks, workflowinvocations]
+      resources: [laketasks, pipelines, protocols, workflowinvocations]
   matchConditions:
   - name: may-run-but-not-edit
     expression: >-

@@ -12,10 +12,12 @@ from headrace.dev.control_plane import ControlPlane
 from headrace.dev.shell import succeeds
 from headrace.dev.stack import CHART
 from headrace.kube.namespace import account_objects
+from tests.operator.folder import Folder
 from tests.operator.kubelet import Kubelet
 from tests.operator.proxy import Proxy
 from tests.support.api import connect
 from tests.support.processes import free_port, listening, running
+from tests.support.s3 import s3_server
 from tests.support.waiting import eventually
 
 
@@ -24,7 +26,11 @@ class Operator:
         folder.mkdir(exist_ok=True)
         self.log, self.port = folder / "operator.log", free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.settings = {"run": {"defaults": {"retryBackoff": "0.2s"}}, **settings}
+        self.settings = {
+            "run": {"defaults": {"retryBackoff": "0.2s"}},
+            "allowedHosts": ["127.0.0.1"],
+            **settings,
+        }
         self._kubeconfig, self._process = folder / "kubeconfig", ExitStack()
         config = {
             "current-context": "it",
@@ -123,7 +129,7 @@ def bare(admin, operator, monkeypatch):
     monkeypatch.setenv("HEADRACE_URL", operator.url)
     offset = operator.log.stat().st_size
     yield (api := admin.new_namespace())
-    for plural in ("laketasks", "workflowinvocations"):
+    for plural in ("laketasks", "pipelines", "workflowinvocations"):
         api.delete(plural, "")
     log = operator.log.read_bytes()[offset:].decode()
     assert "unexpected error" not in log
@@ -140,3 +146,14 @@ def api(bare):
 @pytest.fixture
 def kubelet(api):
     return Kubelet(api)
+
+
+@pytest.fixture(scope="package")
+def s3(tmp_path_factory):
+    with s3_server(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
+@pytest.fixture
+def folder(api, s3, operator):
+    return Folder(api, s3, operator)

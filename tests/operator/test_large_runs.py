@@ -96,7 +96,7 @@ def test_the_operator_reads_storage_only_as_the_namespace_and_only_from_allowed_
     keys = {
         "AWS_ACCESS_KEY_ID": "a",
         "AWS_SECRET_ACCESS_KEY": "b",
-        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}",
+        "AWS_ENDPOINT_URL": f"http://localhost:{free_port()}",
     }
     api.create({"kind": "Secret", "metadata": {"name": "headrace-storage"}, "stringData": keys})
     api.until(RUNS, "run", "status.message", lambda message: "add it to the chart's allowedHosts" in message)

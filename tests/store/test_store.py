@@ -7,7 +7,8 @@ from sqlalchemy import text
 
 from headrace.api.problems import parse
 from headrace.api.progress import ActionStatus
-from headrace.store import files, retention, runs
+from headrace.core.lake_files import Sighting
+from headrace.store import files, ledger, outbox, retention, runs
 from headrace.store.database import Database, StoreError
 from headrace.store.schema import METADATA
 from tests.support.archives import AWKWARD
@@ -104,3 +105,52 @@ def test_an_error_does_not_show_the_password():
     with pytest.raises(StoreError, match="unavailable") as raised:
         Database(f"postgresql://user:hunter2@127.0.0.1:{free_port()}/db").transact(runs.revision_of, "u")
     assert "hunter2" not in str(raised.value)
+
+
+def test_a_store_of_the_first_format_opens_whole(url):
+    def go_back(connection):
+        for table in ("ledger", "listed_sources", "outbox"):
+            connection.execute(text(f"DROP TABLE {table}"))
+        connection.execute(text("UPDATE alembic_version SET version_num = '1'"))
+
+    old, new = Database(url), Database(url)
+    old.transact(runs.save_run, run("u"), statuses())
+    old.transact(go_back)
+    assert new.transact(runs.load_statuses, "u", 0, 9) == statuses()
+    assert new.transact(ledger.counts, ("ns", "plates")) == {}
+    old.close()
+    new.close()
+
+
+def test_the_ledger_holds_a_version_once_and_offers_only_the_latest_for_reprocessing(store):
+    key, state = ("ns", "plates"), ledger.State
+    old, new, other = (
+        Sighting("s3://b/é", "a@1", 1),
+        Sighting("s3://b/é", "a@2", 2),
+        Sighting("s3://b/x", "a@3", 3),
+    )
+    assert store(ledger.add, key, [(it, state.UNPROCESSED) for it in (new, old, other, old)]) == 3
+    assert store(ledger.add, key, [(new, state.FOUND)]) == 0
+    assert store(ledger.add, ("ns", "another"), [(new, state.FOUND)]) == 1
+    (entry,) = store(ledger.chosen, key, ledger.Choice([state.UNPROCESSED], until=3), 9, 0)
+    assert entry.sighting == new
+    assert [store(ledger.move, entry, state.WAITING, round=1, input_file={"a": 1}) for _ in range(2)] == [
+        True,
+        False,
+    ]
+    store(
+        ledger.record_outcome,
+        key,
+        {"uri": new.uri, "version": new.version, "round": 0},
+        state.FAILED,
+        "stale",
+    )
+    assert store(ledger.counts, key) == {state.UNPROCESSED: 2, state.WAITING: 1}
+
+
+def test_a_message_that_is_posted_twice_is_sent_once(store):
+    store(outbox.post, run("u")["metadata"], [{"to": "a"}, {"to": "b"}])
+    (letter,) = store(outbox.next_letters, 9, [("u", 0)])
+    store(outbox.reschedule, letter, None)
+    store(outbox.post, run("u")["metadata"], [{"to": "a"}, {"to": "b"}])
+    assert [it.message for it in store(outbox.next_letters, 9, [])] == [{"to": "a"}]

@@ -17,7 +17,7 @@ from tests.support.waiting import dig, eventually
 
 HEADRACE = Path(sys.executable).with_name("headrace")
 _GROUPS = {
-    "apis/headrace.dev/v1": ("laketasks", "workflowinvocations"),
+    "apis/headrace.dev/v1": ("laketasks", "pipelines", "protocols", "workflowinvocations"),
     "apis/batch/v1": ("jobs",),
     "apis/rbac.authorization.k8s.io/v1": ("rolebindings", "roles"),
 }

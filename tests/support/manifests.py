@@ -9,7 +9,8 @@ NOTHING = {"command": ["true"]}
 def _with_program(fields):
     return (
         fields
-        if fields.keys() & {"spark", "notebook", "container", "workflow"}
+        if fields.keys()
+        & {"spark", "notebook", "container", "script", "sql", "dataPreparation", "dbt", "workflow"}
         else fields | {"container": NOTHING}
     )
 
@@ -52,3 +53,28 @@ def notebook(*cells):
     code = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
     listed = [code | {"id": f"cell{index}", "source": source} for index, source in enumerate(cells)]
     return {"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": listed}
+
+
+def step(id="step", **fields):
+    return {"id": id, **_with_program(fields)}
+
+
+def condition(*groups, join="AND", inner="OR"):
+    """Each group is a list of (key, operator) or (key, operator, value)."""
+    rules = [
+        [dict(zip(("key", "operator", "value"), rule, strict=False)) for rule in group] for group in groups
+    ]
+    return {"groupOperator": join, "groups": [{"groupOperator": inner, "groups": it} for it in rules]}
+
+
+def pipeline(name="plates", *, uri=None, when=None, steps=None, **spec):
+    spec |= {"sources": [{"id": "lab", "uri": uri, "pollInterval": "1s"}]} if uri else {}
+    spec |= {"triggerCondition": condition([when])} if when else {}
+    if "protocolSlug" not in spec:
+        spec["protocol"] = {"steps": steps or [step()], **spec.get("protocol", {})}
+    return {"apiVersion": "headrace.dev/v1", "kind": "Pipeline", "metadata": {"name": name}, "spec": spec}
+
+
+def protocol(name="parse", version="v1.0.0", *, steps=None, **spec):
+    spec |= {"version": version, "steps": steps or [step()]}
+    return {"apiVersion": "headrace.dev/v1", "kind": "Protocol", "metadata": {"name": name}, "spec": spec}

@@ -1673,6 +1673,138 @@ spec:
                       - message: set command, or an image that has its own
                         rule: has(self.command) || has(self.image) || has(self.infrastructureSpec)
                       description: Run a container.
+                    script:
+                      properties:
+                        fileUris:
+                          description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                  description: 'How many executors Spark starts with. Default: 2.'
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                                  description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                              description: The number of Spark executors.
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                  description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                javaJars:
+                                  description: Jars to add to the class path of the driver and executors.
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                              description: The image, and software to add to it.
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: A Multus network to attach every pod to.
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: The same as `network`.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              description: Network tags and attachments.
+                          type: object
+                          description: Executors, image, packages and network.
+                        uri:
+                          description: A `.py` file, or an archive of modules. pip installs an archive's `requirements.txt`.
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                        function:
+                          maxLength: 512
+                          pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)+$
+                          type: string
+                          description: 'The `MODULE.FUNCTION` to call with `(input, context)`. Default: `main` in the file, or `main.main` in an archive.'
+                        image:
+                          maxLength: 512
+                          pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                          type: string
+                          description: 'An image with Python 3.11. Default: the chart''s runner image.'
+                        requirements:
+                          description: What pip installs first, as in `pythonPackages`.
+                          items:
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          type: array
+                      required:
+                      - uri
+                      type: object
+                      description: Call a Python function.
                     podTemplate:
                       properties:
                         resources:
@@ -1977,67 +2109,6 @@ spec:
                           description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
                       type: object
                       description: For every pod, on top of the defaults.
-                    target:
-                      properties:
-                        name:
-                          description: The action's name.
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                        schema:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                          description: The schema that it belongs to.
-                        database:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                          description: The database that it belongs to.
-                      required:
-                      - name
-                      type: object
-                      description: What the action is called. No other action may have the same.
-                    canonicalTarget:
-                      properties:
-                        name:
-                          description: The action's name.
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                        schema:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                          description: The schema that it belongs to.
-                        database:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                          description: The database that it belongs to.
-                      required:
-                      - name
-                      type: object
-                      description: 'Its target before the project''s overrides, for the query API. Default: `target`.'
-                    dependsOn:
-                      description: The actions to wait for, each as `name`, `schema.name` or `database.schema.name`.
-                      items:
-                        maxLength: 3074
-                        minLength: 1
-                        type: string
-                      maxItems: 20000
-                      type: array
-                    tags:
-                      description: What `includedTags` selects by.
-                      items:
-                        maxLength: 1024
-                        minLength: 1
-                        type: string
-                      maxItems: 64
-                      type: array
-                    disabled:
-                      description: Do not run it. Its dependents run.
-                      type: boolean
                     if:
                       description: "A boolean or a `$( \u2026 )` expression. If it is false the action is skipped, and its dependents run."
                       x-kubernetes-preserve-unknown-fields: true
@@ -2160,19 +2231,94 @@ spec:
                           pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                           type: string
                           description: 'The wait before the first retry. It doubles each time, up to ten minutes. Default: the chart''s, 10s.'
+                        behavior:
+                          enum:
+                          - ALWAYS
+                          - OOM_ONLY
+                          - NEVER
+                          type: string
+                          description: 'Which failures are retried: any (the default), running out of memory, or none.'
+                        doubleMemory:
+                          description: Each retry has twice the memory, up to the chart's cap, 30Gi.
+                          type: boolean
                       type: object
                       description: 'What follows a failure. Default: the invocation''s.'
+                    memory:
+                      pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                      x-kubernetes-int-or-string: true
+                      description: 'The main container''s memory request and limit. Default: `podTemplate`''s, or 512Mi in a pipeline.'
                     timeout:
                       maxLength: 40
                       pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                       type: string
                       description: 'The longest that one attempt may take. Default: the chart''s, 24h.'
+                    target:
+                      properties:
+                        name:
+                          description: The action's name.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The schema that it belongs to.
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The database that it belongs to.
+                      required:
+                      - name
+                      type: object
+                      description: What the action is called. No other action may have the same.
+                    canonicalTarget:
+                      properties:
+                        name:
+                          description: The action's name.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The schema that it belongs to.
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The database that it belongs to.
+                      required:
+                      - name
+                      type: object
+                      description: 'Its target before the project''s overrides, for the query API. Default: `target`.'
+                    dependsOn:
+                      description: The actions to wait for, each as `name`, `schema.name` or `database.schema.name`.
+                      items:
+                        maxLength: 3074
+                        minLength: 1
+                        type: string
+                      maxItems: 20000
+                      type: array
+                    tags:
+                      description: What `includedTags` selects by.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      maxItems: 64
+                      type: array
+                    disabled:
+                      description: Do not run it. Its dependents run.
+                      type: boolean
                   required:
                   - target
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of spark, notebook, container
-                    rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) == 1'
+                  - message: set exactly one of spark, notebook, container, script
+                    rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) == 1'
                 maxItems: 1000
                 minItems: 1
                 type: array
@@ -3542,6 +3688,117 @@ spec:
                       x-kubernetes-validations:
                       - message: set command, or an image that has its own
                         rule: has(self.command) || has(self.image) || has(self.infrastructureSpec)
+                    script:
+                      properties:
+                        fileUris:
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                javaJars:
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                          type: object
+                        uri:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                        function:
+                          maxLength: 512
+                          pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)+$
+                          type: string
+                        image:
+                          maxLength: 512
+                          pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                          type: string
+                        requirements:
+                          items:
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          type: array
+                      required:
+                      - uri
+                      type: object
                     podTemplate:
                       properties:
                         resources:
@@ -3791,56 +4048,6 @@ spec:
                           minimum: 0
                           type: integer
                       type: object
-                    target:
-                      properties:
-                        name:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                        schema:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                        database:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                      required:
-                      - name
-                      type: object
-                    canonicalTarget:
-                      properties:
-                        name:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                        schema:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                        database:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                      required:
-                      - name
-                      type: object
-                    dependsOn:
-                      items:
-                        maxLength: 3074
-                        minLength: 1
-                        type: string
-                      maxItems: 20000
-                      type: array
-                    tags:
-                      items:
-                        maxLength: 1024
-                        minLength: 1
-                        type: string
-                      maxItems: 64
-                      type: array
-                    disabled:
-                      type: boolean
                     if:
                       x-kubernetes-preserve-unknown-fields: true
                     forEach:
@@ -3941,17 +4148,78 @@ spec:
                           maxLength: 40
                           pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                           type: string
+                        behavior:
+                          enum:
+                          - ALWAYS
+                          - OOM_ONLY
+                          - NEVER
+                          type: string
+                        doubleMemory:
+                          type: boolean
                       type: object
+                    memory:
+                      pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                      x-kubernetes-int-or-string: true
                     timeout:
                       maxLength: 40
                       pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                       type: string
+                    target:
+                      properties:
+                        name:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    canonicalTarget:
+                      properties:
+                        name:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        schema:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        database:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    dependsOn:
+                      items:
+                        maxLength: 3074
+                        minLength: 1
+                        type: string
+                      maxItems: 20000
+                      type: array
+                    tags:
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      maxItems: 64
+                      type: array
+                    disabled:
+                      type: boolean
                   required:
                   - target
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of spark, notebook, container
-                    rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) == 1'
+                  - message: set exactly one of spark, notebook, container, script
+                    rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) == 1'
                 maxItems: 50
                 type: array
               invocationConfig:
@@ -4035,8 +4303,62 @@ spec:
                     pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                     type: string
                     description: 'The wait before the first retry. It doubles each time, up to ten minutes. Default: the chart''s, 10s.'
+                  behavior:
+                    enum:
+                    - ALWAYS
+                    - OOM_ONLY
+                    - NEVER
+                    type: string
+                    description: 'Which failures are retried: any (the default), running out of memory, or none.'
+                  doubleMemory:
+                    description: Each retry has twice the memory, up to the chart's cap, 30Gi.
+                    type: boolean
                 type: object
                 description: For actions that have none.
+              notificationsConfig:
+                properties:
+                  sendOnSuccessful:
+                    description: Tell of a run that succeeded.
+                    type: boolean
+                  sendOnFailed:
+                    description: 'Tell of a run that failed. Default: true.'
+                    type: boolean
+                  notificationEmailAddresses:
+                    description: Whom to write to, through the chart's SMTP server.
+                    items:
+                      maxLength: 254
+                      pattern: ^[-A-Za-z0-9.!#$%&'*+/=?^_`{|}~]+@[-A-Za-z0-9.]+$
+                      type: string
+                    maxItems: 50
+                    type: array
+                  webhooks:
+                    description: Where to post.
+                    items:
+                      properties:
+                        url:
+                          maxLength: 2048
+                          pattern: ^https?://[-A-Za-z0-9._]+(:[0-9]+)?(/[!-~]*)?$
+                          type: string
+                          description: Where to post. The chart's `allowedHosts` must have its host.
+                        urlKey:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: 'For a URL that is a credential: the key of the Secret `headrace-notifications` that holds it.'
+                        format:
+                          description: '`JSON` (the default) is the run''s outcome, and `SLACK` a message for an incoming webhook.'
+                          enum:
+                          - JSON
+                          - SLACK
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of url, urlKey
+                        rule: '(has(self.url) ? 1 : 0) + (has(self.urlKey) ? 1 : 0) == 1'
+                    maxItems: 10
+                    type: array
+                type: object
+                description: Whom to tell when the run ends.
               args:
                 description: Arguments for every action, passed as a task's are.
                 maxProperties: 256
@@ -4466,8 +4788,9 @@ spec:
                     enum:
                     - TASK_CONFIG
                     - RUN_REQUEST
+                    - FILE
                     type: string
-                    description: '`TASK_CONFIG` for the task''s own trigger, `RUN_REQUEST` for a request.'
+                    description: '`TASK_CONFIG` for the task''s own trigger, `RUN_REQUEST` for a request, `FILE` for a pipeline''s file.'
                   time:
                     description: The slot, or when the run was asked for.
                     format: date-time
@@ -4481,7 +4804,87 @@ spec:
                 - trigger
                 - time
                 type: object
-                description: Why a task made this invocation.
+                description: Why a task or a pipeline made this invocation.
+              file:
+                properties:
+                  pipeline:
+                    description: The pipeline's name.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  uri:
+                    description: The file.
+                    maxLength: 2048
+                    type: string
+                  version:
+                    description: Its version key.
+                    maxLength: 2048
+                    type: string
+                  round:
+                    description: How often this version has been reprocessed.
+                    minimum: 0
+                    type: integer
+                  inputFile:
+                    description: '`workflow.inputFile` in expressions.'
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  config:
+                    description: '`config` in expressions.'
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  constants:
+                    description: '`constants` in expressions.'
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  secrets:
+                    description: Where the secret parameters are.
+                    maxProperties: 100
+                    type: object
+                    additionalProperties:
+                      properties:
+                        name:
+                          description: The name of an object in the same namespace.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        optional:
+                          type: boolean
+                          description: Start the pod even if it is missing.
+                        key:
+                          description: The key to read.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      - key
+                      type: object
+                  protocolSlug:
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                    description: The Protocol's slug.
+                  protocolVersion:
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                    description: Its version.
+                  protocolName:
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                    description: Its name.
+                  protocolDescription:
+                    maxLength: 4096
+                    type: string
+                    description: Its description.
+                required:
+                - pipeline
+                - uri
+                - version
+                - inputFile
+                type: object
+                description: What a pipeline made it for.
               restartOf:
                 properties:
                   name:
@@ -4635,6 +5038,12 @@ spec:
                     output:
                       description: The JSON that it wrote to `HEADRACE_OUTPUT`, up to 3 KB.
                       x-kubernetes-preserve-unknown-fields: true
+                    input:
+                      description: 'In a pipeline: the latest attempt''s input, if it has up to 3 KB.'
+                      x-kubernetes-preserve-unknown-fields: true
+                    memory:
+                      type: string
+                      description: The memory of the latest attempt's main container.
                     outputUri:
                       type: string
                       description: Where a larger output is.
@@ -4815,6 +5224,40 @@ spec:
                                 description: When it ended.
                             type: object
                             description: When it ran.
+                          retryCount:
+                            description: The retries before it.
+                            type: integer
+                          memory:
+                            type: string
+                            description: Its main container's memory.
+                          output:
+                            description: 'A script''s error, as `{type: error, result: {message}}`.'
+                            x-kubernetes-preserve-unknown-fields: true
+                          events:
+                            description: Its last events.
+                            items:
+                              properties:
+                                at:
+                                  description: When it happened.
+                                  format: date-time
+                                  type: string
+                                status:
+                                  description: What happened, in one word.
+                                  type: string
+                                message:
+                                  description: What happened.
+                                  maxLength: 1500
+                                  type: string
+                              required:
+                              - at
+                              - status
+                              - message
+                              type: object
+                            maxItems: 20
+                            type: array
+                          logUrl:
+                            type: string
+                            description: The server's route to its log.
                         required:
                         - jobId
                         - outcome
@@ -4882,6 +5325,12 @@ spec:
                           output:
                             description: The JSON that it wrote to `HEADRACE_OUTPUT`, up to 3 KB.
                             x-kubernetes-preserve-unknown-fields: true
+                          input:
+                            description: 'In a pipeline: the latest attempt''s input, if it has up to 3 KB.'
+                            x-kubernetes-preserve-unknown-fields: true
+                          memory:
+                            type: string
+                            description: The memory of the latest attempt's main container.
                           outputUri:
                             type: string
                             description: Where a larger output is.
@@ -5062,6 +5511,40 @@ spec:
                                       description: When it ended.
                                   type: object
                                   description: When it ran.
+                                retryCount:
+                                  description: The retries before it.
+                                  type: integer
+                                memory:
+                                  type: string
+                                  description: Its main container's memory.
+                                output:
+                                  description: 'A script''s error, as `{type: error, result: {message}}`.'
+                                  x-kubernetes-preserve-unknown-fields: true
+                                events:
+                                  description: Its last events.
+                                  items:
+                                    properties:
+                                      at:
+                                        description: When it happened.
+                                        format: date-time
+                                        type: string
+                                      status:
+                                        description: What happened, in one word.
+                                        type: string
+                                      message:
+                                        description: What happened.
+                                        maxLength: 1500
+                                        type: string
+                                    required:
+                                    - at
+                                    - status
+                                    - message
+                                    type: object
+                                  maxItems: 20
+                                  type: array
+                                logUrl:
+                                  type: string
+                                  description: The server's route to its log.
                               required:
                               - jobId
                               - outcome

@@ -18,13 +18,13 @@ metadata:
   labels: {{- include "headrace.labels" $ | nindent 4 }}
 rules:
 - apiGroups: [headrace.dev]
-  resources: [laketasks]
+  resources: [laketasks, pipelines, protocols]
   verbs: [get, list, watch]
 - apiGroups: [headrace.dev]
   resources: [workflowinvocations]
   verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [headrace.dev]
-  resources: [laketasks/status, workflowinvocations/status]
+  resources: [laketasks/status, pipelines/status, protocols/status, workflowinvocations/status]
   verbs: [update]
 - apiGroups: [batch]
   resources: [jobs]
@@ -40,10 +40,10 @@ rules:
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get, create, delete]
-# To read a graph or a large output as the namespace.
+# To read storage as the namespace, and its webhooks' URLs.
 - apiGroups: [""]
   resources: [secrets]
-  resourceNames: [headrace-storage]
+  resourceNames: [headrace-storage, headrace-notifications]
   verbs: [get]
 - apiGroups: [""]
   resources: [serviceaccounts]

@@ -1,4 +1,4 @@
-{{- $settings := dict "watchNamespaces" .Values.watchNamespaces "run" (pick .Values "defaults" "caps") "allowedHosts" .Values.allowedHosts "retentionDays" .Values.store.retentionDays }}
+{{- $settings := dict "watchNamespaces" .Values.watchNamespaces "run" (pick .Values "defaults" "caps") "allowedHosts" .Values.allowedHosts "smtp" .Values.smtp "retentionDays" .Values.store.retentionDays }}
 {{- $claimed := and .Values.store.volume.enabled (not .Values.store.postgresqlSecret) }}
 {{- if $claimed }}
 apiVersion: v1
@@ -82,6 +82,13 @@ spec:
           {{- else }}
           value: sqlite:////data/headrace.db
           {{- end }}
+        {{- if .Values.smtp.secret }}
+        {{- range list "username" "password" }}
+        - name: HEADRACE_SMTP_{{ upper . }}
+          valueFrom:
+            secretKeyRef: {name: {{ quote $.Values.smtp.secret }}, key: {{ . }}}
+        {{- end }}
+        {{- end }}
         - name: SQLITE_TMPDIR
           value: /data
         volumeMounts:

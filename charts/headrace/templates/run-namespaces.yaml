@@ -25,7 +25,7 @@ subjects:
   name: headrace-runner
   namespace: {{ quote . }}
 {{- $namespace := . }}
-{{- range list "headrace-viewer" "headrace-log-viewer" }}
+{{- range list "headrace-viewer" "headrace-log-viewer" "headrace-file-sender" }}
 ---
 apiVersion: v1
 kind: ServiceAccount

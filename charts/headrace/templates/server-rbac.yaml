@@ -20,7 +20,7 @@ rules:
 - apiGroups: [""]
   resources: [services/proxy]
   resourceNames: ["{{ $name }}:http"]
-  verbs: [get]
+  verbs: [get, create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

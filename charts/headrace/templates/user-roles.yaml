@@ -14,7 +14,7 @@ metadata:
     {{- end }}
 rules:
 - apiGroups: [headrace.dev]
-  resources: [laketasks, workflowinvocations]
+  resources: [laketasks, pipelines, protocols, workflowinvocations]
   {{- if hasSuffix "viewer" $role }}
   verbs: [get, list, watch]
   {{- else if eq $role "runner" }}
@@ -29,14 +29,30 @@ rules:
 # For users with a client certificate, who borrow a token with no more rights than their own.
 - apiGroups: [""]
   resources: [serviceaccounts/token]
-  resourceNames: [headrace-viewer{{ if ne $role "viewer" }}, headrace-log-viewer{{ end }}]
+  resourceNames: [headrace-viewer{{ if ne $role "viewer" }}, headrace-log-viewer{{ end }}{{ if not (hasSuffix "viewer" $role) }}, headrace-file-sender{{ end }}]
   verbs: [create]
 {{- if ne $role "viewer" }}
 - apiGroups: [""]
   resources: [pods, pods/log]
   verbs: [get, list]
 {{- end }}
+{{- if not (hasSuffix "viewer" $role) }}
+- apiGroups: [headrace.dev]
+  resources: [pipelines/files]
+  verbs: [create]
 {{- end }}
+{{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: headrace-file-sender
+  labels: {{- include "headrace.labels" . | nindent 4 }}
+rules:
+# Headrace's server asks for this right, to announce or reprocess files.
+- apiGroups: [headrace.dev]
+  resources: [pipelines/files]
+  verbs: [create]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -50,7 +66,7 @@ spec:
     - apiGroups: [headrace.dev]
       apiVersions: ["*"]
       operations: [UPDATE]
-      resources: [laketasks, workflowinvocations]
+      resources: [laketasks, pipelines, protocols, workflowinvocations]
   matchConditions:
   - name: may-run-but-not-edit
     expression: >-

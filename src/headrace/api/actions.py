@@ -152,8 +152,8 @@ class Script(Program):
     uri: Uri
     """A `.py` file, or an archive of modules. pip installs an archive's `requirements.txt`."""
     function: Annotated[str, StringConstraints(pattern=FUNCTION, max_length=512)] | None = None
-    """The `MODULE.FUNCTION` to call with `(input, context)`. Default: `main` in the file, or `main.main` in an
-    archive."""
+    """The `MODULE.FUNCTION` to call with `(input, context)`. Default: `main` in the file, or `main.main`
+    in an archive."""
     image: Image | None = None
     """An image with Python 3.11. Default: the chart's runner image."""
     requirements: list[Line] = Field([], max_length=100)

@@ -7,6 +7,8 @@ from pydantic import BaseModel
 
 from headrace.api.base import GROUP, Json, Model
 from headrace.api.invocation import WorkflowInvocation
+from headrace.api.pipeline import Pipeline
+from headrace.api.protocol import Protocol
 from headrace.api.task import LakeTask
 
 _LATEST = ".status.executionStatus.latestJob"
@@ -59,6 +61,32 @@ DEFINITIONS = (
             Column("Failed", ".status.counts.failed", "integer"),
             Column("Started", ".status.invocationTiming.startTime", "date"),
             Column("Ended", ".status.invocationTiming.endTime", "date"),
+            Column("Age", ".metadata.creationTimestamp", "date"),
+            Column("Message", ".status.message"),
+        ),
+    ),
+    Definition(
+        Pipeline,
+        "hpl",
+        (
+            Column("State", ".status.state"),
+            Column("Backlog", ".status.backlog", "integer"),
+            Column("Running", ".status.counts.running", "integer"),
+            Column("Succeeded", ".status.counts.succeeded", "integer"),
+            Column("Failed", ".status.counts.failed", "integer"),
+            Column("Polled", ".status.lastPollTime", "date"),
+            Column("File", ".status.lastFile.uri", wide=True),
+            Column("Invocation", ".status.latestInvocation.name", wide=True),
+            Column("Age", ".metadata.creationTimestamp", "date"),
+            Column("Message", ".status.message"),
+        ),
+    ),
+    Definition(
+        Protocol,
+        "hpr",
+        (
+            Column("Slug", ".spec.slug"),
+            Column("Version", ".spec.version"),
             Column("Age", ".metadata.creationTimestamp", "date"),
             Column("Message", ".status.message"),
         ),

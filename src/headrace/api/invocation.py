@@ -3,12 +3,13 @@
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from headrace.api.base import Model, Rule, Status
 from headrace.api.meta import Message, Metadata, ResourceStatus
+from headrace.api.pod import KeyReference
 from headrace.api.progress import ActionStatus, Timing
-from headrace.api.scalars import Line, Name, Opaque, Time
+from headrace.api.scalars import Count, Line, Name, Opaque, Prose, Time, VariableName
 from headrace.api.target import Target
 from headrace.api.workflow import Workflow
 
@@ -32,11 +33,12 @@ class InvocationState(StrEnum):
 class Trigger(StrEnum):
     TASK_CONFIG = "TASK_CONFIG"
     RUN_REQUEST = "RUN_REQUEST"
+    FILE = "FILE"
 
 
 class Cause(Model):
     trigger: Trigger
-    """`TASK_CONFIG` for the task's own trigger, `RUN_REQUEST` for a request."""
+    """`TASK_CONFIG` for the task's own trigger, `RUN_REQUEST` for a request, `FILE` for a pipeline's file."""
     time: Time
     """The slot, or when the run was asked for."""
     request_id: Line | None = None
@@ -50,11 +52,40 @@ class Predecessor(Model):
     """Its UID. Default: the latest invocation of that name."""
 
 
+class FileRun(Model):
+    pipeline: Name
+    """The pipeline's name."""
+    uri: Annotated[str, StringConstraints(max_length=2048)]
+    """The file."""
+    version: Annotated[str, StringConstraints(max_length=2048)]
+    """Its version key."""
+    round: Count = 0
+    """How often this version has been reprocessed."""
+    input_file: Opaque
+    """`workflow.inputFile` in expressions."""
+    config: Opaque = {}
+    """`config` in expressions."""
+    constants: Opaque = {}
+    """`constants` in expressions."""
+    secrets: dict[VariableName, KeyReference] = Field({}, max_length=100)
+    """Where the secret parameters are."""
+    protocol_slug: Line | None = None
+    """The Protocol's slug."""
+    protocol_version: Line | None = None
+    """Its version."""
+    protocol_name: Line | None = None
+    """Its name."""
+    protocol_description: Prose | None = None
+    """Its description."""
+
+
 class InvocationSpec(Workflow):
     rules = (*Workflow.rules, Rule("an invocation's spec never changes; create a new one", "self == oldSelf"))
 
     cause: Cause | None = None
-    """Why a task made this invocation."""
+    """Why a task or a pipeline made this invocation."""
+    file: FileRun | None = None
+    """What a pipeline made it for."""
     restart_of: Predecessor | None = None
     """Take over what succeeded in an earlier invocation, as `headrace retry` does."""
 

@@ -9,6 +9,8 @@ from headrace.api.base import GROUP, Json, Model, Status
 from headrace.api.scalars import Labels, Name, ShortName, Time
 
 TASK_LABEL = f"{GROUP}/task"
+PIPELINE_LABEL = f"{GROUP}/pipeline"
+OWNER_LABELS = {TASK_LABEL, PIPELINE_LABEL}
 INVOCATION_LABEL = f"{GROUP}/invocation"
 ACTION_LABEL = f"{GROUP}/action"
 ATTEMPT_LABEL = f"{GROUP}/attempt"
@@ -17,6 +19,7 @@ NETWORK_TAG_PREFIX = f"net.{GROUP}/"
 INVOCATION_ANNOTATION = f"{GROUP}/invocation"  # the whole name, which may not fit in the label
 UNIT_ANNOTATION = f"{GROUP}/unit"  # on Jobs and pods: POSITION/ITEM/ATTEMPT
 PARTS_ANNOTATION = f"{GROUP}/parts"  # on the first of the ConfigMaps that share one graph
+SETTLED_ANNOTATION = f"{GROUP}/settled"  # on an invocation whose outcome is in the ledger
 RUN_ANNOTATION = f"{GROUP}/run"
 CANCEL_ANNOTATION = f"{GROUP}/cancel"
 
@@ -25,6 +28,7 @@ TOKEN_HEADER = "X-Headrace-Authorization"
 
 DEFAULT_ACCOUNT = "headrace-runner"
 STORAGE_SECRET = "headrace-storage"
+NOTIFICATIONS_SECRET = "headrace-notifications"
 
 MAX_EVENTS = 20
 MAX_MESSAGE = 1500
@@ -41,6 +45,7 @@ class Metadata(Model):
     uid: str = ""
     generation: int = 1
     creation_timestamp: Time = datetime.fromtimestamp(0, UTC)
+    owner_references: list[Json] = []
     managed_fields: list[Json] = []
 
 

@@ -167,3 +167,11 @@ class Pipeline(Model):
     """Which files, and what to run."""
     status: PipelineStatus = PipelineStatus()
     """Its sources, backlog and latest run."""
+
+
+class ReprocessRequest(Model):
+    files: Literal["unprocessed", "failed", "all"] = "unprocessed"
+    since: Time | None = None
+    until: Time | None = None
+    key: Line | None = None
+    dry_run: Flag = False

@@ -82,6 +82,16 @@ class SupersededAttempt(Status):
     """The cause."""
     invocation_timing: Timing
     """When it ran."""
+    retry_count: int = 0
+    """The retries before it."""
+    memory: str | None = None
+    """Its main container's memory."""
+    output: Value = None
+    """A script's error, as `{type: error, result: {message}}`."""
+    events: list[Event] = Field([], max_length=MAX_EVENTS)
+    """Its last events."""
+    log_url: str | None = None
+    """The server's route to its log."""
 
 
 class Resolved(Status):
@@ -108,6 +118,10 @@ class UnitStatus(Status):
     """Why it was skipped. Only `CONDITION_FALSE` lets its dependents run."""
     output: Value = None
     """The JSON that it wrote to `HEADRACE_OUTPUT`, up to 3 KB."""
+    input: Value = None
+    """In a pipeline: the latest attempt's input, if it has up to 3 KB."""
+    memory: str | None = None
+    """The memory of the latest attempt's main container."""
     output_uri: str | None = None
     """Where a larger output is."""
     output_digest: str | None = None

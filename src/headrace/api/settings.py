@@ -1,12 +1,12 @@
 """The operator's configuration, which the chart fills from its values."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, StrictInt
 
 from headrace.api.base import Model
 from headrace.api.pod import PodTemplate
-from headrace.api.scalars import Count, Duration, Image, Line, ProcessText, ShortName, StorageUri
+from headrace.api.scalars import Count, Duration, Image, Line, ProcessText, Quantity, ShortName, StorageUri
 
 
 class SparkDefaults(Model):
@@ -44,6 +44,10 @@ class Caps(Model):
     """Higher executor counts are lowered to this."""
     max_concurrent_actions: Annotated[StrictInt, Field(ge=1)] = 500
     """A higher `concurrentActionsLimit` is lowered to this."""
+    max_pipeline_runs: Annotated[StrictInt, Field(ge=1)] = 100
+    """How many invocations of all pipelines together run at once."""
+    max_retry_memory: Quantity = "30Gi"
+    """Retries double memory up to this."""
     max_timeout: Duration = "30d"
     """Longer timeouts are lowered to this."""
 
@@ -57,11 +61,21 @@ class RunSettings(Model):
     caps: Caps = Caps()
 
 
+class Smtp(Model):
+    host: str = ""
+    port: Annotated[StrictInt, Field(ge=1, le=65535)] = 587
+    tls: Literal["STARTTLS", "TLS", "NONE"] = "STARTTLS"
+    sender: Line = Field("headrace@localhost", alias="from")
+    allowed_recipients: list[Line] = ["*"]
+    secret: str = ""
+
+
 class Settings(Model):
     run: RunSettings
     watch_namespaces: list[ShortName] = []
     allowed_hosts: list[Line] = []
     """Patterns of the hosts that a namespace may make the operator call."""
+    smtp: Smtp = Smtp()
     retention_days: Annotated[StrictInt, Field(ge=1, le=36500)] = 90
     port: int = 8080
     address: str = "0.0.0.0"

@@ -14,6 +14,7 @@ from headrace.api.target import Target
 from headrace.cli.documents import as_list, print_objects
 from headrace.cli.lookup import invocations_named, latest_named, oldest_first, server_for, state_of
 from headrace.cli.options import connected, output_option
+from headrace.core.workflow_view import workflow_view
 from headrace.kube.resources import INVOCATIONS
 
 if TYPE_CHECKING:
@@ -52,13 +53,18 @@ def _invocation_row(invocation: Json) -> Sequence[str]:
 
 @click.command()
 @click.argument("name")
+@click.option(
+    "--view", type=click.Choice(["actions", "workflow"]), help="workflow: TetraScience's workflow object."
+)
 @output_option()
 @connected
-async def query(client: Client, name: str, output: str | None) -> None:
+async def query(client: Client, name: str, view: str | None, output: str | None) -> None:
     """List the actions of an invocation, or of a task's latest run."""
     invocation = await latest_named(client, name)
     actions = [it async for it in server_for(client).actions(invocation["metadata"]["name"])]
-    if output:
+    if view == "workflow":
+        print_objects([workflow_view(invocation, actions)], output or "json")
+    elif output:
         print_objects([{"workflowInvocationActions": actions}], output)
     else:
         _print_table(("ACTION", "STATE", "STARTED", "ENDED", "MESSAGE"), map(_action_row, actions))

@@ -9,27 +9,31 @@ import click
 
 from headrace.api.base import Json
 from headrace.api.invocation import InvocationState
-from headrace.api.meta import TASK_LABEL
+from headrace.api.meta import PIPELINE_LABEL, TASK_LABEL
 from headrace.cli.options import BadInput
 from headrace.core.names import label_value
-from headrace.kube.resources import INVOCATIONS, TASKS, Resource
+from headrace.kube.resources import INVOCATIONS, PIPELINES, TASKS, Resource
 
 if TYPE_CHECKING:
     from headrace.cli.server import Server
     from headrace.kube.client import Client
 
-_TASK_WORDS = ("task", "tasks", "laketask", "laketasks", "lt")
-_INVOCATION_WORDS = ("invocation", "invocations", "workflowinvocation", "workflowinvocations", "wfi")
+OWNERS = {TASKS: TASK_LABEL, PIPELINES: PIPELINE_LABEL}
+_KINDS = {
+    word: resource
+    for resource, words in ((TASKS, "task lt"), (INVOCATIONS, "invocation wfi"), (PIPELINES, "hpl"))
+    for stem in (*words.split(), resource.kind.lower())
+    for word in (stem, f"{stem}s")
+}
 
 
 def _split(name: str) -> tuple[Resource | None, str]:
-    """`task/NAME` and `invocation/NAME`, as kubectl prints them too."""
+    """`task/NAME`, `pipeline/NAME` and `invocation/NAME`, as kubectl prints them too."""
     kind, _, bare = name.rpartition("/")
-    kinds = dict.fromkeys(_TASK_WORDS, TASKS) | dict.fromkeys(_INVOCATION_WORDS, INVOCATIONS)
     word = kind.lower().partition(".")[0]
-    if not bare or (kind and word not in kinds):
-        raise BadInput(f"{name!r} is not NAME, task/NAME or invocation/NAME")
-    return kinds.get(word), bare
+    if not bare or (kind and word not in _KINDS):
+        raise BadInput(f"{name!r} is not NAME, task/NAME, pipeline/NAME or invocation/NAME")
+    return _KINDS.get(word), bare
 
 
 async def require(client: Client, resource: Resource, name: str) -> Json:
@@ -40,14 +44,15 @@ async def require(client: Client, resource: Resource, name: str) -> Json:
 
 
 async def invocations_named(client: Client, name: str) -> list[Json]:
-    """The invocation of that name, or else the runs of that task, oldest first."""
+    """The invocation of that name, or else the runs of that task or pipeline, oldest first."""
     kind, bare = _split(name)
-    if kind != TASKS and (invocation := await client.get(INVOCATIONS, client.namespace, bare)):
+    if kind not in OWNERS and (invocation := await client.get(INVOCATIONS, client.namespace, bare)):
         return [invocation]
-    if kind == INVOCATIONS or not await client.get(TASKS, client.namespace, bare):
-        raise BadInput(f"there is no task or invocation {name} in the namespace {client.namespace}")
-    selector = f"{TASK_LABEL}={label_value(bare)}"
-    return oldest_first(await client.list(INVOCATIONS, client.namespace, labelSelector=selector))
+    for owner, label in OWNERS.items():
+        if kind in (None, owner) and await client.get(owner, client.namespace, bare):
+            selector = f"{label}={label_value(bare)}"
+            return oldest_first(await client.list(INVOCATIONS, client.namespace, labelSelector=selector))
+    raise BadInput(f"there is no task, pipeline or invocation {name} in the namespace {client.namespace}")
 
 
 @cache
@@ -69,7 +74,7 @@ async def latest_named(client: Client, name: str) -> Json:
         absent = error
     (kind, bare), server = _split(name), server_for(client)
     try:
-        if kind != TASKS and (stored := await server.invocation(bare)):
+        if kind not in OWNERS and (stored := await server.invocation(bare)):
             return stored
         if kind != INVOCATIONS and (summary := await anext(server.history(bare), None)):
             return await server.invocation(summary["metadata"]["name"]) or summary

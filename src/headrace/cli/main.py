@@ -3,7 +3,7 @@
 import click
 
 from headrace import __version__
-from headrace.cli import dev, init, logs, looking, offline, plan, runs
+from headrace.cli import dev, init, logs, looking, offline, pipelines, plan, runs
 from headrace.cli.options import cluster_options
 
 
@@ -17,6 +17,8 @@ from headrace.cli.options import cluster_options
         offline.import_,
         offline.schedule,
         offline.validate,
+        pipelines.match,
+        pipelines.reprocess,
         plan.plan,
         runs.cancel,
         runs.retry,

@@ -13,7 +13,7 @@ from headrace.api.workflow import GraphDocument, Workflow
 from headrace.cli.documents import read_bytes, read_documents
 from headrace.cli.options import BadInput
 from headrace.core.documents import Unreadable
-from headrace.core.manifests import KINDS, named
+from headrace.core.manifests import named
 
 
 @click.command()
@@ -26,7 +26,7 @@ def plan(file: str, graph: str | None) -> None:
 
     try:
         documents = read_documents(file)
-        ours = [named(it) for it in documents if str(it.get("kind")) in KINDS]
+        ours = [named(it) for it in documents if str(it.get("kind")) in ("LakeTask", "WorkflowInvocation")]
         if len(ours) != 1:
             raise Unreadable(f"expected one WorkflowInvocation or LakeTask, but found {len(ours)}")
         if ours[0]["kind"] == "LakeTask":

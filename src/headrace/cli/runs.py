@@ -17,7 +17,15 @@ from headrace.api.meta import CANCEL_ANNOTATION, RUN_ANNOTATION, Metadata
 from headrace.api.problems import Invalid, parse
 from headrace.api.task import LakeTask
 from headrace.cli.documents import print_objects
-from headrace.cli.lookup import invocations_named, is_finished, latest_named, require, server_for, state_of
+from headrace.cli.lookup import (
+    OWNERS,
+    invocations_named,
+    is_finished,
+    latest_named,
+    require,
+    server_for,
+    state_of,
+)
 from headrace.cli.options import BadInput, connected, output_option
 from headrace.core import names
 from headrace.core.runs import id_of_request, read_request
@@ -182,17 +190,22 @@ async def retry(client: Client, name: str, wait: bool, output: str | None) -> No
     while later := await _successor(client, old):
         old = later
     if is_finished(old) and state_of(old) != "SUCCEEDED":
-        owner = controller_of(old)
-        task = (
-            owner and owner["kind"] == TASKS.kind and await client.get(TASKS, client.namespace, owner["name"])
+        new = await client.ensure(
+            INVOCATIONS, restart_of(old, await _living_owners(client, old), datetime.now(UTC))
         )
-        owners = [owner] if owner and task and task["metadata"]["uid"] == owner["uid"] else []
-        new = await client.ensure(INVOCATIONS, restart_of(old, owners, datetime.now(UTC)))
     elif not is_finished(old) and "restartOf" in old["spec"]:
         new = old  # someone has just retried it
     else:
         raise click.ClickException(f"{old['metadata']['name']} is {state_of(old)}; there is nothing to retry")
     await _show(client, new, wait, output)
+
+
+async def _living_owners(client: Client, invocation: Json) -> list[Json]:
+    """With an owner that is gone, the new run would be collected at once."""
+    reference = controller_of(invocation) or {}
+    resource = next((it for it in OWNERS if it.kind == reference.get("kind")), None)
+    owner = resource and await client.get(resource, client.namespace, reference["name"])
+    return [reference] if owner and owner["metadata"]["uid"] == reference["uid"] else []
 
 
 async def _successor(client: Client, invocation: Json) -> Json | None:

@@ -12,7 +12,7 @@ from headrace.api.base import Json
 from headrace.api.meta import SERVICE_ANNOTATION, TOKEN_HEADER
 from headrace.cli.options import BadInput
 from headrace.kube.client import ApiError, Client, refusal
-from headrace.kube.namespace import LOG_VIEWER, VIEWER
+from headrace.kube.namespace import FILE_SENDER, LOG_VIEWER, VIEWER
 from headrace.kube.resources import CLUSTER_ROLES, SERVICES
 
 
@@ -35,7 +35,7 @@ class Server:
         return await self._json(f"{self._root}/invocations/{invocation}/action", name=name)
 
     async def log(self, job: str) -> bytes:
-        return await self._get(f"{self._root}/jobs/{job}/log", LOG_VIEWER, {})
+        return await self._call(f"{self._root}/jobs/{job}/log", LOG_VIEWER, {})
 
     def history(self, task: str | None) -> AsyncIterator[Json]:
         """Newest first."""
@@ -45,27 +45,37 @@ class Server:
         project = f"/v1/projects/{self._client.namespace}/locations/-/repositories/-"
         return self._items(f"{project}/workflowInvocations/{invocation}:query", "workflowInvocationActions")
 
-    async def _items(self, path: str, field: str, **query: str) -> AsyncIterator[Json]:
+    def reprocess(self, pipeline: str, request: Json) -> AsyncIterator[Json]:
+        return self._items(f"{self._root}/pipelines/{pipeline}:reprocess", "files", request)
+
+    async def _items(
+        self, path: str, field: str, body: Json | None = None, /, **query: str
+    ) -> AsyncIterator[Json]:
         token: str | None = ""
         while token is not None:
-            page = await self._json(path, pageSize="1000", pageToken=token, **query)
+            parameters = query | {"pageSize": "1000", "pageToken": token}
+            page = json.loads(
+                await self._call(path, VIEWER if body is None else FILE_SENDER, parameters, body)
+            )
             for item in page[field]:
                 yield item
             token = page.get("nextPageToken")
 
     async def _json(self, path: str, **query: str) -> Json:
-        result: Json = json.loads(await self._get(path, VIEWER, query))
+        result: Json = json.loads(await self._call(path, VIEWER, query))
         return result
 
-    async def _get(self, path: str, account: str, query: dict[str, str]) -> bytes:
+    async def _call(self, path: str, account: str, query: dict[str, str], body: Json | None = None) -> bytes:
         bearer = f"Bearer {await self._token(account)}"
         if not (url := os.environ.get("HEADRACE_URL")):
-            chunks = self._client.stream(await self._proxy() + path, {TOKEN_HEADER: bearer}, **query)
+            chunks = self._client.stream(await self._proxy() + path, {TOKEN_HEADER: bearer}, body, **query)
             return b"".join([chunk async for chunk in chunks])
         try:
             async with (
                 aiohttp.ClientSession(headers={"Authorization": bearer}) as session,
-                session.get(url.rstrip("/") + path, params=query) as response,
+                session.request(
+                    "GET" if body is None else "POST", url.rstrip("/") + path, params=query, json=body
+                ) as response,
             ):
                 if not response.ok:
                     raise await refusal(response)

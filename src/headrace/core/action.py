@@ -1,5 +1,6 @@
 """One action's, or one item's, way from its first attempt to its outcome."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -19,7 +20,7 @@ from headrace.api.progress import (
     UnitStatus,
 )
 from headrace.api.scalars import parse_duration
-from headrace.core import attempts, retry
+from headrace.core import attempts, memory, retry
 from headrace.core.attempts import Ended, Evidence, Live
 from headrace.core.reporting import clip, record
 from headrace.core.resolve import Resolution
@@ -28,6 +29,7 @@ from headrace.runners.output import encode, parse_output
 from headrace.runners.report import Report
 
 _TERMINATION_MESSAGE_BYTES = 4096
+_ATTEMPT_EVENTS = 3
 _FINAL_STATES = {Outcome.SUCCEEDED: ActionState.SUCCEEDED, Outcome.CANCELLED: ActionState.CANCELLED}
 
 
@@ -95,6 +97,7 @@ class Progress:
             status.resolved = self.resolution.summary
             for change in self.resolution.lowered:
                 self._note("Capped", f"The chart's caps lowered {change}")
+        status.memory = memory.memory_of(memory.for_attempt(self.resolution, status.retry_count).pod)
         status.state, status.job_id = ActionState.RUNNING, job["name"]
         status.attempt = Attempt(job_uid=job["uid"], start_time=started)
         status.invocation_timing = status.invocation_timing or Timing(start_time=started)
@@ -181,6 +184,11 @@ class Progress:
             outcome=ended.outcome,
             message=clip(ended.message),
             invocation_timing=Timing(start_time=attempt.start_time, end_time=self._end_time(ended)),
+            retry_count=status.retry_count,
+            memory=status.memory,
+            output=self._error_output(ended.message),
+            events=[it for it in status.events if it.at >= attempt.start_time][-_ATTEMPT_EVENTS:],
+            log_url=f"/v1/namespaces/{self.resolution.invocation.metadata.namespace}/jobs/{status.job_id}/log",
         )
         status.superseded_attempts = [*status.superseded_attempts, earlier][-MAX_SUPERSEDED:]
         if ended.outcome == Outcome.DISRUPTED:
@@ -201,10 +209,16 @@ class Progress:
         status.state = _FINAL_STATES.get(ended.outcome, ActionState.FAILED)
         status.outcome = ended.outcome
         status.failure_reason = clip(message, MAX_REASON) if status.state == ActionState.FAILED else None
+        if status.state == ActionState.FAILED:
+            status.output = self._error_output(message)
         end = self._end_time(ended)
         start = (status.invocation_timing or Timing()).start_time or end
         status.invocation_timing = Timing(start_time=start, end_time=max(start, end))
         self._note(ended.outcome, message or ended.outcome)
+
+    def _error_output(self, message: str) -> Any:
+        cause = re.sub(r" \(exit code 1\)$", "", clip(message))
+        return {"type": "error", "result": {"message": cause}} if self.resolution.action.script else None
 
     def _end_time(self, ended: Ended) -> datetime:
         return ended.at or self.now.replace(microsecond=0)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from typing import Any
 
@@ -13,10 +13,21 @@ MAX_LENGTH = 4096
 MAX_DEPTH = 32
 MAX_RESULT_BYTES = 4 * 2**20
 
-_VARIABLES = ("actions", "steps", "args", "workflow")
+_VARIABLES = ("actions", "steps", "args", "workflow", "config", "constants")
 _ITEM_VARIABLES = ("item", "index")
 _STRING = r"""[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _BRACKET = re.compile(rf"{_STRING}|[()]", re.DOTALL)
+_FUNCTIONS: dict[str, Callable[[list[Any]], Any]] = {
+    "and": all,
+    "or": any,
+    "not": lambda values: not _only(values),
+    "coalesce": lambda values: next((it for it in values if it is not None), None),
+    "isNull": lambda values: _only(values) is None,
+    "isString": lambda values: isinstance(_only(values), str),
+    "isNumber": lambda values: type(_only(values)) in (int, float),
+    "isBoolean": lambda values: isinstance(_only(values), bool),
+}
+_CALL = re.compile(rf"{_STRING}|(?P<ours>(?<![\w.])(?:{'|'.join(_FUNCTIONS)})\s*\()|[()]", re.DOTALL)
 _REFERENCE = re.compile(
     rf"{_STRING}|(?<![\w.])(?P<use>actions|steps)\b\s*"
     rf"(?:\[\s*(?P<literal>{_STRING})\s*\]|\.\s*(?P<field>\w+)\b(?!\s*\())?",
@@ -63,12 +74,38 @@ def references(source: str) -> Iterator[str]:
             raise ExpressionError(f"name the action with a literal, as in {match['use']}['extract']")
 
 
+def _only(values: list[Any]) -> Any:
+    if len(values) != 1:
+        raise ExpressionError(f"expected one argument, not {len(values)}")
+    return values[0]
+
+
+def _with_lists(source: str) -> str:
+    """A CEL function has fixed types and a fixed number of arguments, so ours take one list."""
+    closers: list[str] = []
+
+    def rewritten(token: re.Match[str]) -> str:
+        if token[0].endswith("("):
+            closers.append("])" if token["ours"] else ")")
+            return token[0] + ("[" if token["ours"] else "")
+        return closers.pop() if token[0] == ")" and closers else token[0]
+
+    return _CALL.sub(rewritten, source)
+
+
 @cache
 def _environment(with_item: bool) -> Any:
     names = _VARIABLES + (_ITEM_VARIABLES if with_item else ())
     extensions = [ext_strings.ExtStrings(), ext_lists.ExtLists(), ext_math.ExtMath()]
     return cel.NewEnv(
-        variables=dict.fromkeys(names, cel.Type.DYN), extensions=[*extensions, ext_optional.ExtOptional()]
+        variables=dict.fromkeys(names, cel.Type.DYN),
+        extensions=[*extensions, ext_optional.ExtOptional()],
+        functions=[
+            cel.FunctionDecl(
+                name, [cel.Overload(f"{name}_list", cel.Type.DYN, [cel.Type.LIST], impl=function)]
+            )
+            for name, function in _FUNCTIONS.items()
+        ],
     )
 
 
@@ -77,7 +114,7 @@ def compiled(source: str, with_item: bool) -> Any:
     if len(source) > MAX_LENGTH:
         raise ExpressionError(f"an expression may have {MAX_LENGTH:,} characters")
     try:
-        return _environment(with_item).compile(source)
+        return _environment(with_item).compile(_with_lists(source))
     except (RuntimeError, TypeError) as error:
         detail = str(error).partition("\n")[0].removesuffix(" (in container '')")
         raise ExpressionError(re.sub(r"^.*?<input>:-?\d+:-?\d+: ", "", detail)) from None

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from headrace.api.actions import InfrastructureSpec, Notebook, Program, Spark
+from headrace.api.actions import InfrastructureSpec, Notebook, Program, Script, Spark
 from headrace.api.meta import ConfigMapAlias
 from headrace.api.runnable import Runnable
 from headrace.api.workflow import Action, Workflow
+from headrace.runners.archives import SUFFIXES
 from headrace.runners.plan import Role, Source
 
 _PACKAGE_SCHEMES = ("s3://", "gs://", "https://", "configmap://", "local://")
@@ -33,6 +34,11 @@ def program_files(program: Program) -> Iterator[File]:
                 yield File(field, Source(uri, Role.MAIN))
     elif isinstance(program, Notebook) and program.notebook:
         yield File("notebook", Source(program.notebook, Role.MAIN))
+    elif isinstance(program, Script):
+        is_archive = Source(program.uri, Role.MAIN).file_name.lower().endswith(SUFFIXES)
+        yield File("uri", Source(program.uri, Role.ARCHIVE if is_archive else Role.MAIN))
+        wheels = _listed("requirements", program.requirements, Role.PACKAGE)
+        yield from (file for file in wheels if is_uri(file.source.uri))
     yield from _listed("fileUris", program.file_uris, Role.FILE)
     yield from _listed("archiveUris", program.archive_uris, Role.ARCHIVE)
 

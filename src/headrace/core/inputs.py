@@ -38,6 +38,9 @@ def action_view(status: ActionStatus | None, output: Any) -> Json:
 def workflow_view(invocation: WorkflowInvocation, execution: Execution, node: Node) -> Json:
     """Only `finally` sees the outcome, so an expression gives the same result whenever it is evaluated."""
     view: Json = {"name": invocation.metadata.name, "namespace": invocation.metadata.namespace}
+    if run := invocation.spec.file:
+        view |= {"id": invocation.metadata.uid, "inputFile": run.input_file, "pipelineName": run.pipeline}
+        view |= {"protocolSlug": run.protocol_slug, "protocolVersion": run.protocol_version}
     if not node.final:
         return view | {"state": "RUNNING", "failures": []}
     failures = [

@@ -5,13 +5,18 @@ from typing import Any
 
 from headrace.api.base import GROUP, Json
 from headrace.api.invocation import WorkflowInvocation
+from headrace.api.pipeline import Pipeline
 from headrace.api.problems import Invalid, Problem, parse, quote
+from headrace.api.protocol import Protocol
 from headrace.api.task import LakeTask
+from headrace.core.protocols import check_pipeline, check_protocol
 from headrace.core.validation import check_invocation, check_task
 
 KINDS: dict[str, tuple[Any, Any]] = {
     "LakeTask": (LakeTask, check_task),
     "WorkflowInvocation": (WorkflowInvocation, check_invocation),
+    "Pipeline": (Pipeline, check_pipeline),
+    "Protocol": (Protocol, check_protocol),
 }
 
 
@@ -19,7 +24,9 @@ def is_ours(manifest: Json) -> bool:
     """Or meant to be: a slip in either field must not pass as some other tool's object."""
     kind, version = str(manifest.get("kind", "")).lower(), str(manifest.get("apiVersion", "")).lower()
     return (
-        not (kind and version) or version.startswith(GROUP.partition(".")[0]) or kind in map(str.lower, KINDS)
+        not (kind and version)
+        or version.startswith(GROUP.partition(".")[0])
+        or kind in ("laketask", "workflowinvocation")  # other tools have a Pipeline too
     )
 
 
@@ -34,7 +41,7 @@ def named(manifest: Json) -> Json:
 def check_manifest(manifest: Json) -> list[Problem]:
     """Every problem that can be found, not only those of the first stage."""
     if (kind := str(manifest.get("kind"))) not in KINDS:
-        return [Problem("kind", f"expected {' or '.join(KINDS)}, not {quote(manifest.get('kind'))}")]
+        return [Problem("kind", f"expected one of {', '.join(KINDS)}, not {quote(manifest.get('kind'))}")]
     model, check = KINDS[kind]
     manifest = named(manifest)
     try:

@@ -40,6 +40,11 @@ def requested_name(task: Metadata, request_id: str) -> str:
     return _name(task.name, f"run-{_digest(task.uid, 'request', request_id)}")
 
 
+def file_run_name(pipeline: Metadata, uri: str, version: str, round_: int) -> str:
+    """Twice the usual digest, since a pipeline may see millions of files."""
+    return _name(pipeline.name, "".join(_digest(half, pipeline.uid, uri, version, round_) for half in (1, 2)))
+
+
 def restart_name(name: str, uid: str) -> str:
     return _name(re.sub(r"-retry-[0-9a-f]{10}$", "", name), f"retry-{_digest(uid)}")
 

@@ -15,6 +15,7 @@ _WARNINGS = {
     "Skipped",
     "Refused",
     "DeadlineExceeded",
+    "NotSent",
 }
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from headrace.api.actions import Batch, Container, InfrastructureSpec, SparkProgram
+from headrace.api.actions import Batch, Container, InfrastructureSpec, Script, SparkProgram
 from headrace.api.base import Json, Model
 from headrace.api.invocation import WorkflowInvocation
 from headrace.api.meta import DEFAULT_ACCOUNT
@@ -48,8 +48,8 @@ def resolve(invocation: WorkflowInvocation, action: Action, settings: RunSetting
     infrastructure = layered(
         spec.infrastructure_spec, action.infrastructure_spec, program.infrastructure_spec
     )
-    own_image = program.image if isinstance(program, Container) else None
-    default_image = settings.runner_image if isinstance(program, Container) else settings.spark_image
+    own_image = program.image if isinstance(program, Container | Script) else None
+    default_image = settings.spark_image if isinstance(program, SparkProgram) else settings.runner_image
     timeout = action.timeout or defaults.timeout
     summary = Resolved(
         image=own_image or infrastructure.container_image.image or default_image,

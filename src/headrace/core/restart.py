@@ -5,7 +5,7 @@ from datetime import datetime
 
 from headrace.api.base import Json
 from headrace.api.invocation import Cause, Trigger
-from headrace.api.meta import TASK_LABEL
+from headrace.api.meta import OWNER_LABELS
 from headrace.api.progress import ActionState, ActionStatus, ItemStatus
 from headrace.core import names
 from headrace.core.graph import Graph
@@ -29,7 +29,7 @@ def restart_of(old: Json, owners: list[Json], now: datetime) -> Json:
         "metadata": {
             "name": name,
             "namespace": metadata["namespace"],
-            "labels": inheritable(labels) | {key: labels[key] for key in labels.keys() & {TASK_LABEL}},
+            "labels": inheritable(labels) | {key: labels[key] for key in labels.keys() & OWNER_LABELS},
             "ownerReferences": owners,
         },
         "spec": spec,

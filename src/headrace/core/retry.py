@@ -5,7 +5,7 @@ from datetime import timedelta
 from headrace.api.progress import Outcome, UnitStatus
 from headrace.api.scalars import parse_duration
 from headrace.api.settings import Defaults
-from headrace.api.workflow import Retry
+from headrace.api.workflow import Retry, RetryBehavior
 
 _LONGEST_BACKOFF = timedelta(minutes=10)
 
@@ -23,6 +23,7 @@ def delay_after(outcome: Outcome, status: UnitStatus, retry: Retry, defaults: De
         if status.disruption_count >= defaults.max_disruptions:
             return None
         return backoff(timedelta(seconds=1), status.disruption_count) - timedelta(seconds=1)
-    if status.retry_count >= retry.max_retries:
+    covered = {RetryBehavior.ALWAYS: True, RetryBehavior.OOM_ONLY: outcome == Outcome.OUT_OF_MEMORY}
+    if status.retry_count >= retry.max_retries or not covered.get(retry.behavior):
         return None
     return backoff(parse_duration(retry.backoff or defaults.retry_backoff), status.retry_count)

@@ -62,6 +62,7 @@ def workflow_of(task: LakeTask) -> Workflow:
             "args": workflow.args | execution.args,
             "service_account": workflow.service_account or execution.service_account,
             "pod_template": layered(spec.pod_template, workflow.pod_template),
+            "notifications_config": workflow.notifications_config or spec.notifications_config,
             "config_maps": [*spec.config_maps, *workflow.config_maps],
         }
     )

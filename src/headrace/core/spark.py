@@ -3,19 +3,15 @@
 import math
 import re
 from collections.abc import Mapping
-from decimal import Decimal
 
 from headrace.api.pod import PodTemplate
 from headrace.api.problems import quote
+from headrace.core.memory import amount, mebibytes, memory_of
 from headrace.core.resolve import Resolution
 
 _HADOOP_PREFIXES = ("core", "hdfs", "hive", "mapred", "yarn")
-_MIB = 2**20
+
 _HEAP_SHARE = 0.7  # of a pod's memory; the rest is for Python and the JVM's own needs
-_QUANTITY_UNITS = {
-    **{unit: Decimal(1000) ** power for power, unit in enumerate(["m", "", *"kMGTP"], -1)},
-    **{f"{letter}i": Decimal(1024) ** power for power, letter in enumerate("KMGTP", 1)},
-}
 SIZE = re.compile(r"(\d{1,9})([kmgt]?)b?", re.IGNORECASE)
 SIZE_PROPERTIES = ("spark.driver.memory", "spark.executor.memory")
 COUNT_PROPERTIES = (
@@ -149,17 +145,11 @@ def _sizes(driver: PodTemplate, executor: PodTemplate) -> dict[str, str]:
     requests, limits = executor.resources.requests, executor.resources.limits
     if cpu := requests.get("cpu") or limits.get("cpu"):
         sizes["spark.kubernetes.executor.request.cores"] = cpu
-        sizes["spark.executor.cores"] = str(max(1, math.ceil(_amount(cpu))))
+        sizes["spark.executor.cores"] = str(max(1, math.ceil(amount(cpu))))
     if "cpu" in limits:
         sizes["spark.kubernetes.executor.limit.cores"] = limits["cpu"]
     return sizes
 
 
 def _memory_mib(pod: PodTemplate) -> int | None:
-    memory = pod.resources.limits.get("memory") or pod.resources.requests.get("memory")
-    return int(_amount(memory) / _MIB) if memory else None
-
-
-def _amount(quantity: str) -> Decimal:
-    number = quantity.rstrip("mkKMGTPi")
-    return Decimal(number) * _QUANTITY_UNITS[quantity[len(number) :]]
+    return mebibytes(memory) if (memory := memory_of(pod)) else None

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
-from headrace.api.actions import Container, InfrastructureSpec, Notebook, Program, Spark, SparkProgram
+from headrace.api.actions import Container, InfrastructureSpec, Notebook, Program, Script, Spark, SparkProgram
 from headrace.api.base import GROUP
 from headrace.api.invocation import WorkflowInvocation
 from headrace.api.pod import PodTemplate
@@ -136,6 +136,8 @@ def _runnable(path: str, runnable: Runnable) -> Iterator[Problem]:
         yield from _spark(own, program)
     if isinstance(program, Container):
         yield from _container(own, program)
+    if isinstance(program, Script):
+        yield from _packages(f"{own}.requirements", program.requirements)
     if isinstance(program, Notebook) and program.contents:
         yield from _notebook(f"{own}.contents", program.contents)
 
@@ -187,6 +189,8 @@ def _files(path: str, program: Program) -> Iterator[Problem]:
             )
         if file.field == "pythonScriptFile" and not source.name.endswith(".py"):
             yield Problem(field, f"{quote(source.uri)} must be a .py file")
+        if file.field == "uri" and source.role == Role.MAIN and not source.name.endswith(".py"):
+            yield Problem(field, f"{quote(source.uri)} must be a .py file, or one of {', '.join(SUFFIXES)}")
         if source.role != Role.ARCHIVE and taken.setdefault(source.name, source.uri) != source.uri:
             yield Problem(field, f"has the same name as {quote(taken[source.name])}; rename it with URI#NAME")
 
@@ -205,11 +209,15 @@ def _infrastructure(path: str, infrastructure: InfrastructureSpec) -> Iterator[P
     software = infrastructure.container_image
     for file in files.software_files(infrastructure):
         yield from _source(f"{path}.{file.field}", file)
-    for index, package in enumerate(software.python_packages):
-        if not files.is_uri(package) and not re.match(r"[A-Za-z0-9][-\w.]*\s*($|[\[<>=!~@;])", package):
-            field = f"{path}.containerImage.pythonPackages[{index}]"
-            yield Problem(field, f"{quote(package)} is neither a URI nor a requirement such as tabulate==0.9")
+    yield from _packages(f"{path}.containerImage.pythonPackages", software.python_packages)
     yield from _properties(f"{path}.containerImage.properties", software.properties)
+
+
+def _packages(path: str, packages: list[str]) -> Iterator[Problem]:
+    for index, package in enumerate(packages):
+        if not files.is_uri(package) and not re.match(r"[A-Za-z0-9][-\w.]*\s*($|[\[<>=!~@;])", package):
+            message = f"{quote(package)} is neither a URI nor a requirement such as tabulate==0.9"
+            yield Problem(f"{path}[{index}]", message)
 
 
 def _properties(path: str, properties: Mapping[str, str]) -> Iterator[Problem]:

@@ -10,7 +10,7 @@ import yaml
 from headrace.api.base import Json
 from headrace.api.crds import DEFINITIONS, crd, structural_schema
 from headrace.api.scalars import IMAGE, QUANTITY, SHORT_NAME
-from headrace.api.settings import Caps, Defaults
+from headrace.api.settings import Caps, Defaults, Smtp
 from headrace.dev.images import TARGETS
 from headrace.dev.layout import BUNDLE
 from headrace.dev.reference import reference_page
@@ -52,6 +52,7 @@ def _values_schema() -> Json:
                 storageClassName={"type": "string"},
             ),
         ),
+        smtp=_strict(structural_schema(Smtp)),
         crds=switch,
         sharedRoles=switch,
         defaults=_strict(structural_schema(Defaults)),

@@ -46,7 +46,7 @@ def manifests(image: str) -> list[Json]:
         "command": [
             *("weed", "-logtostderr", "server", "-dir=/data", "-ip=127.0.0.1", "-ip.bind=0.0.0.0"),
             *("-master.volumeSizeLimitMB=1024", "-master.electionTimeout=1s", "-volume.max=200"),
-            *("-volume.preStopSeconds=0", "-s3", f"-s3.port={_S3_PORT}"),
+            *("-master.telemetry=false", "-volume.preStopSeconds=0", "-s3", f"-s3.port={_S3_PORT}"),
         ],
         "env": [{"name": name, "value": value} for name, value in CREDENTIALS.items()],
         "volumeMounts": [{"name": "data", "mountPath": "/data"}, {"name": "tmp", "mountPath": "/tmp"}],

@@ -101,9 +101,14 @@ class Client:
             if error.code not in (404, 409):
                 raise
 
-    async def stream(self, path: str, headers: Json | None = None, **query: str) -> AsyncIterator[bytes]:
+    async def stream(
+        self, path: str, headers: Json | None = None, body: Json | None = None, /, **query: str
+    ) -> AsyncIterator[bytes]:
+        """A GET or, with a body, a POST. Neither is repeated."""
         limits = aiohttp.ClientTimeout(sock_connect=30, sock_read=None if query.get("follow") else 120)
-        async with await self._open("GET", path, query, None, limits, headers) as response:
+        async with await self._open(
+            "GET" if body is None else "POST", path, query, body, limits, headers
+        ) as response:
             try:
                 async for chunk in response.content.iter_any():
                     yield chunk

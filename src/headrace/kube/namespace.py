@@ -6,7 +6,7 @@ from headrace.kube.resources import ACCOUNTS, ROLE_BINDINGS, Resource
 
 DRIVER_ROLE = "headrace-spark-driver"
 # Each is an account and its ClusterRole. A user who has no token of their own borrows one for the server.
-VIEWER, LOG_VIEWER = "headrace-viewer", "headrace-log-viewer"
+_LENDERS = VIEWER, LOG_VIEWER, FILE_SENDER = "headrace-viewer", "headrace-log-viewer", "headrace-file-sender"
 
 
 def account_objects(namespace: str, account: str) -> list[tuple[Resource, Json]]:
@@ -25,6 +25,6 @@ def account_objects(namespace: str, account: str) -> list[tuple[Resource, Json]]
     return [
         manifest(ACCOUNTS, {"name": account, "labels": {USABLE_LABEL: "true"}}),
         binding(f"{account}-spark-driver", DRIVER_ROLE, account),
-        *(manifest(ACCOUNTS, {"name": name}) for name in (VIEWER, LOG_VIEWER)),
-        *(binding(f"{name}-account", name, name) for name in (VIEWER, LOG_VIEWER)),
+        *(manifest(ACCOUNTS, {"name": name}) for name in _LENDERS),
+        *(binding(f"{name}-account", name, name) for name in _LENDERS),
     ]

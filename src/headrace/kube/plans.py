@@ -1,9 +1,9 @@
 """The runner's plan for an action, and the ConfigMaps that carry it and the action's files."""
 
-from headrace.api.actions import Container, Notebook, Spark
+from headrace.api.actions import Container, Notebook, Script, Spark
 from headrace.api.base import Json
 from headrace.api.invocation import WorkflowInvocation
-from headrace.api.meta import INVOCATION_LABEL, TASK_LABEL
+from headrace.api.meta import INVOCATION_LABEL, OWNER_LABELS
 from headrace.core import arguments, files, names, spark
 from headrace.core.inputs import as_text
 from headrace.core.resolve import Resolution
@@ -14,7 +14,7 @@ from headrace.runners.plan import INPUT_FILE, NOTEBOOK_FILE, PLAN_FILE, SQL_FILE
 def child_labels(invocation: WorkflowInvocation) -> dict[str, str]:
     labels = invocation.metadata.labels
     own = {INVOCATION_LABEL: names.label_value(invocation.metadata.name)}
-    return inheritable(labels) | ({TASK_LABEL: labels[TASK_LABEL]} if TASK_LABEL in labels else {}) | own
+    return inheritable(labels) | {key: labels[key] for key in labels.keys() & OWNER_LABELS} | own
 
 
 def child_metadata(invocation: WorkflowInvocation, name: str) -> Json:
@@ -27,14 +27,11 @@ def child_metadata(invocation: WorkflowInvocation, name: str) -> Json:
 
 
 def runs_alone(resolution: Resolution) -> bool:
-    """In the runner image, the runner needs no init container to look after a large output."""
-    container = resolution.action.container
-    return bool(
-        container
-        and container.command
-        and resolution.summary.image == resolution.settings.runner_image
-        and (resolution.output_needed or container.large_output)
-    )
+    """In the runner image, the runner needs no init container."""
+    action = resolution.action
+    container = action.container
+    wrapped = container and container.command and (resolution.output_needed or container.large_output)
+    return bool(wrapped or action.script) and resolution.summary.image == resolution.settings.runner_image
 
 
 def runner_plan(resolution: Resolution) -> Plan | None:
@@ -50,6 +47,9 @@ def runner_plan(resolution: Resolution) -> Plan | None:
         plan.argv = [*(program.command or []), *program.args, *arguments.positional(args)]
         plan.wraps = bool(packages) or program.large_output or runs_alone(resolution)
         return plan if plan.sources or plan.wraps else None
+    if isinstance(program, Script):
+        plan.kind, plan.main_class, plan.context = "script", program.function, _script_context(resolution)
+        plan.requirements += [it for it in program.requirements if not files.is_uri(it)]
     if resolution.executor:
         plan.properties = spark.properties(resolution, resolution.executor)
     location = arguments.option(args, "output_location")
@@ -64,6 +64,22 @@ def runner_plan(resolution: Resolution) -> Plan | None:
         plan.kind = "class" if program.main_class else "python" if program.python_script_file else "jar"
         plan.main_class, plan.argv = program.main_class, arguments.command_line(args)
     return plan
+
+
+def _script_context(resolution: Resolution) -> Json:
+    metadata, run = resolution.invocation.metadata, resolution.invocation.spec.file
+    context: Json = {
+        "namespace": metadata.namespace,
+        "invocation": metadata.name,
+        "invocationUid": metadata.uid,
+        "step": str(resolution.action.target),
+    }
+    if run:
+        fields = run.model_dump(
+            by_alias=True, include={"pipeline", "protocol_slug", "protocol_version", "input_file", "config"}
+        )
+        context |= fields | {"pipelineUid": next((it["uid"] for it in metadata.owner_references), None)}
+    return context
 
 
 def plan_config_map(resolution: Resolution, job: str, plan: Plan | None) -> Json | None:

@@ -17,6 +17,7 @@ from headrace.core.resolve import Resolution
 from headrace.core.validation import is_reserved_label
 from headrace.kube.plans import child_labels, runs_alone
 from headrace.runners.plan import INPUT, INPUT_FILE, OUTPUT, PASSWD, RUNNER, SCRATCH, WORK, Plan
+from headrace.runners.redaction import SECRET_PREFIX
 
 STAGE = "stage"
 _SPARK_USER = 185
@@ -48,6 +49,13 @@ def main_pod(resolution: Resolution, job: str, plan: Plan | None) -> Json:
     program, args = resolution.action.program, resolution.invocation.spec.args
     pod = _pod(resolution, resolution.pod, job, _variables(resolution, job, plan))
     main = pod["spec"]["containers"][0]
+    if resolution.action.script and (
+        run := resolution.invocation.spec.file
+    ):  # only the runner can redact them
+        main["env"] += [
+            {"name": f"{SECRET_PREFIX}{name}", "valueFrom": {"secretKeyRef": reference.to_json()}}
+            for name, reference in run.secrets.items()
+        ]
     if plan or resolution.input is not None:
         _mount_inputs(pod, resolution, job, plan)
     if plan:

@@ -21,6 +21,8 @@ class Resource:
 
 TASKS = Resource(API_VERSION, "laketasks", "LakeTask")
 INVOCATIONS = Resource(API_VERSION, "workflowinvocations", "WorkflowInvocation")
+PIPELINES = Resource(API_VERSION, "pipelines", "Pipeline")
+PROTOCOLS = Resource(API_VERSION, "protocols", "Protocol")
 JOBS = Resource("batch/v1", "jobs", "Job")
 PODS = Resource("v1", "pods", "Pod")
 ACCOUNTS = Resource("v1", "serviceaccounts", "ServiceAccount")
@@ -39,6 +41,8 @@ ACCESS_REVIEWS = Resource("authorization.k8s.io/v1", "localsubjectaccessreviews"
 WATCHED = {
     TASKS: "",
     INVOCATIONS: "",
+    PIPELINES: "",
+    PROTOCOLS: "",
     JOBS: INVOCATION_LABEL,
     PODS: INVOCATION_LABEL,
     ACCOUNTS: f"{USABLE_LABEL}=true",

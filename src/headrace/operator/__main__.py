@@ -6,7 +6,6 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable, Coroutine
 from functools import partial
 
 from headrace.api.problems import Invalid, parse
@@ -19,7 +18,9 @@ from headrace.operator.archive import Archive
 from headrace.operator.cluster import Cluster
 from headrace.operator.evaluator import Evaluator
 from headrace.operator.invocations import Invocations
-from headrace.operator.queue import WorkQueue
+from headrace.operator.notifier import Notifier
+from headrace.operator.pipelines.service import PipelineService
+from headrace.operator.queue import Loop, WorkQueue
 from headrace.operator.routing import Router
 from headrace.server.app import application, serve
 from headrace.store.database import Database
@@ -50,21 +51,29 @@ async def _operate(settings: Settings, database: Database) -> None:
     ready, evaluator = asyncio.Event(), Evaluator()
     async with connect() as client:
         cluster = Cluster(client, settings)
-        reader, archive = Reader(database, cluster.caches[INVOCATIONS].get), Archive(cluster, database)
+        notifier, pipelines = Notifier(cluster, database), PipelineService(cluster, database)
+        reader, archive = (
+            Reader(database, cluster.caches[INVOCATIONS].get),
+            Archive(cluster, database, notifier.wake.set),
+        )
         task_queue = WorkQueue("LakeTask", partial(tasks.reconcile, cluster))
         invocation_queue = WorkQueue(
             "WorkflowInvocation", Invocations(cluster, reader, evaluator, archive).reconcile
         )
-        cluster.on_change = Router(cluster, task_queue, invocation_queue).route
+        cluster.on_change = Router(cluster, task_queue, invocation_queue, pipelines).route
         async with (
-            serve(application(client, reader, ready.is_set), settings.address, settings.port),
+            serve(
+                application(client, reader, pipelines.intake, ready.is_set), settings.address, settings.port
+            ),
             asyncio.TaskGroup() as group,
         ):
             await _relist(cluster)  # no decision is made from a half-filled cache
-            loops: list[Callable[[], Coroutine[None, None, None]]] = [
+            loops: list[Loop] = [
                 *[task_queue.work, invocation_queue.work] * _WORKERS,
                 *[archive.queue.work] * _ARCHIVERS,
                 *[cluster.post_events] * 2,
+                *pipelines.loops(),
+                notifier.work,
                 archive.prune_now_and_then,
                 partial(_relist_now_and_then, cluster),
             ]

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from headrace.api.base import Json
@@ -12,6 +13,7 @@ from headrace.api.meta import Metadata
 from headrace.api.problems import parse
 from headrace.api.progress import ActionStatus
 from headrace.core import attempts
+from headrace.core.messages import messages_for
 from headrace.kube.cache import Key
 from headrace.kube.client import ApiError
 from headrace.kube.logs import read_log
@@ -19,7 +21,7 @@ from headrace.kube.resources import CONFIG_MAPS, INVOCATIONS, JOBS
 from headrace.operator import evidence
 from headrace.operator.cluster import Cluster
 from headrace.operator.queue import WorkQueue
-from headrace.store import files, retention, runs
+from headrace.store import files, outbox, retention, runs
 from headrace.store.database import Database, StoreError
 
 log = logging.getLogger(__name__)
@@ -30,8 +32,8 @@ _PRUNE_BATCH = 100
 
 
 class Archive:
-    def __init__(self, cluster: Cluster, database: Database) -> None:
-        self._cluster, self._database = cluster, database
+    def __init__(self, cluster: Cluster, database: Database, on_post: Callable[[], None]) -> None:
+        self._cluster, self._database, self._on_post = cluster, database, on_post
         self.queue = WorkQueue("archive of", self._reconcile)
         self._ended: dict[Key, set[str]] = {}
         self._done: defaultdict[Key, set[str]] = defaultdict(set)
@@ -100,6 +102,9 @@ class Archive:
     async def _save_run(self, current: Json) -> None:
         status = current["status"] | {"archived": True}
         listed = [parse(ActionStatus, it) for it in status["actions"]] if "actions" in status else None
+        if messages := messages_for(current):
+            await self._database.run(outbox.post, current["metadata"], messages)
+            self._on_post()
         await self._database.run(runs.save_run, current | {"status": status}, listed)
         await self._cluster.write_status(INVOCATIONS, current, status, [])
 

@@ -11,7 +11,18 @@ from headrace.api.settings import Settings
 from headrace.core.reporting import is_warning
 from headrace.kube.cache import Cache, controller_of, key_of
 from headrace.kube.client import ApiError, Client
-from headrace.kube.resources import ACCOUNTS, EVENTS, INVOCATIONS, JOBS, PODS, TASKS, WATCHED, Resource
+from headrace.kube.resources import (
+    ACCOUNTS,
+    EVENTS,
+    INVOCATIONS,
+    JOBS,
+    PIPELINES,
+    PODS,
+    PROTOCOLS,
+    TASKS,
+    WATCHED,
+    Resource,
+)
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +42,8 @@ class Cluster:
         self.client, self.settings = client, settings
         self.caches = {
             TASKS: Cache(),
+            PIPELINES: Cache(),
+            PROTOCOLS: Cache(),
             INVOCATIONS: Cache(_owner_uid),
             JOBS: Cache(_owner_uid),
             PODS: Cache(_pod_labels),
@@ -78,9 +91,12 @@ class Cluster:
             return current
         latest = self.saw(resource, await self.client.write_status(resource, current, status))
         for event in events:
-            if not self._events.full():  # status holds them too
-                self._events.put_nowait(_kubernetes_event(resource, current["metadata"], event))
+            self.post(resource, current["metadata"], event)
         return latest
+
+    def post(self, resource: Resource, metadata: Json, event: Event) -> None:
+        if not self._events.full():
+            self._events.put_nowait(_kubernetes_event(resource, metadata, event))
 
     async def post_events(self) -> None:
         while True:

@@ -9,7 +9,7 @@ from headrace.api.meta import INVOCATION_LABEL, Event
 from headrace.api.problems import Problem
 from headrace.api.settings import RunSettings
 from headrace.core import invocation as rules
-from headrace.core import names
+from headrace.core import memory, names
 from headrace.core.action import Progress, Refusal, is_due
 from headrace.core.attempts import Evidence
 from headrace.core.execution import WHOLE, Execution, Unit
@@ -165,4 +165,5 @@ class Driver:
             return Refusal(Problem("", str(error)), permanent=True)
         except Unavailable as error:
             return Refusal(Problem(node.path, str(error), "StorageUnavailable"))
+        resolution = memory.for_attempt(resolution, self._execution.status(unit).retry_count)
         return await self._launcher.launch(replace(resolution, unit=mark), node, job)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import random
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from datetime import UTC, datetime, timedelta
 
 from headrace.kube.cache import Key
@@ -12,6 +12,8 @@ from headrace.kube.client import ApiError
 from headrace.store.database import StoreError
 
 log = logging.getLogger(__name__)
+
+Loop = Callable[[], Coroutine[None, None, None]]  # runs until it is cancelled
 
 # Timers count elapsed time, and the wall clock can jump; a long wait is taken in steps.
 _LONGEST_STEP_SECONDS = 600

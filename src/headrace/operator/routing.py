@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from headrace.api.base import Json
 from headrace.api.meta import INVOCATION_ANNOTATION
 from headrace.kube.cache import controller_of, key_of
-from headrace.kube.resources import ACCOUNTS, INVOCATIONS, TASKS, Resource
+from headrace.kube.resources import ACCOUNTS, INVOCATIONS, PIPELINES, PROTOCOLS, TASKS, Resource
 from headrace.operator.cluster import Cluster
+from headrace.operator.pipelines.service import PipelineService
 from headrace.operator.queue import WorkQueue
+
+_DEPENDENTS = {ACCOUNTS: (TASKS, INVOCATIONS, PIPELINES), PROTOCOLS: (PIPELINES,)}
 
 
 @dataclass(frozen=True)
@@ -15,18 +18,26 @@ class Router:
     cluster: Cluster
     tasks: WorkQueue
     invocations: WorkQueue
+    pipelines: PipelineService
 
     def route(self, resource: Resource, item: Json) -> None:
         namespace, _ = key = key_of(item)
-        if resource == TASKS:
-            self.tasks.add(key)
-        elif resource == INVOCATIONS:
-            self.invocations.add(key)
-            if (owner := controller_of(item)) and owner["kind"] == TASKS.kind:
-                self.tasks.add((namespace, owner["name"]))
-        elif resource == ACCOUNTS:
-            for queue, kind in ((self.tasks, TASKS), (self.invocations, INVOCATIONS)):
-                for other in self.cluster.caches[kind].keys_in(namespace):
-                    queue.add(other)
+        queues = {
+            TASKS: self.tasks,
+            INVOCATIONS: self.invocations,
+            PIPELINES: self.pipelines.pipelines,
+            PROTOCOLS: self.pipelines.protocols,
+        }
+        if resource in queues:
+            queues[resource].add(key)
         elif name := item["metadata"].get("annotations", {}).get(INVOCATION_ANNOTATION):
             self.invocations.add((namespace, name))
+        for kind in _DEPENDENTS.get(resource, ()):
+            for other in self.cluster.caches[kind].keys_in(namespace):
+                queues[kind].add(other)
+        owner = controller_of(item) if resource == INVOCATIONS else None
+        for kind in (TASKS, PIPELINES):
+            if owner and (owner["apiVersion"], owner["kind"]) == (kind.api_version, kind.kind):
+                queues[kind].add((namespace, owner["name"]))
+                if kind == PIPELINES:
+                    self.pipelines.dispatcher.saw(item)

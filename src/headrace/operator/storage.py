@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import aiohttp
-from obstore.exceptions import BaseError
+from obstore.exceptions import BaseError, PermissionDeniedError, UnauthenticatedError
 from obstore.store import GCSStore, S3Store
 
 from headrace.api.base import Json
@@ -32,6 +32,10 @@ class Unavailable(Exception):
     """The message says what is wrong. It may be mended, so the caller tries again."""
 
 
+class NoAccess(Unavailable):
+    """The namespace gives the operator no way to read there."""
+
+
 class TooLarge(Exception):
     pass
 
@@ -48,19 +52,33 @@ async def read(
             return await _from_config_maps(cluster, namespace, name, key)
         if scheme == "https":
             return await _from_web(cluster, uri, limit)
-        store = await bucket(cluster, namespace, scheme, container)
+        store = bucket(cluster, await secret(cluster, namespace, STORAGE_SECRET), scheme, container)
         return await _limited((await store.get_async(key)).stream(), limit)
     except FileNotFoundError:
         raise Unavailable(f"cannot read {shown}: there is no such object") from None
     except (Unavailable, BaseError, OSError, ValueError, aiohttp.ClientError) as error:
-        raise Unavailable(f"cannot read {shown}: {(str(error) or 'timed out').splitlines()[0]}") from None
+        raise failure(f"cannot read {shown}", error) from None
 
 
-async def bucket(cluster: Cluster, namespace: str, scheme: str, name: str) -> S3Store | GCSStore:
+def failure(doing: str, error: Exception) -> Unavailable:
+    kind = (
+        NoAccess
+        if isinstance(error, NoAccess | PermissionDeniedError | UnauthenticatedError)
+        else Unavailable
+    )
+    text = " ".join((str(error) or "timed out").partition("\n\nDebug source")[0].split())
+    # How long a request took would make each failure a new message.
+    return kind(f"{doing}: {re.sub(r' in [0-9.]+[mµn]?s', '', text).partition('<RequestId')[0]}")
+
+
+async def secret(cluster: Cluster, namespace: str, name: str) -> dict[str, str]:
+    data = (await cluster.client.get(SECRETS, namespace, name) or {}).get("data", {})
+    return {key: base64.b64decode(value).decode(errors="replace").strip() for key, value in data.items()}
+
+
+def bucket(cluster: Cluster, values: Mapping[str, str], scheme: str, name: str) -> S3Store | GCSStore:
     if scheme not in ("s3", "gs") or not re.fullmatch(r"[-\w.]+", name, re.ASCII):
         raise Unavailable(f"{quote(f'{scheme}://{name}')} is not a bucket")
-    secret = await cluster.client.get(SECRETS, namespace, STORAGE_SECRET) or {}
-    values = {key: base64.b64decode(it).decode().strip() for key, it in secret.get("data", {}).items()}
     return _gcs(name, values) if scheme == "gs" else _s3(cluster, name, values)
 
 
@@ -90,7 +108,7 @@ def _gcs(name: str, values: Mapping[str, str]) -> GCSStore:
 
 def _required(values: Mapping[str, str], key: str) -> str:
     if not values.get(key):
-        raise Unavailable(f"the operator needs {key} in the Secret {STORAGE_SECRET}")
+        raise NoAccess(f"the operator needs {key} in the Secret {STORAGE_SECRET}")
     return values[key]
 
 

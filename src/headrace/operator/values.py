@@ -56,6 +56,8 @@ class Values:
         if node.action.input is not None:
             given = inputs.checked_input(await self._render(node, "input", node.action.input, own))
             variables |= {f"INPUT_{key}": value for key, value in given.items()}
+        if self.invocation.spec.file and len(output.encode(given)) <= output.MAX_INLINE_BYTES:
+            self.execution.status(unit).input = given
         return replace(resolution, input=given, variables=inputs.environment(variables))
 
     async def _list(self, node: Node) -> list[Any]:
@@ -79,6 +81,8 @@ class Values:
         variables = {
             "actions": actions,
             "steps": actions if any("steps" in source for source in sources) else {},
+            "config": run.config if (run := self.invocation.spec.file) else {},
+            "constants": run.constants if run else {},
             "args": self.invocation.spec.args,
             "workflow": inputs.workflow_view(self.invocation, self.execution, node),
         }

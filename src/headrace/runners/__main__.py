@@ -9,6 +9,7 @@ import sys
 from headrace.runners import handover, notebook, process, spark
 from headrace.runners.plan import Plan, RunnerError
 from headrace.runners.prepare import prepare
+from headrace.runners.redaction import redact
 from headrace.runners.report import Report
 
 
@@ -42,10 +43,10 @@ def main() -> None:
     try:
         _run(step, Plan.load(), report)
     except process.ProcessFailed as failure:
-        report.error, code = str(failure), failure.code
+        report.error, code = redact(str(failure)), failure.code
     except RunnerError as error:
-        report.error, code = str(error), 1
-        print(f"headrace: {error}", file=sys.stderr)
+        report.error, code = redact(str(error)), 1
+        print(f"headrace: {report.error}", file=sys.stderr)
     report.write()
     sys.exit(code)
 

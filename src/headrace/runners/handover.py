@@ -9,6 +9,7 @@ from pathlib import Path
 
 from headrace.runners.output import MAX_BYTES, MAX_INLINE_BYTES, encode, parse_output
 from headrace.runners.plan import LIBRARIES, OUTPUT, RunnerError
+from headrace.runners.redaction import redact
 from headrace.runners.report import Report
 
 
@@ -19,7 +20,7 @@ def collect_output(report: Report) -> None:
     if not size:
         return
     try:
-        value = parse_output(OUTPUT.read_bytes())
+        value = redact(parse_output(OUTPUT.read_bytes()))
     except ValueError as error:
         raise RunnerError(f"its output is not valid JSON: {error}") from None
     if len(data := encode(value)) <= MAX_INLINE_BYTES:

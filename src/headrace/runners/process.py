@@ -11,6 +11,7 @@ from typing import IO
 
 from headrace.runners.cause import CauseFinder
 from headrace.runners.plan import RunnerError
+from headrace.runners.redaction import redact
 
 
 class ProcessFailed(RunnerError):
@@ -52,7 +53,7 @@ def _wait(pid: int) -> int:
 
 
 def _copy(output: IO[bytes], finder: CauseFinder) -> None:
-    while line := output.readline(65536):
+    while line := redact(output.readline(2**20)):
         sys.stdout.buffer.write(line)
         sys.stdout.buffer.flush()
         finder.feed(line.decode(errors="replace"))

@@ -8,12 +8,15 @@ from aiohttp import web
 from headrace.kube.client import Client
 from headrace.server.access import Access
 from headrace.server.errors import as_google_errors
+from headrace.server.files import Files, Intake
 from headrace.server.history import History
 from headrace.server.query import Query
 from headrace.store.reader import Reader
 
 
-def application(client: Client, reader: Reader, is_ready: Callable[[], bool]) -> web.Application:
+def application(
+    client: Client, reader: Reader, intake: Intake, is_ready: Callable[[], bool]
+) -> web.Application:
     async def healthz(_: web.Request) -> web.Response:
         return web.Response(text="ok\n")
 
@@ -22,6 +25,7 @@ def application(client: Client, reader: Reader, is_ready: Callable[[], bool]) ->
 
     access = Access(client, reader, is_ready)
     query, history = Query(access, reader), History(access, reader, client)
+    files = Files(access, intake)
     google = "/v1/projects/{namespace}/locations/{location}/repositories/{repository}"
     own = "/v1/namespaces/{namespace}"
     app = web.Application(middlewares=[as_google_errors])
@@ -34,6 +38,8 @@ def application(client: Client, reader: Reader, is_ready: Callable[[], bool]) ->
             web.get(own + "/invocations/{name}", history.get),
             web.get(own + "/invocations/{name}/action", history.action),
             web.get(own + "/jobs/{name}/log", history.log),
+            web.post(own + "/files", files.announce),
+            web.post(own + "/pipelines/{name}:reprocess", files.reprocess),
         ]
     )
     return app

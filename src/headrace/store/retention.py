@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, select
 
-from headrace.store.schema import GRAPHS, LOGS, RUNS, UNITS
+from headrace.store.schema import GRAPHS, LOGS, OUTBOX, RUNS, UNITS
 
 
 def expired_runs(connection: Connection, cutoff: float, live_uids: Collection[str]) -> list[str]:
@@ -14,7 +14,7 @@ def expired_runs(connection: Connection, cutoff: float, live_uids: Collection[st
 
 
 def remove_runs(connection: Connection, uids: Collection[str]) -> None:
-    for table in (UNITS, RUNS):
+    for table in (OUTBOX, UNITS, RUNS):
         connection.execute(delete(table).where(table.c.uid.in_(uids)))
 
 

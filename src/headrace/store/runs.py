@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, select, tuple_, update
 
 from headrace.api.base import Json
 from headrace.api.invocation import InvocationState
-from headrace.api.meta import TASK_LABEL
+from headrace.api.meta import OWNER_LABELS
 from headrace.api.progress import ActionStatus, ItemStatus
 from headrace.core.execution import WHOLE, Unit
 from headrace.store.database import StoreError, upsert
@@ -21,7 +21,7 @@ _SUMMARY = ("state", "message", "invocationTiming", "counts", "restarted", "rest
 def save_run(connection: Connection, invocation: Json, statuses: Sequence[ActionStatus] | None = None) -> int:
     """With `statuses`, they replace what is stored of its actions. Returns their revision."""
     metadata = invocation["metadata"]
-    uid = metadata["uid"]
+    uid, labels = metadata["uid"], metadata.get("labels", {})
     status = {key: value for key, value in invocation.get("status", {}).items() if key != "actions"}
     revision = (revision_of(connection, uid) or 0) + 1
     summary = {
@@ -33,7 +33,7 @@ def save_run(connection: Connection, invocation: Json, statuses: Sequence[Action
         "uid": uid,
         "namespace": metadata["namespace"],
         "name": metadata["name"],
-        "task": metadata.get("labels", {}).get(TASK_LABEL),
+        "task": next((labels[key] for key in sorted(labels.keys() & OWNER_LABELS)), None),
         "created": metadata["creationTimestamp"],
         "finished": InvocationState(status.get("state", "PENDING")).finished,
         "graph_digest": status.get("graphDigest"),

@@ -1,6 +1,7 @@
 """The tables. A change here needs a migration."""
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     Double,
@@ -20,7 +21,7 @@ RUNS = Table(
     Column("uid", Text, primary_key=True),
     Column("namespace", Text, nullable=False),
     Column("name", Text, nullable=False),
-    Column("task", Text),
+    Column("task", Text),  # or pipeline
     Column("created", Text, nullable=False),  # RFC 3339
     Column("finished", Boolean, nullable=False),
     Column("graph_digest", Text),
@@ -61,4 +62,45 @@ LOGS = Table(
     Column("saved", Double, nullable=False),
     Column("content", LargeBinary, nullable=False),  # deflated
     Index("logs_by_age", "saved"),
+)
+
+# One row for each pipeline and file version. It goes by the pipeline's name, so it outlasts the object.
+LEDGER = Table(
+    "ledger",
+    METADATA,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("namespace", Text, nullable=False),
+    Column("pipeline", Text, nullable=False),
+    Column("file_id", Text, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("uri", Text, nullable=False),
+    Column("modified", Double, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("round", Integer, nullable=False),  # how often it was reprocessed
+    Column("sighting", Text),  # JSON: what an event said
+    Column("input_file", Text),  # JSON, while it waits
+    Column("invocation", Text),
+    Index("ledger_by_file", "namespace", "pipeline", "file_id", "version", unique=True),
+    Index("ledger_by_state", "namespace", "pipeline", "state", "id"),
+)
+
+LISTED_SOURCES = Table(
+    "listed_sources",
+    METADATA,
+    Column("pipeline_uid", Text, primary_key=True),
+    Column("uri", Text, primary_key=True),
+    Column("since", Double, nullable=False),
+)
+
+OUTBOX = Table(
+    "outbox",
+    METADATA,
+    Column("uid", Text, primary_key=True),  # of the run
+    Column("number", Integer, primary_key=True),
+    Column("namespace", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("message", Text, nullable=False),  # JSON
+    Column("tries", Integer, nullable=False),
+    Column("due", Double),  # null once it is sent, or given up
+    Index("outbox_by_due", "due"),
 )

@@ -1,0 +1,3170 @@
+# Written by `make generate`; do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pipelines.headrace.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: headrace.dev
+  scope: Namespaced
+  names:
+    kind: Pipeline
+    plural: pipelines
+    singular: pipeline
+    shortNames:
+    - hpl
+    categories:
+    - headrace
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: State
+      type: string
+      jsonPath: .status.state
+    - name: Backlog
+      type: integer
+      jsonPath: .status.backlog
+    - name: Running
+      type: integer
+      jsonPath: .status.counts.running
+    - name: Succeeded
+      type: integer
+      jsonPath: .status.counts.succeeded
+    - name: Failed
+      type: integer
+      jsonPath: .status.counts.failed
+    - name: Polled
+      type: date
+      jsonPath: .status.lastPollTime
+    - name: File
+      type: string
+      jsonPath: .status.lastFile.uri
+      priority: 1
+    - name: Invocation
+      type: string
+      jsonPath: .status.latestInvocation.name
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Message
+      type: string
+      jsonPath: .status.message
+    schema:
+      openAPIV3Schema:
+        description: A protocol that runs once on each version of each file that matches.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              displayName:
+                maxLength: 1024
+                minLength: 1
+                type: string
+                description: A name for people to read.
+              description:
+                maxLength: 4096
+                type: string
+                description: What the pipeline is for.
+              sources:
+                description: Folders to poll.
+                items:
+                  properties:
+                    id:
+                      description: The `sourceId` of its files.
+                      maxLength: 128
+                      pattern: ^[A-Za-z0-9][-A-Za-z0-9_.]*$
+                      type: string
+                    uri:
+                      description: A folder, with all that lies below it.
+                      maxLength: 1024
+                      pattern: ^(s3|gs)://[^/]+(/.*)?$
+                      type: string
+                    pollInterval:
+                      description: 'The wait between two listings, at least 1s. Default: 30s.'
+                      maxLength: 40
+                      pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                      type: string
+                    name:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                      description: 'The `sourceName` of its files. Default: `id`.'
+                    type:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                      description: 'The `sourceType` of its files. Default: `s3` or `gcs`.'
+                  required:
+                  - id
+                  - uri
+                  type: object
+                maxItems: 16
+                type: array
+              triggerType:
+                maxLength: 1024
+                minLength: 1
+                type: string
+                description: Ignored.
+              triggerCondition:
+                properties:
+                  groupOperator:
+                    description: Whether all its groups must hold (the default), or any.
+                    enum:
+                    - AND
+                    - OR
+                    type: string
+                  groups:
+                    description: The groups of rules.
+                    items:
+                      properties:
+                        groupOperator:
+                          description: Whether all its rules must hold (the default), or any.
+                          enum:
+                          - AND
+                          - OR
+                          type: string
+                        groups:
+                          description: The rules.
+                          items:
+                            properties:
+                              key:
+                                description: '`sourceId`, `sourceType`, `sourceName`, `category`, `filePath`, `tags`, `pipeline`, `metadata.NAME` or `labels.NAME`.'
+                                maxLength: 256
+                                pattern: ^(sourceId|sourceType|sourceName|category|filePath|tags|pipeline|(metadata|labels)\..+)$
+                                type: string
+                              operator:
+                                enum:
+                                - is
+                                - is not
+                                - contains
+                                - does not contain
+                                - begins with
+                                - ends with
+                                - matches
+                                - exists
+                                - does not exist
+                                - has a tag that is
+                                - does not have a tag that is
+                                type: string
+                                description: How to compare. `matches` takes a glob.
+                              value:
+                                maxLength: 1024
+                                type: string
+                                description: What to compare with.
+                              groupLevel:
+                                maximum: 3
+                                minimum: 1
+                                type: integer
+                                description: Ignored.
+                            required:
+                            - key
+                            - operator
+                            type: object
+                            x-kubernetes-validations:
+                            - fieldPath: .value
+                              message: is required, except with exists and does not exist
+                              rule: has(self.value) || self.operator in ['exists', 'does not exist']
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        groupLevel:
+                          maximum: 3
+                          minimum: 1
+                          type: integer
+                          description: Ignored.
+                      required:
+                      - groups
+                      type: object
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  groupLevel:
+                    maximum: 3
+                    minimum: 1
+                    type: integer
+                    description: Ignored.
+                required:
+                - groups
+                type: object
+                description: 'Which files to run on. Default: all of its sources''.'
+              protocol:
+                properties:
+                  name:
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                    description: A name for people to read.
+                  description:
+                    maxLength: 4096
+                    type: string
+                    description: What it does.
+                  config:
+                    description: The parameters that `pipelineConfig` fills, for expressions to read as `config`.
+                    maxProperties: 100
+                    type: object
+                    additionalProperties:
+                      properties:
+                        type:
+                          description: 'Default: `string`.'
+                          enum:
+                          - string
+                          - number
+                          - boolean
+                          - object
+                          - array
+                          - secret
+                          type: string
+                        secret:
+                          description: 'The same as the type `secret`: its value is `{secretKeyRef: {name, key}}`.'
+                          type: boolean
+                        required:
+                          description: A pipeline must give it, unless it has a default.
+                          type: boolean
+                        default:
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: Its value where a pipeline gives none.
+                        description:
+                          maxLength: 4096
+                          type: string
+                          description: What it means.
+                      type: object
+                  constants:
+                    description: Values for expressions to read as `constants`.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  steps:
+                    description: They run in order, unless they say `dependsOn`.
+                    items:
+                      properties:
+                        spark:
+                          properties:
+                            fileUris:
+                              description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            archiveUris:
+                              description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            infrastructureSpec:
+                              properties:
+                                batch:
+                                  properties:
+                                    executorsCount:
+                                      maximum: 100
+                                      minimum: 2
+                                      type: integer
+                                      description: 'How many executors Spark starts with. Default: 2.'
+                                    maxExecutorsCount:
+                                      maximum: 1000
+                                      minimum: 2
+                                      type: integer
+                                      description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .maxExecutorsCount
+                                    message: must be at least executorsCount
+                                    rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                                  description: The number of Spark executors.
+                                containerImage:
+                                  properties:
+                                    image:
+                                      maxLength: 512
+                                      pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                      type: string
+                                      description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                    javaJars:
+                                      description: Jars to add to the class path of the driver and executors.
+                                      items:
+                                        maxLength: 2048
+                                        pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    pythonPackages:
+                                      description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                      items:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    packages:
+                                      description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    properties:
+                                      type: object
+                                      maxProperties: 256
+                                      description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                      additionalProperties:
+                                        maxLength: 32000
+                                        type: string
+                                  type: object
+                                  description: The image, and software to add to it.
+                                vpcNetwork:
+                                  properties:
+                                    networkTags:
+                                      description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                      items:
+                                        maxLength: 63
+                                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                        type: string
+                                      maxItems: 64
+                                      type: array
+                                    network:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                      description: A Multus network to attach every pod to.
+                                    subNetwork:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                      description: The same as `network`.
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set at most one of network, subNetwork
+                                    rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                                  description: Network tags and attachments.
+                              type: object
+                              description: Executors, image, packages and network.
+                            driver:
+                              properties:
+                                resources:
+                                  properties:
+                                    requests:
+                                      description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                    limits:
+                                      description: The most that the container may use.
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                  type: object
+                                  description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                                env:
+                                  description: Environment variables.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: The variable's name.
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                      value:
+                                        maxLength: 32000
+                                        type: string
+                                        description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                      valueFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              name:
+                                                description: The name of an object in the same namespace.
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                                description: Start the pod even if it is missing.
+                                              key:
+                                                description: The key to read.
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                            description: A key of a Secret.
+                                          configMapKeyRef:
+                                            properties:
+                                              name:
+                                                description: The name of an object in the same namespace.
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                                description: Start the pod even if it is missing.
+                                              key:
+                                                description: The key to read.
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                            description: A key of a ConfigMap.
+                                          fieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                            description: A field of the pod.
+                                          resourceFieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                            description: A request or limit of the container.
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                          rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                        description: Where to read the value.
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of value, valueFrom
+                                      rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                                  maxItems: 128
+                                  type: array
+                                envFrom:
+                                  description: Secrets and ConfigMaps to read variables from.
+                                  items:
+                                    properties:
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                        required:
+                                        - name
+                                        type: object
+                                        description: A Secret whose keys become variables.
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                        required:
+                                        - name
+                                        type: object
+                                        description: A ConfigMap whose keys become variables.
+                                      prefix:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                        description: Put before each variable's name.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretRef, configMapRef
+                                      rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                                  maxItems: 16
+                                  type: array
+                                volumes:
+                                  description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: What `volumeMounts` calls it.
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      configMap:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      secret:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      emptyDir:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      persistentVolumeClaim:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      ephemeral:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      projected:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      csi:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                      rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral)
+                                        ? 1 : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                                  maxItems: 32
+                                  type: array
+                                volumeMounts:
+                                  description: Where the volumes appear.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: One of `volumes`.
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      mountPath:
+                                        description: Where it appears in the container.
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      subPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                        description: Mount only this part of the volume.
+                                      readOnly:
+                                        type: boolean
+                                        description: Refuse writes.
+                                    required:
+                                    - name
+                                    - mountPath
+                                    type: object
+                                  maxItems: 32
+                                  type: array
+                                nodeSelector:
+                                  description: Run only on nodes with these labels.
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                tolerations:
+                                  description: As in a pod.
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 32
+                                  type: array
+                                affinity:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: As in a pod.
+                                topologySpreadConstraints:
+                                  description: As in a pod.
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 8
+                                  type: array
+                                priorityClassName:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: As in a pod, except for the `system-` classes.
+                                imagePullSecrets:
+                                  description: Secrets with registry credentials.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 16
+                                  type: array
+                                imagePullPolicy:
+                                  enum:
+                                  - Always
+                                  - IfNotPresent
+                                  - Never
+                                  type: string
+                                  description: Of the main container.
+                                labels:
+                                  description: Labels for the pods.
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                annotations:
+                                  description: Annotations for the pods.
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 4096
+                                    type: string
+                                securityContext:
+                                  properties:
+                                    runAsUser:
+                                      maximum: 2147483647
+                                      minimum: 1
+                                      type: integer
+                                      description: 'Default: 185, the user of Apache''s Spark images.'
+                                    runAsGroup:
+                                      minimum: 0
+                                      type: integer
+                                      description: 'Default: 185.'
+                                    fsGroup:
+                                      minimum: 0
+                                      type: integer
+                                      description: 'The group that owns volumes. Default: 185.'
+                                  type: object
+                                  description: The user and groups that the pods run as.
+                                terminationGracePeriodSeconds:
+                                  maximum: 3600
+                                  minimum: 0
+                                  type: integer
+                                  description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                              type: object
+                              description: For the driver's pod alone, on top of `podTemplate`.
+                            executor:
+                              properties:
+                                resources:
+                                  properties:
+                                    requests:
+                                      description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                    limits:
+                                      description: The most that the container may use.
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                  type: object
+                                  description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                                env:
+                                  description: Environment variables.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: The variable's name.
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                      value:
+                                        maxLength: 32000
+                                        type: string
+                                        description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                      valueFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              name:
+                                                description: The name of an object in the same namespace.
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                                description: Start the pod even if it is missing.
+                                              key:
+                                                description: The key to read.
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                            description: A key of a Secret.
+                                          configMapKeyRef:
+                                            properties:
+                                              name:
+                                                description: The name of an object in the same namespace.
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                                description: Start the pod even if it is missing.
+                                              key:
+                                                description: The key to read.
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                            description: A key of a ConfigMap.
+                                          fieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                            description: A field of the pod.
+                                          resourceFieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                            description: A request or limit of the container.
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                          rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                        description: Where to read the value.
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of value, valueFrom
+                                      rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                                  maxItems: 128
+                                  type: array
+                                envFrom:
+                                  description: Secrets and ConfigMaps to read variables from.
+                                  items:
+                                    properties:
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                        required:
+                                        - name
+                                        type: object
+                                        description: A Secret whose keys become variables.
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                        required:
+                                        - name
+                                        type: object
+                                        description: A ConfigMap whose keys become variables.
+                                      prefix:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                        description: Put before each variable's name.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretRef, configMapRef
+                                      rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                                  maxItems: 16
+                                  type: array
+                                volumes:
+                                  description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: What `volumeMounts` calls it.
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      configMap:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      secret:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      emptyDir:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      persistentVolumeClaim:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      ephemeral:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      projected:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      csi:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                      rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral)
+                                        ? 1 : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                                  maxItems: 32
+                                  type: array
+                                volumeMounts:
+                                  description: Where the volumes appear.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: One of `volumes`.
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      mountPath:
+                                        description: Where it appears in the container.
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      subPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                        description: Mount only this part of the volume.
+                                      readOnly:
+                                        type: boolean
+                                        description: Refuse writes.
+                                    required:
+                                    - name
+                                    - mountPath
+                                    type: object
+                                  maxItems: 32
+                                  type: array
+                                nodeSelector:
+                                  description: Run only on nodes with these labels.
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                tolerations:
+                                  description: As in a pod.
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 32
+                                  type: array
+                                affinity:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: As in a pod.
+                                topologySpreadConstraints:
+                                  description: As in a pod.
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 8
+                                  type: array
+                                priorityClassName:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: As in a pod, except for the `system-` classes.
+                                imagePullSecrets:
+                                  description: Secrets with registry credentials.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 16
+                                  type: array
+                                imagePullPolicy:
+                                  enum:
+                                  - Always
+                                  - IfNotPresent
+                                  - Never
+                                  type: string
+                                  description: Of the main container.
+                                labels:
+                                  description: Labels for the pods.
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                annotations:
+                                  description: Annotations for the pods.
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 4096
+                                    type: string
+                                securityContext:
+                                  properties:
+                                    runAsUser:
+                                      maximum: 2147483647
+                                      minimum: 1
+                                      type: integer
+                                      description: 'Default: 185, the user of Apache''s Spark images.'
+                                    runAsGroup:
+                                      minimum: 0
+                                      type: integer
+                                      description: 'Default: 185.'
+                                    fsGroup:
+                                      minimum: 0
+                                      type: integer
+                                      description: 'The group that owns volumes. Default: 185.'
+                                  type: object
+                                  description: The user and groups that the pods run as.
+                                terminationGracePeriodSeconds:
+                                  maximum: 3600
+                                  minimum: 0
+                                  type: integer
+                                  description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                              type: object
+                              description: For the executors' pods alone, on top of `podTemplate`.
+                            mainJarFileUri:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                              description: A jar whose manifest names the main class. Arguments arrive as `--key=value`.
+                            mainClass:
+                              maxLength: 512
+                              minLength: 1
+                              type: string
+                              description: A class in the image or in `javaJars`. Arguments arrive as `--key=value`.
+                            pythonScriptFile:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                              description: A `.py` file. Arguments arrive as `--key=value`.
+                            sqlScriptFile:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                              description: A file of Spark SQL statements. Arguments are the variables `${key}`.
+                            sqlScript:
+                              maxLength: 500000
+                              minLength: 1
+                              type: string
+                              description: Spark SQL statements. Arguments are the variables `${key}`.
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of mainJarFileUri, mainClass, pythonScriptFile, sqlScriptFile, sqlScript
+                            rule: '(has(self.mainJarFileUri) ? 1 : 0) + (has(self.mainClass) ? 1 : 0) + (has(self.pythonScriptFile) ? 1 : 0) + (has(self.sqlScriptFile) ? 1 : 0) + (has(self.sqlScript) ?
+                              1 : 0) == 1'
+                          description: Run a Spark application.
+                        notebook:
+                          properties:
+                            fileUris:
+                              description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            archiveUris:
+                              description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            infrastructureSpec:
+                              properties:
+                                batch:
+                                  properties:
+                                    executorsCount:
+                                      maximum: 100
+                                      minimum: 2
+                                      type: integer
+                                      description: 'How many executors Spark starts with. Default: 2.'
+                                    maxExecutorsCount:
+                                      maximum: 1000
+                                      minimum: 2
+                                      type: integer
+                                      description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .maxExecutorsCount
+                                    message: must be at least executorsCount
+                                    rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                                  description: The number of Spark executors.
+                                containerImage:
+                                  properties:
+                                    image:
+                                      maxLength: 512
+                                      pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                      type: string
+                                      description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                    javaJars:
+                                      description: Jars to add to the class path of the driver and executors.
+                                      items:
+                                        maxLength: 2048
+                                        pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    pythonPackages:
+                                      description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                      items:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    packages:
+                                      description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    properties:
+                                      type: object
+                                      maxProperties: 256
+                                      description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                      additionalProperties:
+                                        maxLength: 32000
+                                        type: string
+                                  type: object
+                                  description: The image, and software to add to it.
+                                vpcNetwork:
+                                  properties:
+                                    networkTags:
+                                      description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                      items:
+                                        maxLength: 63
+                                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                        type: string
+                                      maxItems: 64
+                                      type: array
+                                    network:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                      description: A Multus network to attach every pod to.
+                                    subNetwork:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                      description: The same as `network`.
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set at most one of network, subNetwork
+                                    rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                                  description: Network tags and attachments.
+                              type: object
+                              description: Executors, image, packages and network.
+                            driver:
+                              properties:
+                                resources:
+                                  properties:
+                                    requests:
+                                      description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                    limits:
+                                      description: The most that the container may use.
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                  type: object
+                                  description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                                env:
+                                  description: Environment variables.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: The variable's name.
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                      value:
+                                        maxLength: 32000
+                                        type: string
+                                        description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                      valueFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              name:
+                                                description: The name of an object in the same namespace.
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                                description: Start the pod even if it is missing.
+                                              key:
+                                                description: The key to read.
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                            description: A key of a Secret.
+                                          configMapKeyRef:
+                                            properties:
+                                              name:
+                                                description: The name of an object in the same namespace.
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                                description: Start the pod even if it is missing.
+                                              key:
+                                                description: The key to read.
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                            description: A key of a ConfigMap.
+                                          fieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                            description: A field of the pod.
+                                          resourceFieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                            description: A request or limit of the container.
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                          rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                        description: Where to read the value.
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of value, valueFrom
+                                      rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                                  maxItems: 128
+                                  type: array
+                                envFrom:
+                                  description: Secrets and ConfigMaps to read variables from.
+                                  items:
+                                    properties:
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                        required:
+                                        - name
+                                        type: object
+                                        description: A Secret whose keys become variables.
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                        required:
+                                        - name
+                                        type: object
+                                        description: A ConfigMap whose keys become variables.
+                                      prefix:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                        description: Put before each variable's name.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretRef, configMapRef
+                                      rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                                  maxItems: 16
+                                  type: array
+                                volumes:
+                                  description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: What `volumeMounts` calls it.
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      configMap:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      secret:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      emptyDir:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      persistentVolumeClaim:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      ephemeral:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      projected:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      csi:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                      rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral)
+                                        ? 1 : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                                  maxItems: 32
+                                  type: array
+                                volumeMounts:
+                                  description: Where the volumes appear.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: One of `volumes`.
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      mountPath:
+                                        description: Where it appears in the container.
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      subPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                        description: Mount only this part of the volume.
+                                      readOnly:
+                                        type: boolean
+                                        description: Refuse writes.
+                                    required:
+                                    - name
+                                    - mountPath
+                                    type: object
+                                  maxItems: 32
+                                  type: array
+                                nodeSelector:
+                                  description: Run only on nodes with these labels.
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                tolerations:
+                                  description: As in a pod.
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 32
+                                  type: array
+                                affinity:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: As in a pod.
+                                topologySpreadConstraints:
+                                  description: As in a pod.
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 8
+                                  type: array
+                                priorityClassName:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: As in a pod, except for the `system-` classes.
+                                imagePullSecrets:
+                                  description: Secrets with registry credentials.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 16
+                                  type: array
+                                imagePullPolicy:
+                                  enum:
+                                  - Always
+                                  - IfNotPresent
+                                  - Never
+                                  type: string
+                                  description: Of the main container.
+                                labels:
+                                  description: Labels for the pods.
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                annotations:
+                                  description: Annotations for the pods.
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 4096
+                                    type: string
+                                securityContext:
+                                  properties:
+                                    runAsUser:
+                                      maximum: 2147483647
+                                      minimum: 1
+                                      type: integer
+                                      description: 'Default: 185, the user of Apache''s Spark images.'
+                                    runAsGroup:
+                                      minimum: 0
+                                      type: integer
+                                      description: 'Default: 185.'
+                                    fsGroup:
+                                      minimum: 0
+                                      type: integer
+                                      description: 'The group that owns volumes. Default: 185.'
+                                  type: object
+                                  description: The user and groups that the pods run as.
+                                terminationGracePeriodSeconds:
+                                  maximum: 3600
+                                  minimum: 0
+                                  type: integer
+                                  description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                              type: object
+                              description: For the driver's pod alone, on top of `podTemplate`.
+                            executor:
+                              properties:
+                                resources:
+                                  properties:
+                                    requests:
+                                      description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                    limits:
+                                      description: The most that the container may use.
+                                      maxProperties: 16
+                                      type: object
+                                      additionalProperties:
+                                        pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                        x-kubernetes-int-or-string: true
+                                  type: object
+                                  description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                                env:
+                                  description: Environment variables.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: The variable's name.
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                      value:
+                                        maxLength: 32000
+                                        type: string
+                                        description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                      valueFrom:
+                                        properties:
+                                          secretKeyRef:
+                                            properties:
+                                              name:
+                                                description: The name of an object in the same namespace.
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                                description: Start the pod even if it is missing.
+                                              key:
+                                                description: The key to read.
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                            description: A key of a Secret.
+                                          configMapKeyRef:
+                                            properties:
+                                              name:
+                                                description: The name of an object in the same namespace.
+                                                maxLength: 253
+                                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                                type: string
+                                              optional:
+                                                type: boolean
+                                                description: Start the pod even if it is missing.
+                                              key:
+                                                description: The key to read.
+                                                maxLength: 1024
+                                                minLength: 1
+                                                type: string
+                                            required:
+                                            - name
+                                            - key
+                                            type: object
+                                            description: A key of a ConfigMap.
+                                          fieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                            description: A field of the pod.
+                                          resourceFieldRef:
+                                            type: object
+                                            x-kubernetes-preserve-unknown-fields: true
+                                            description: A request or limit of the container.
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                          rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                        description: Where to read the value.
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of value, valueFrom
+                                      rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                                  maxItems: 128
+                                  type: array
+                                envFrom:
+                                  description: Secrets and ConfigMaps to read variables from.
+                                  items:
+                                    properties:
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                        required:
+                                        - name
+                                        type: object
+                                        description: A Secret whose keys become variables.
+                                      configMapRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                        required:
+                                        - name
+                                        type: object
+                                        description: A ConfigMap whose keys become variables.
+                                      prefix:
+                                        maxLength: 253
+                                        pattern: ^[ -<>-~]+$
+                                        type: string
+                                        description: Put before each variable's name.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretRef, configMapRef
+                                      rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                                  maxItems: 16
+                                  type: array
+                                volumes:
+                                  description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: What `volumeMounts` calls it.
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      configMap:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      secret:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      emptyDir:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      persistentVolumeClaim:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      ephemeral:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      projected:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                      csi:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: As in a pod.
+                                    required:
+                                    - name
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                      rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral)
+                                        ? 1 : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                                  maxItems: 32
+                                  type: array
+                                volumeMounts:
+                                  description: Where the volumes appear.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: One of `volumes`.
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      mountPath:
+                                        description: Where it appears in the container.
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      subPath:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                        description: Mount only this part of the volume.
+                                      readOnly:
+                                        type: boolean
+                                        description: Refuse writes.
+                                    required:
+                                    - name
+                                    - mountPath
+                                    type: object
+                                  maxItems: 32
+                                  type: array
+                                nodeSelector:
+                                  description: Run only on nodes with these labels.
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                tolerations:
+                                  description: As in a pod.
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 32
+                                  type: array
+                                affinity:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: As in a pod.
+                                topologySpreadConstraints:
+                                  description: As in a pod.
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxItems: 8
+                                  type: array
+                                priorityClassName:
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: As in a pod, except for the `system-` classes.
+                                imagePullSecrets:
+                                  description: Secrets with registry credentials.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 16
+                                  type: array
+                                imagePullPolicy:
+                                  enum:
+                                  - Always
+                                  - IfNotPresent
+                                  - Never
+                                  type: string
+                                  description: Of the main container.
+                                labels:
+                                  description: Labels for the pods.
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    type: string
+                                annotations:
+                                  description: Annotations for the pods.
+                                  maxProperties: 64
+                                  type: object
+                                  additionalProperties:
+                                    maxLength: 4096
+                                    type: string
+                                securityContext:
+                                  properties:
+                                    runAsUser:
+                                      maximum: 2147483647
+                                      minimum: 1
+                                      type: integer
+                                      description: 'Default: 185, the user of Apache''s Spark images.'
+                                    runAsGroup:
+                                      minimum: 0
+                                      type: integer
+                                      description: 'Default: 185.'
+                                    fsGroup:
+                                      minimum: 0
+                                      type: integer
+                                      description: 'The group that owns volumes. Default: 185.'
+                                  type: object
+                                  description: The user and groups that the pods run as.
+                                terminationGracePeriodSeconds:
+                                  maximum: 3600
+                                  minimum: 0
+                                  type: integer
+                                  description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                              type: object
+                              description: For the executors' pods alone, on top of `podTemplate`.
+                            notebook:
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                              description: The `.ipynb` file to run. Arguments arrive as the variables `TASK_key`.
+                            contents:
+                              maxLength: 500000
+                              minLength: 1
+                              type: string
+                              description: The notebook itself, as the text of an `.ipynb` file.
+                            outputUri:
+                              maxLength: 1024
+                              pattern: ^(s3|gs)://[^/]+(/.*)?$
+                              type: string
+                              description: 'The folder for executed notebooks. Default: `--output_location` in `TASK_ARGS`, or else `notebooks/` under the namespace''s `HEADRACE_OUTPUT_URI`.'
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of notebook, contents
+                            rule: '(has(self.notebook) ? 1 : 0) + (has(self.contents) ? 1 : 0) == 1'
+                          description: Run a notebook with papermill.
+                        container:
+                          properties:
+                            fileUris:
+                              description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            archiveUris:
+                              description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            infrastructureSpec:
+                              properties:
+                                batch:
+                                  properties:
+                                    executorsCount:
+                                      maximum: 100
+                                      minimum: 2
+                                      type: integer
+                                      description: 'How many executors Spark starts with. Default: 2.'
+                                    maxExecutorsCount:
+                                      maximum: 1000
+                                      minimum: 2
+                                      type: integer
+                                      description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .maxExecutorsCount
+                                    message: must be at least executorsCount
+                                    rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                                  description: The number of Spark executors.
+                                containerImage:
+                                  properties:
+                                    image:
+                                      maxLength: 512
+                                      pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                      type: string
+                                      description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                    javaJars:
+                                      description: Jars to add to the class path of the driver and executors.
+                                      items:
+                                        maxLength: 2048
+                                        pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    pythonPackages:
+                                      description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                      items:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    packages:
+                                      description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    properties:
+                                      type: object
+                                      maxProperties: 256
+                                      description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                      additionalProperties:
+                                        maxLength: 32000
+                                        type: string
+                                  type: object
+                                  description: The image, and software to add to it.
+                                vpcNetwork:
+                                  properties:
+                                    networkTags:
+                                      description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                      items:
+                                        maxLength: 63
+                                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                        type: string
+                                      maxItems: 64
+                                      type: array
+                                    network:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                      description: A Multus network to attach every pod to.
+                                    subNetwork:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                      description: The same as `network`.
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set at most one of network, subNetwork
+                                    rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                                  description: Network tags and attachments.
+                              type: object
+                              description: Executors, image, packages and network.
+                            image:
+                              maxLength: 512
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                              type: string
+                              description: 'Any image. Default: the chart''s runner image, which has Python.'
+                            command:
+                              items:
+                                maxLength: 32000
+                                type: string
+                              maxItems: 256
+                              minItems: 1
+                              type: array
+                              description: Replaces the image's entry point. No shell reads it.
+                            args:
+                              description: Follow the command, and are followed by `TASK_ARGS`. Other arguments arrive as the variables `TASK_key`.
+                              items:
+                                maxLength: 32000
+                                type: string
+                              maxItems: 256
+                              type: array
+                            largeOutput:
+                              description: Send an output of over 3 KB by storage. The image needs Python 3.11, and `command` must be set.
+                              type: boolean
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set command, or an image that has its own
+                            rule: has(self.command) || has(self.image) || has(self.infrastructureSpec)
+                          description: Run a container.
+                        script:
+                          properties:
+                            fileUris:
+                              description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            archiveUris:
+                              description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            infrastructureSpec:
+                              properties:
+                                batch:
+                                  properties:
+                                    executorsCount:
+                                      maximum: 100
+                                      minimum: 2
+                                      type: integer
+                                      description: 'How many executors Spark starts with. Default: 2.'
+                                    maxExecutorsCount:
+                                      maximum: 1000
+                                      minimum: 2
+                                      type: integer
+                                      description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .maxExecutorsCount
+                                    message: must be at least executorsCount
+                                    rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                                  description: The number of Spark executors.
+                                containerImage:
+                                  properties:
+                                    image:
+                                      maxLength: 512
+                                      pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                      type: string
+                                      description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                    javaJars:
+                                      description: Jars to add to the class path of the driver and executors.
+                                      items:
+                                        maxLength: 2048
+                                        pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    pythonPackages:
+                                      description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                      items:
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    packages:
+                                      description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                        type: string
+                                      maxItems: 100
+                                      type: array
+                                    properties:
+                                      type: object
+                                      maxProperties: 256
+                                      description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                      additionalProperties:
+                                        maxLength: 32000
+                                        type: string
+                                  type: object
+                                  description: The image, and software to add to it.
+                                vpcNetwork:
+                                  properties:
+                                    networkTags:
+                                      description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                      items:
+                                        maxLength: 63
+                                        pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                        type: string
+                                      maxItems: 64
+                                      type: array
+                                    network:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                      description: A Multus network to attach every pod to.
+                                    subNetwork:
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                      type: string
+                                      description: The same as `network`.
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set at most one of network, subNetwork
+                                    rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                                  description: Network tags and attachments.
+                              type: object
+                              description: Executors, image, packages and network.
+                            uri:
+                              description: A `.py` file, or an archive of modules. pip installs an archive's `requirements.txt`.
+                              maxLength: 2048
+                              pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                              type: string
+                            function:
+                              maxLength: 512
+                              pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)+$
+                              type: string
+                              description: 'The `MODULE.FUNCTION` to call with `(input, context)`. Default: `main` in the file, or `main.main` in an archive.'
+                            image:
+                              maxLength: 512
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                              type: string
+                              description: 'An image with Python 3.11. Default: the chart''s runner image.'
+                            requirements:
+                              description: What pip installs first, as in `pythonPackages`.
+                              items:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                              maxItems: 100
+                              type: array
+                          required:
+                          - uri
+                          type: object
+                          description: Call a Python function.
+                        podTemplate:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  description: The most that the container may use.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                              description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                            env:
+                              description: Environment variables.
+                              items:
+                                properties:
+                                  name:
+                                    description: The variable's name.
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                    description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a Secret.
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a ConfigMap.
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A field of the pod.
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A request or limit of the container.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    description: Where to read the value.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              description: Secrets and ConfigMaps to read variables from.
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A Secret whose keys become variables.
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A ConfigMap whose keys become variables.
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                    description: Put before each variable's name.
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                              items:
+                                properties:
+                                  name:
+                                    description: What `volumeMounts` calls it.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              description: Where the volumes appear.
+                              items:
+                                properties:
+                                  name:
+                                    description: One of `volumes`.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    description: Where it appears in the container.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                    description: Mount only this part of the volume.
+                                  readOnly:
+                                    type: boolean
+                                    description: Refuse writes.
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              description: Run only on nodes with these labels.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            topologySpreadConstraints:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: As in a pod, except for the `system-` classes.
+                            imagePullSecrets:
+                              description: Secrets with registry credentials.
+                              items:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                              description: Of the main container.
+                            labels:
+                              description: Labels for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              description: Annotations for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                  description: 'Default: 185, the user of Apache''s Spark images.'
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'Default: 185.'
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'The group that owns volumes. Default: 185.'
+                              type: object
+                              description: The user and groups that the pods run as.
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                              description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                          type: object
+                          description: For every pod, on top of the defaults.
+                        if:
+                          description: "A boolean or a `$( \u2026 )` expression. If it is false the action is skipped, and its dependents run."
+                          x-kubernetes-preserve-unknown-fields: true
+                        forEach:
+                          description: "A list or a `$( \u2026 )` expression. The action runs once for each item, and its output is the list of theirs."
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxParallel:
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
+                          description: 'How many items run at once. Default: as many as `concurrentActionsLimit` allows.'
+                        input:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: "JSON for the program. A value that is wholly `$( \u2026 )` is an expression."
+                        continueOnError:
+                          description: Its failure neither skips its dependents nor fails the invocation.
+                          type: boolean
+                        serviceAccount:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: 'The account that its pods run as. Default: the invocation''s.'
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                  description: 'How many executors Spark starts with. Default: 2.'
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                                  description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                              description: The number of Spark executors.
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                  description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                javaJars:
+                                  description: Jars to add to the class path of the driver and executors.
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                              description: The image, and software to add to it.
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: A Multus network to attach every pod to.
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: The same as `network`.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              description: Network tags and attachments.
+                          type: object
+                          description: On top of the invocation's, and below the program's own.
+                        retry:
+                          properties:
+                            maxRetries:
+                              description: 'How often a failed attempt is tried again. Default: 0.'
+                              maximum: 1000
+                              minimum: 0
+                              type: integer
+                            backoff:
+                              maxLength: 40
+                              pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                              type: string
+                              description: 'The wait before the first retry. It doubles each time, up to ten minutes. Default: the chart''s, 10s.'
+                            behavior:
+                              enum:
+                              - ALWAYS
+                              - OOM_ONLY
+                              - NEVER
+                              type: string
+                              description: 'Which failures are retried: any (the default), running out of memory, or none.'
+                            doubleMemory:
+                              description: Each retry has twice the memory, up to the chart's cap, 30Gi.
+                              type: boolean
+                          type: object
+                          description: 'What follows a failure. Default: the invocation''s.'
+                        memory:
+                          pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                          x-kubernetes-int-or-string: true
+                          description: 'The main container''s memory request and limit. Default: `podTemplate`''s, or 512Mi in a pipeline.'
+                        timeout:
+                          maxLength: 40
+                          pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                          type: string
+                          description: 'The longest that one attempt may take. Default: the chart''s, 24h.'
+                        id:
+                          description: What `dependsOn` and `steps['ID']` call it.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        description:
+                          maxLength: 4096
+                          type: string
+                          description: What it does.
+                        dependsOn:
+                          items:
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          type: array
+                          description: 'The steps to wait for. Default: the one before.'
+                      required:
+                      - id
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of spark, notebook, container, script
+                        rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) == 1'
+                    maxItems: 100
+                    minItems: 1
+                    type: array
+                required:
+                - steps
+                type: object
+                description: The steps, inline.
+              protocolSlug:
+                maxLength: 1024
+                minLength: 1
+                type: string
+                description: The slug of a Protocol in this namespace.
+              protocolVersion:
+                maxLength: 40
+                pattern: ^v[0-9]+\.[0-9]+\.[0-9]+$
+                type: string
+                description: Its version.
+              pipelineConfig:
+                description: Values for the protocol's `config`. It may also hold `notificationsConfig`.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              notificationsConfig:
+                properties:
+                  sendOnSuccessful:
+                    description: Tell of a run that succeeded.
+                    type: boolean
+                  sendOnFailed:
+                    description: 'Tell of a run that failed. Default: true.'
+                    type: boolean
+                  notificationEmailAddresses:
+                    description: Whom to write to, through the chart's SMTP server.
+                    items:
+                      maxLength: 254
+                      pattern: ^[-A-Za-z0-9.!#$%&'*+/=?^_`{|}~]+@[-A-Za-z0-9.]+$
+                      type: string
+                    maxItems: 50
+                    type: array
+                  webhooks:
+                    description: Where to post.
+                    items:
+                      properties:
+                        url:
+                          maxLength: 2048
+                          pattern: ^https?://[-A-Za-z0-9._]+(:[0-9]+)?(/[!-~]*)?$
+                          type: string
+                          description: Where to post. The chart's `allowedHosts` must have its host.
+                        urlKey:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: 'For a URL that is a credential: the key of the Secret `headrace-notifications` that holds it.'
+                        format:
+                          description: '`JSON` (the default) is the run''s outcome, and `SLACK` a message for an incoming webhook.'
+                          enum:
+                          - JSON
+                          - SLACK
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of url, urlKey
+                        rule: '(has(self.url) ? 1 : 0) + (has(self.urlKey) ? 1 : 0) == 1'
+                    maxItems: 10
+                    type: array
+                type: object
+                description: Whom to tell when a run ends.
+              retryBehavior:
+                enum:
+                - ALWAYS
+                - OOM_ONLY
+                - NEVER
+                type: string
+                description: 'Which failures of a step get three retries, each with twice the memory. Default: `ALWAYS`.'
+              taskScriptTimeoutMins:
+                maximum: 525600
+                minimum: 1
+                type: integer
+                description: 'The longest that one attempt of a step may take. Default: the chart''s, 24h.'
+              maxSlotLimit:
+                maximum: 100000
+                minimum: 1
+                type: integer
+                description: 'How many of its invocations run at once. Default: as many as the chart''s cap allows.'
+              priority:
+                description: 'At the chart''s cap, a higher one goes first. Default: 5.'
+                maximum: 10
+                minimum: 1
+                type: integer
+              standby:
+                description: 'Accepted, but it has no effect: every step starts a pod.'
+                maximum: 5
+                minimum: 0
+                type: integer
+              disabled:
+                description: Start no runs. Files that arrive meanwhile wait for `headrace reprocess`.
+                type: boolean
+              historyLimit:
+                description: 'How many finished invocations to keep. Default: 20.'
+                maximum: 1000
+                minimum: 0
+                type: integer
+              serviceAccount:
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                type: string
+                description: 'The account that pods run as. Default: `headrace-runner`.'
+              infrastructureSpec:
+                properties:
+                  batch:
+                    properties:
+                      executorsCount:
+                        maximum: 100
+                        minimum: 2
+                        type: integer
+                        description: 'How many executors Spark starts with. Default: 2.'
+                      maxExecutorsCount:
+                        maximum: 1000
+                        minimum: 2
+                        type: integer
+                        description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .maxExecutorsCount
+                      message: must be at least executorsCount
+                      rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                    description: The number of Spark executors.
+                  containerImage:
+                    properties:
+                      image:
+                        maxLength: 512
+                        pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                        type: string
+                        description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                      javaJars:
+                        description: Jars to add to the class path of the driver and executors.
+                        items:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                        maxItems: 100
+                        type: array
+                      pythonPackages:
+                        description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                        items:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        maxItems: 100
+                        type: array
+                      packages:
+                        description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                        items:
+                          maxLength: 512
+                          pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                          type: string
+                        maxItems: 100
+                        type: array
+                      properties:
+                        type: object
+                        maxProperties: 256
+                        description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                        additionalProperties:
+                          maxLength: 32000
+                          type: string
+                    type: object
+                    description: The image, and software to add to it.
+                  vpcNetwork:
+                    properties:
+                      networkTags:
+                        description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                        items:
+                          maxLength: 63
+                          pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                          type: string
+                        maxItems: 64
+                        type: array
+                      network:
+                        maxLength: 317
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                        description: A Multus network to attach every pod to.
+                      subNetwork:
+                        maxLength: 317
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                        description: The same as `network`.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set at most one of network, subNetwork
+                      rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                    description: Network tags and attachments.
+                type: object
+                description: Defaults for the steps.
+              podTemplate:
+                properties:
+                  resources:
+                    properties:
+                      requests:
+                        description: What the scheduler sets aside, such as `cpu` and `memory`.
+                        maxProperties: 16
+                        type: object
+                        additionalProperties:
+                          pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                          x-kubernetes-int-or-string: true
+                      limits:
+                        description: The most that the container may use.
+                        maxProperties: 16
+                        type: object
+                        additionalProperties:
+                          pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                          x-kubernetes-int-or-string: true
+                    type: object
+                    description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                  env:
+                    description: Environment variables.
+                    items:
+                      properties:
+                        name:
+                          description: The variable's name.
+                          maxLength: 253
+                          pattern: ^[ -<>-~]+$
+                          type: string
+                        value:
+                          maxLength: 32000
+                          type: string
+                          description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                        valueFrom:
+                          properties:
+                            secretKeyRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                                key:
+                                  description: The key to read.
+                                  maxLength: 1024
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              - key
+                              type: object
+                              description: A key of a Secret.
+                            configMapKeyRef:
+                              properties:
+                                name:
+                                  description: The name of an object in the same namespace.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                optional:
+                                  type: boolean
+                                  description: Start the pod even if it is missing.
+                                key:
+                                  description: The key to read.
+                                  maxLength: 1024
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              - key
+                              type: object
+                              description: A key of a ConfigMap.
+                            fieldRef:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: A field of the pod.
+                            resourceFieldRef:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: A request or limit of the container.
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                            rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                          description: Where to read the value.
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set at most one of value, valueFrom
+                        rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                    maxItems: 128
+                    type: array
+                  envFrom:
+                    description: Secrets and ConfigMaps to read variables from.
+                    items:
+                      properties:
+                        secretRef:
+                          properties:
+                            name:
+                              description: The name of an object in the same namespace.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            optional:
+                              type: boolean
+                              description: Start the pod even if it is missing.
+                          required:
+                          - name
+                          type: object
+                          description: A Secret whose keys become variables.
+                        configMapRef:
+                          properties:
+                            name:
+                              description: The name of an object in the same namespace.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            optional:
+                              type: boolean
+                              description: Start the pod even if it is missing.
+                          required:
+                          - name
+                          type: object
+                          description: A ConfigMap whose keys become variables.
+                        prefix:
+                          maxLength: 253
+                          pattern: ^[ -<>-~]+$
+                          type: string
+                          description: Put before each variable's name.
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of secretRef, configMapRef
+                        rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                    maxItems: 16
+                    type: array
+                  volumes:
+                    description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                    items:
+                      properties:
+                        name:
+                          description: What `volumeMounts` calls it.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        configMap:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        secret:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        emptyDir:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        persistentVolumeClaim:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        ephemeral:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        projected:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        csi:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                        rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1 : 0) + (has(self.projected)
+                          ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                    maxItems: 32
+                    type: array
+                  volumeMounts:
+                    description: Where the volumes appear.
+                    items:
+                      properties:
+                        name:
+                          description: One of `volumes`.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        mountPath:
+                          description: Where it appears in the container.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        subPath:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: Mount only this part of the volume.
+                        readOnly:
+                          type: boolean
+                          description: Refuse writes.
+                      required:
+                      - name
+                      - mountPath
+                      type: object
+                    maxItems: 32
+                    type: array
+                  nodeSelector:
+                    description: Run only on nodes with these labels.
+                    maxProperties: 64
+                    type: object
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                      type: string
+                  tolerations:
+                    description: As in a pod.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 32
+                    type: array
+                  affinity:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: As in a pod.
+                  topologySpreadConstraints:
+                    description: As in a pod.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 8
+                    type: array
+                  priorityClassName:
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                    description: As in a pod, except for the `system-` classes.
+                  imagePullSecrets:
+                    description: Secrets with registry credentials.
+                    items:
+                      properties:
+                        name:
+                          description: The name of an object in the same namespace.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                  imagePullPolicy:
+                    enum:
+                    - Always
+                    - IfNotPresent
+                    - Never
+                    type: string
+                    description: Of the main container.
+                  labels:
+                    description: Labels for the pods.
+                    maxProperties: 64
+                    type: object
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                      type: string
+                  annotations:
+                    description: Annotations for the pods.
+                    maxProperties: 64
+                    type: object
+                    additionalProperties:
+                      maxLength: 4096
+                      type: string
+                  securityContext:
+                    properties:
+                      runAsUser:
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                        description: 'Default: 185, the user of Apache''s Spark images.'
+                      runAsGroup:
+                        minimum: 0
+                        type: integer
+                        description: 'Default: 185.'
+                      fsGroup:
+                        minimum: 0
+                        type: integer
+                        description: 'The group that owns volumes. Default: 185.'
+                    type: object
+                    description: The user and groups that the pods run as.
+                  terminationGracePeriodSeconds:
+                    maximum: 3600
+                    minimum: 0
+                    type: integer
+                    description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                type: object
+                description: Defaults for the steps, on top of the chart's.
+              configMaps:
+                description: Other names for ConfigMaps, for use in `configmap://` URIs.
+                items:
+                  properties:
+                    alias:
+                      description: The NAME in `configmap://NAME/KEY`.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    name:
+                      description: The ConfigMap that it stands for. kustomize can rewrite this field to a hashed name.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                  required:
+                  - alias
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+            type: object
+            x-kubernetes-validations:
+            - message: set exactly one of protocol, protocolSlug
+              rule: '(has(self.protocol) ? 1 : 0) + (has(self.protocolSlug) ? 1 : 0) == 1'
+            - message: protocolSlug and protocolVersion go together
+              rule: has(self.protocolSlug) == has(self.protocolVersion)
+            - message: set sources or triggerCondition, or both
+              rule: has(self.sources) || has(self.triggerCondition)
+            description: Which files, and what to run.
+          status:
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation that this status describes.
+              conditions:
+                description: As kstatus reads them.
+                items:
+                  properties:
+                    type:
+                      description: '`Ready`, `Reconciling`, `Stalled` or, on an invocation, `Succeeded`.'
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: Why, in one word.
+                      type: string
+                    message:
+                      description: Why, and what to do.
+                      maxLength: 1500
+                      type: string
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                maxItems: 8
+                type: array
+              events:
+                description: The latest events, oldest first.
+                items:
+                  properties:
+                    at:
+                      description: When it happened.
+                      format: date-time
+                      type: string
+                    status:
+                      description: What happened, in one word.
+                      type: string
+                    message:
+                      description: What happened.
+                      maxLength: 1500
+                      type: string
+                  required:
+                  - at
+                  - status
+                  - message
+                  type: object
+                maxItems: 20
+                type: array
+              state:
+                description: '`STARTING` until each source has been listed, and `ACTION_REQUIRED` while it is `Stalled`.'
+                enum:
+                - STARTING
+                - ACTIVE
+                - DISABLED
+                - ACTION_REQUIRED
+                type: string
+              message:
+                maxLength: 1500
+                type: string
+                description: Why it is stalled, or else the message of its latest run.
+              counts:
+                description: 'File versions by state: `unprocessed`, `unmatched`, `running`, `succeeded`, `failed`, `cancelled`.'
+                type: object
+                additionalProperties:
+                  type: integer
+              backlog:
+                description: File versions that wait to be matched, or for a slot.
+                type: integer
+              lastFile:
+                properties:
+                  uri:
+                    description: Which file.
+                    type: string
+                  at:
+                    description: When it matched.
+                    format: date-time
+                    type: string
+                required:
+                - uri
+                - at
+                type: object
+                description: The file that matched last.
+              lastPollTime:
+                format: date-time
+                type: string
+                description: The latest of the sources'.
+              latestInvocation:
+                properties:
+                  name:
+                    description: Its name.
+                    type: string
+                  state:
+                    enum:
+                    - PENDING
+                    - RUNNING
+                    - CANCELING
+                    - SUCCEEDED
+                    - FAILED
+                    - CANCELLED
+                    type: string
+                    description: Its state.
+                  file:
+                    description: The URI of its file.
+                    type: string
+                  createTime:
+                    description: When it was created.
+                    format: date-time
+                    type: string
+                  message:
+                    maxLength: 1500
+                    type: string
+                    description: What it is waiting for, or why it failed.
+                required:
+                - name
+                - state
+                - file
+                - createTime
+                type: object
+                description: The run that was created last.
+              sources:
+                description: How polling goes.
+                items:
+                  properties:
+                    id:
+                      description: Which source this is.
+                      type: string
+                    uri:
+                      description: Its folder.
+                      type: string
+                    since:
+                      description: Files from before this time wait for `headrace reprocess`.
+                      format: date-time
+                      type: string
+                    lastPollTime:
+                      format: date-time
+                      type: string
+                      description: When a listing last began that went well. It is renewed once a minute.
+                    message:
+                      maxLength: 1500
+                      type: string
+                      description: Why it cannot be listed.
+                  required:
+                  - id
+                  - uri
+                  - since
+                  type: object
+                maxItems: 16
+                type: array
+              protocol:
+                properties:
+                  slug:
+                    description: The protocol's slug.
+                    type: string
+                  version:
+                    description: Its version.
+                    type: string
+                  digest:
+                    description: The digest of its spec when the pipeline first used it.
+                    type: string
+                required:
+                - slug
+                - version
+                - digest
+                type: object
+                description: The Protocol in use.
+            type: object
+            description: Its sources, backlog and latest run.
+            default:
+              observedGeneration: -1
+        required:
+        - spec
+        type: object

@@ -1,0 +1,2400 @@
+# Written by `make generate`; do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: protocols.headrace.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: headrace.dev
+  scope: Namespaced
+  names:
+    kind: Protocol
+    plural: protocols
+    singular: protocol
+    shortNames:
+    - hpr
+    categories:
+    - headrace
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Slug
+      type: string
+      jsonPath: .spec.slug
+    - name: Version
+      type: string
+      jsonPath: .spec.version
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Message
+      type: string
+      jsonPath: .status.message
+    schema:
+      openAPIV3Schema:
+        description: One version of the steps that pipelines run on a file.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              name:
+                maxLength: 1024
+                minLength: 1
+                type: string
+                description: A name for people to read.
+              description:
+                maxLength: 4096
+                type: string
+                description: What it does.
+              config:
+                description: The parameters that `pipelineConfig` fills, for expressions to read as `config`.
+                maxProperties: 100
+                type: object
+                additionalProperties:
+                  properties:
+                    type:
+                      description: 'Default: `string`.'
+                      enum:
+                      - string
+                      - number
+                      - boolean
+                      - object
+                      - array
+                      - secret
+                      type: string
+                    secret:
+                      description: 'The same as the type `secret`: its value is `{secretKeyRef: {name, key}}`.'
+                      type: boolean
+                    required:
+                      description: A pipeline must give it, unless it has a default.
+                      type: boolean
+                    default:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: Its value where a pipeline gives none.
+                    description:
+                      maxLength: 4096
+                      type: string
+                      description: What it means.
+                  type: object
+              constants:
+                description: Values for expressions to read as `constants`.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              steps:
+                description: They run in order, unless they say `dependsOn`.
+                items:
+                  properties:
+                    spark:
+                      properties:
+                        fileUris:
+                          description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                  description: 'How many executors Spark starts with. Default: 2.'
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                                  description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                              description: The number of Spark executors.
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                  description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                javaJars:
+                                  description: Jars to add to the class path of the driver and executors.
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                              description: The image, and software to add to it.
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: A Multus network to attach every pod to.
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: The same as `network`.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              description: Network tags and attachments.
+                          type: object
+                          description: Executors, image, packages and network.
+                        driver:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  description: The most that the container may use.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                              description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                            env:
+                              description: Environment variables.
+                              items:
+                                properties:
+                                  name:
+                                    description: The variable's name.
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                    description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a Secret.
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a ConfigMap.
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A field of the pod.
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A request or limit of the container.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    description: Where to read the value.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              description: Secrets and ConfigMaps to read variables from.
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A Secret whose keys become variables.
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A ConfigMap whose keys become variables.
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                    description: Put before each variable's name.
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                              items:
+                                properties:
+                                  name:
+                                    description: What `volumeMounts` calls it.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              description: Where the volumes appear.
+                              items:
+                                properties:
+                                  name:
+                                    description: One of `volumes`.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    description: Where it appears in the container.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                    description: Mount only this part of the volume.
+                                  readOnly:
+                                    type: boolean
+                                    description: Refuse writes.
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              description: Run only on nodes with these labels.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            topologySpreadConstraints:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: As in a pod, except for the `system-` classes.
+                            imagePullSecrets:
+                              description: Secrets with registry credentials.
+                              items:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                              description: Of the main container.
+                            labels:
+                              description: Labels for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              description: Annotations for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                  description: 'Default: 185, the user of Apache''s Spark images.'
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'Default: 185.'
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'The group that owns volumes. Default: 185.'
+                              type: object
+                              description: The user and groups that the pods run as.
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                              description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                          type: object
+                          description: For the driver's pod alone, on top of `podTemplate`.
+                        executor:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  description: The most that the container may use.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                              description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                            env:
+                              description: Environment variables.
+                              items:
+                                properties:
+                                  name:
+                                    description: The variable's name.
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                    description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a Secret.
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a ConfigMap.
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A field of the pod.
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A request or limit of the container.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    description: Where to read the value.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              description: Secrets and ConfigMaps to read variables from.
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A Secret whose keys become variables.
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A ConfigMap whose keys become variables.
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                    description: Put before each variable's name.
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                              items:
+                                properties:
+                                  name:
+                                    description: What `volumeMounts` calls it.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              description: Where the volumes appear.
+                              items:
+                                properties:
+                                  name:
+                                    description: One of `volumes`.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    description: Where it appears in the container.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                    description: Mount only this part of the volume.
+                                  readOnly:
+                                    type: boolean
+                                    description: Refuse writes.
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              description: Run only on nodes with these labels.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            topologySpreadConstraints:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: As in a pod, except for the `system-` classes.
+                            imagePullSecrets:
+                              description: Secrets with registry credentials.
+                              items:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                              description: Of the main container.
+                            labels:
+                              description: Labels for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              description: Annotations for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                  description: 'Default: 185, the user of Apache''s Spark images.'
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'Default: 185.'
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'The group that owns volumes. Default: 185.'
+                              type: object
+                              description: The user and groups that the pods run as.
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                              description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                          type: object
+                          description: For the executors' pods alone, on top of `podTemplate`.
+                        mainJarFileUri:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                          description: A jar whose manifest names the main class. Arguments arrive as `--key=value`.
+                        mainClass:
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                          description: A class in the image or in `javaJars`. Arguments arrive as `--key=value`.
+                        pythonScriptFile:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                          description: A `.py` file. Arguments arrive as `--key=value`.
+                        sqlScriptFile:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                          description: A file of Spark SQL statements. Arguments are the variables `${key}`.
+                        sqlScript:
+                          maxLength: 500000
+                          minLength: 1
+                          type: string
+                          description: Spark SQL statements. Arguments are the variables `${key}`.
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of mainJarFileUri, mainClass, pythonScriptFile, sqlScriptFile, sqlScript
+                        rule: '(has(self.mainJarFileUri) ? 1 : 0) + (has(self.mainClass) ? 1 : 0) + (has(self.pythonScriptFile) ? 1 : 0) + (has(self.sqlScriptFile) ? 1 : 0) + (has(self.sqlScript) ? 1 :
+                          0) == 1'
+                      description: Run a Spark application.
+                    notebook:
+                      properties:
+                        fileUris:
+                          description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                  description: 'How many executors Spark starts with. Default: 2.'
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                                  description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                              description: The number of Spark executors.
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                  description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                javaJars:
+                                  description: Jars to add to the class path of the driver and executors.
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                              description: The image, and software to add to it.
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: A Multus network to attach every pod to.
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: The same as `network`.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              description: Network tags and attachments.
+                          type: object
+                          description: Executors, image, packages and network.
+                        driver:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  description: The most that the container may use.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                              description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                            env:
+                              description: Environment variables.
+                              items:
+                                properties:
+                                  name:
+                                    description: The variable's name.
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                    description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a Secret.
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a ConfigMap.
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A field of the pod.
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A request or limit of the container.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    description: Where to read the value.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              description: Secrets and ConfigMaps to read variables from.
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A Secret whose keys become variables.
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A ConfigMap whose keys become variables.
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                    description: Put before each variable's name.
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                              items:
+                                properties:
+                                  name:
+                                    description: What `volumeMounts` calls it.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              description: Where the volumes appear.
+                              items:
+                                properties:
+                                  name:
+                                    description: One of `volumes`.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    description: Where it appears in the container.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                    description: Mount only this part of the volume.
+                                  readOnly:
+                                    type: boolean
+                                    description: Refuse writes.
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              description: Run only on nodes with these labels.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            topologySpreadConstraints:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: As in a pod, except for the `system-` classes.
+                            imagePullSecrets:
+                              description: Secrets with registry credentials.
+                              items:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                              description: Of the main container.
+                            labels:
+                              description: Labels for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              description: Annotations for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                  description: 'Default: 185, the user of Apache''s Spark images.'
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'Default: 185.'
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'The group that owns volumes. Default: 185.'
+                              type: object
+                              description: The user and groups that the pods run as.
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                              description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                          type: object
+                          description: For the driver's pod alone, on top of `podTemplate`.
+                        executor:
+                          properties:
+                            resources:
+                              properties:
+                                requests:
+                                  description: What the scheduler sets aside, such as `cpu` and `memory`.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                                limits:
+                                  description: The most that the container may use.
+                                  maxProperties: 16
+                                  type: object
+                                  additionalProperties:
+                                    pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                    x-kubernetes-int-or-string: true
+                              type: object
+                              description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                            env:
+                              description: Environment variables.
+                              items:
+                                properties:
+                                  name:
+                                    description: The variable's name.
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                  value:
+                                    maxLength: 32000
+                                    type: string
+                                    description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                                  valueFrom:
+                                    properties:
+                                      secretKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a Secret.
+                                      configMapKeyRef:
+                                        properties:
+                                          name:
+                                            description: The name of an object in the same namespace.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                            description: Start the pod even if it is missing.
+                                          key:
+                                            description: The key to read.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        description: A key of a ConfigMap.
+                                      fieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A field of the pod.
+                                      resourceFieldRef:
+                                        type: object
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        description: A request or limit of the container.
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                      rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                    description: Where to read the value.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set at most one of value, valueFrom
+                                  rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                              maxItems: 128
+                              type: array
+                            envFrom:
+                              description: Secrets and ConfigMaps to read variables from.
+                              items:
+                                properties:
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A Secret whose keys become variables.
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                    required:
+                                    - name
+                                    type: object
+                                    description: A ConfigMap whose keys become variables.
+                                  prefix:
+                                    maxLength: 253
+                                    pattern: ^[ -<>-~]+$
+                                    type: string
+                                    description: Put before each variable's name.
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef, configMapRef
+                                  rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                              maxItems: 16
+                              type: array
+                            volumes:
+                              description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                              items:
+                                properties:
+                                  name:
+                                    description: What `volumeMounts` calls it.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  configMap:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  secret:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  emptyDir:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  persistentVolumeClaim:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  ephemeral:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  projected:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                  csi:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: As in a pod.
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                                  rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1
+                                    : 0) + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                              maxItems: 32
+                              type: array
+                            volumeMounts:
+                              description: Where the volumes appear.
+                              items:
+                                properties:
+                                  name:
+                                    description: One of `volumes`.
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                  mountPath:
+                                    description: Where it appears in the container.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  subPath:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                    description: Mount only this part of the volume.
+                                  readOnly:
+                                    type: boolean
+                                    description: Refuse writes.
+                                required:
+                                - name
+                                - mountPath
+                                type: object
+                              maxItems: 32
+                              type: array
+                            nodeSelector:
+                              description: Run only on nodes with these labels.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            tolerations:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                            affinity:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: As in a pod.
+                            topologySpreadConstraints:
+                              description: As in a pod.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 8
+                              type: array
+                            priorityClassName:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: As in a pod, except for the `system-` classes.
+                            imagePullSecrets:
+                              description: Secrets with registry credentials.
+                              items:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 16
+                              type: array
+                            imagePullPolicy:
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              - Never
+                              type: string
+                              description: Of the main container.
+                            labels:
+                              description: Labels for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                            annotations:
+                              description: Annotations for the pods.
+                              maxProperties: 64
+                              type: object
+                              additionalProperties:
+                                maxLength: 4096
+                                type: string
+                            securityContext:
+                              properties:
+                                runAsUser:
+                                  maximum: 2147483647
+                                  minimum: 1
+                                  type: integer
+                                  description: 'Default: 185, the user of Apache''s Spark images.'
+                                runAsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'Default: 185.'
+                                fsGroup:
+                                  minimum: 0
+                                  type: integer
+                                  description: 'The group that owns volumes. Default: 185.'
+                              type: object
+                              description: The user and groups that the pods run as.
+                            terminationGracePeriodSeconds:
+                              maximum: 3600
+                              minimum: 0
+                              type: integer
+                              description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                          type: object
+                          description: For the executors' pods alone, on top of `podTemplate`.
+                        notebook:
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                          description: The `.ipynb` file to run. Arguments arrive as the variables `TASK_key`.
+                        contents:
+                          maxLength: 500000
+                          minLength: 1
+                          type: string
+                          description: The notebook itself, as the text of an `.ipynb` file.
+                        outputUri:
+                          maxLength: 1024
+                          pattern: ^(s3|gs)://[^/]+(/.*)?$
+                          type: string
+                          description: 'The folder for executed notebooks. Default: `--output_location` in `TASK_ARGS`, or else `notebooks/` under the namespace''s `HEADRACE_OUTPUT_URI`.'
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of notebook, contents
+                        rule: '(has(self.notebook) ? 1 : 0) + (has(self.contents) ? 1 : 0) == 1'
+                      description: Run a notebook with papermill.
+                    container:
+                      properties:
+                        fileUris:
+                          description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                  description: 'How many executors Spark starts with. Default: 2.'
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                                  description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                              description: The number of Spark executors.
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                  description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                javaJars:
+                                  description: Jars to add to the class path of the driver and executors.
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                              description: The image, and software to add to it.
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: A Multus network to attach every pod to.
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: The same as `network`.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              description: Network tags and attachments.
+                          type: object
+                          description: Executors, image, packages and network.
+                        image:
+                          maxLength: 512
+                          pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                          type: string
+                          description: 'Any image. Default: the chart''s runner image, which has Python.'
+                        command:
+                          items:
+                            maxLength: 32000
+                            type: string
+                          maxItems: 256
+                          minItems: 1
+                          type: array
+                          description: Replaces the image's entry point. No shell reads it.
+                        args:
+                          description: Follow the command, and are followed by `TASK_ARGS`. Other arguments arrive as the variables `TASK_key`.
+                          items:
+                            maxLength: 32000
+                            type: string
+                          maxItems: 256
+                          type: array
+                        largeOutput:
+                          description: Send an output of over 3 KB by storage. The image needs Python 3.11, and `command` must be set.
+                          type: boolean
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set command, or an image that has its own
+                        rule: has(self.command) || has(self.image) || has(self.infrastructureSpec)
+                      description: Run a container.
+                    script:
+                      properties:
+                        fileUris:
+                          description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                  description: 'How many executors Spark starts with. Default: 2.'
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                                  description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                              description: The number of Spark executors.
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                  description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                javaJars:
+                                  description: Jars to add to the class path of the driver and executors.
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                              description: The image, and software to add to it.
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: A Multus network to attach every pod to.
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: The same as `network`.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              description: Network tags and attachments.
+                          type: object
+                          description: Executors, image, packages and network.
+                        uri:
+                          description: A `.py` file, or an archive of modules. pip installs an archive's `requirements.txt`.
+                          maxLength: 2048
+                          pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                          type: string
+                        function:
+                          maxLength: 512
+                          pattern: ^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)+$
+                          type: string
+                          description: 'The `MODULE.FUNCTION` to call with `(input, context)`. Default: `main` in the file, or `main.main` in an archive.'
+                        image:
+                          maxLength: 512
+                          pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                          type: string
+                          description: 'An image with Python 3.11. Default: the chart''s runner image.'
+                        requirements:
+                          description: What pip installs first, as in `pythonPackages`.
+                          items:
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          type: array
+                      required:
+                      - uri
+                      type: object
+                      description: Call a Python function.
+                    podTemplate:
+                      properties:
+                        resources:
+                          properties:
+                            requests:
+                              description: What the scheduler sets aside, such as `cpu` and `memory`.
+                              maxProperties: 16
+                              type: object
+                              additionalProperties:
+                                pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                x-kubernetes-int-or-string: true
+                            limits:
+                              description: The most that the container may use.
+                              maxProperties: 16
+                              type: object
+                              additionalProperties:
+                                pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                                x-kubernetes-int-or-string: true
+                          type: object
+                          description: Of the main container. Naming a resource replaces both its default request and its default limit.
+                        env:
+                          description: Environment variables.
+                          items:
+                            properties:
+                              name:
+                                description: The variable's name.
+                                maxLength: 253
+                                pattern: ^[ -<>-~]+$
+                                type: string
+                              value:
+                                maxLength: 32000
+                                type: string
+                                description: 'Reaches the process as written: `$(NAME)` is not expanded.'
+                              valueFrom:
+                                properties:
+                                  secretKeyRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                      key:
+                                        description: The key to read.
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                    description: A key of a Secret.
+                                  configMapKeyRef:
+                                    properties:
+                                      name:
+                                        description: The name of an object in the same namespace.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                        description: Start the pod even if it is missing.
+                                      key:
+                                        description: The key to read.
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                    description: A key of a ConfigMap.
+                                  fieldRef:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: A field of the pod.
+                                  resourceFieldRef:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: A request or limit of the container.
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef
+                                  rule: '(has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1 : 0) + (has(self.fieldRef) ? 1 : 0) + (has(self.resourceFieldRef) ? 1 : 0) == 1'
+                                description: Where to read the value.
+                            required:
+                            - name
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set at most one of value, valueFrom
+                              rule: '(has(self.value) ? 1 : 0) + (has(self.valueFrom) ? 1 : 0) <= 1'
+                          maxItems: 128
+                          type: array
+                        envFrom:
+                          description: Secrets and ConfigMaps to read variables from.
+                          items:
+                            properties:
+                              secretRef:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                    description: Start the pod even if it is missing.
+                                required:
+                                - name
+                                type: object
+                                description: A Secret whose keys become variables.
+                              configMapRef:
+                                properties:
+                                  name:
+                                    description: The name of an object in the same namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                    description: Start the pod even if it is missing.
+                                required:
+                                - name
+                                type: object
+                                description: A ConfigMap whose keys become variables.
+                              prefix:
+                                maxLength: 253
+                                pattern: ^[ -<>-~]+$
+                                type: string
+                                description: Put before each variable's name.
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set exactly one of secretRef, configMapRef
+                              rule: '(has(self.secretRef) ? 1 : 0) + (has(self.configMapRef) ? 1 : 0) == 1'
+                          maxItems: 16
+                          type: array
+                        volumes:
+                          description: Volumes, of the kinds that the `restricted` Pod Security Standard allows.
+                          items:
+                            properties:
+                              name:
+                                description: What `volumeMounts` calls it.
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              configMap:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                              secret:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                              emptyDir:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                              persistentVolumeClaim:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                              ephemeral:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                              projected:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                              csi:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: As in a pod.
+                            required:
+                            - name
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set exactly one of configMap, secret, emptyDir, persistentVolumeClaim, ephemeral, projected, csi
+                              rule: '(has(self.configMap) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.emptyDir) ? 1 : 0) + (has(self.persistentVolumeClaim) ? 1 : 0) + (has(self.ephemeral) ? 1 : 0)
+                                + (has(self.projected) ? 1 : 0) + (has(self.csi) ? 1 : 0) == 1'
+                          maxItems: 32
+                          type: array
+                        volumeMounts:
+                          description: Where the volumes appear.
+                          items:
+                            properties:
+                              name:
+                                description: One of `volumes`.
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              mountPath:
+                                description: Where it appears in the container.
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                              subPath:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                                description: Mount only this part of the volume.
+                              readOnly:
+                                type: boolean
+                                description: Refuse writes.
+                            required:
+                            - name
+                            - mountPath
+                            type: object
+                          maxItems: 32
+                          type: array
+                        nodeSelector:
+                          description: Run only on nodes with these labels.
+                          maxProperties: 64
+                          type: object
+                          additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            type: string
+                        tolerations:
+                          description: As in a pod.
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 32
+                          type: array
+                        affinity:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: As in a pod.
+                        topologySpreadConstraints:
+                          description: As in a pod.
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 8
+                          type: array
+                        priorityClassName:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: As in a pod, except for the `system-` classes.
+                        imagePullSecrets:
+                          description: Secrets with registry credentials.
+                          items:
+                            properties:
+                              name:
+                                description: The name of an object in the same namespace.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          maxItems: 16
+                          type: array
+                        imagePullPolicy:
+                          enum:
+                          - Always
+                          - IfNotPresent
+                          - Never
+                          type: string
+                          description: Of the main container.
+                        labels:
+                          description: Labels for the pods.
+                          maxProperties: 64
+                          type: object
+                          additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            type: string
+                        annotations:
+                          description: Annotations for the pods.
+                          maxProperties: 64
+                          type: object
+                          additionalProperties:
+                            maxLength: 4096
+                            type: string
+                        securityContext:
+                          properties:
+                            runAsUser:
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                              description: 'Default: 185, the user of Apache''s Spark images.'
+                            runAsGroup:
+                              minimum: 0
+                              type: integer
+                              description: 'Default: 185.'
+                            fsGroup:
+                              minimum: 0
+                              type: integer
+                              description: 'The group that owns volumes. Default: 185.'
+                          type: object
+                          description: The user and groups that the pods run as.
+                        terminationGracePeriodSeconds:
+                          maximum: 3600
+                          minimum: 0
+                          type: integer
+                          description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
+                      type: object
+                      description: For every pod, on top of the defaults.
+                    if:
+                      description: "A boolean or a `$( \u2026 )` expression. If it is false the action is skipped, and its dependents run."
+                      x-kubernetes-preserve-unknown-fields: true
+                    forEach:
+                      description: "A list or a `$( \u2026 )` expression. The action runs once for each item, and its output is the list of theirs."
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxParallel:
+                      maximum: 10000
+                      minimum: 1
+                      type: integer
+                      description: 'How many items run at once. Default: as many as `concurrentActionsLimit` allows.'
+                    input:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: "JSON for the program. A value that is wholly `$( \u2026 )` is an expression."
+                    continueOnError:
+                      description: Its failure neither skips its dependents nor fails the invocation.
+                      type: boolean
+                    serviceAccount:
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                      description: 'The account that its pods run as. Default: the invocation''s.'
+                    infrastructureSpec:
+                      properties:
+                        batch:
+                          properties:
+                            executorsCount:
+                              maximum: 100
+                              minimum: 2
+                              type: integer
+                              description: 'How many executors Spark starts with. Default: 2.'
+                            maxExecutorsCount:
+                              maximum: 1000
+                              minimum: 2
+                              type: integer
+                              description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .maxExecutorsCount
+                            message: must be at least executorsCount
+                            rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                          description: The number of Spark executors.
+                        containerImage:
+                          properties:
+                            image:
+                              maxLength: 512
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                              type: string
+                              description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                            javaJars:
+                              description: Jars to add to the class path of the driver and executors.
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            pythonPackages:
+                              description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                              items:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                              maxItems: 100
+                              type: array
+                            packages:
+                              description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                              items:
+                                maxLength: 512
+                                pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            properties:
+                              type: object
+                              maxProperties: 256
+                              description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                              additionalProperties:
+                                maxLength: 32000
+                                type: string
+                          type: object
+                          description: The image, and software to add to it.
+                        vpcNetwork:
+                          properties:
+                            networkTags:
+                              description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                              items:
+                                maxLength: 63
+                                pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                type: string
+                              maxItems: 64
+                              type: array
+                            network:
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: A Multus network to attach every pod to.
+                            subNetwork:
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                              description: The same as `network`.
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set at most one of network, subNetwork
+                            rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                          description: Network tags and attachments.
+                      type: object
+                      description: On top of the invocation's, and below the program's own.
+                    retry:
+                      properties:
+                        maxRetries:
+                          description: 'How often a failed attempt is tried again. Default: 0.'
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                        backoff:
+                          maxLength: 40
+                          pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                          type: string
+                          description: 'The wait before the first retry. It doubles each time, up to ten minutes. Default: the chart''s, 10s.'
+                        behavior:
+                          enum:
+                          - ALWAYS
+                          - OOM_ONLY
+                          - NEVER
+                          type: string
+                          description: 'Which failures are retried: any (the default), running out of memory, or none.'
+                        doubleMemory:
+                          description: Each retry has twice the memory, up to the chart's cap, 30Gi.
+                          type: boolean
+                      type: object
+                      description: 'What follows a failure. Default: the invocation''s.'
+                    memory:
+                      pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
+                      x-kubernetes-int-or-string: true
+                      description: 'The main container''s memory request and limit. Default: `podTemplate`''s, or 512Mi in a pipeline.'
+                    timeout:
+                      maxLength: 40
+                      pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                      type: string
+                      description: 'The longest that one attempt may take. Default: the chart''s, 24h.'
+                    id:
+                      description: What `dependsOn` and `steps['ID']` call it.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    description:
+                      maxLength: 4096
+                      type: string
+                      description: What it does.
+                    dependsOn:
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      maxItems: 100
+                      type: array
+                      description: 'The steps to wait for. Default: the one before.'
+                  required:
+                  - id
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of spark, notebook, container, script
+                    rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) == 1'
+                maxItems: 100
+                minItems: 1
+                type: array
+              slug:
+                maxLength: 1024
+                minLength: 1
+                type: string
+                description: 'What `protocolSlug` calls it. Default: the object''s name.'
+              version:
+                description: As in `v1.2.3`.
+                maxLength: 40
+                pattern: ^v[0-9]+\.[0-9]+\.[0-9]+$
+                type: string
+            required:
+            - steps
+            - version
+            type: object
+            x-kubernetes-validations:
+            - message: a protocol never changes; create one with a new version
+              rule: self == oldSelf
+            description: The steps. They never change.
+          status:
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation that this status describes.
+              conditions:
+                description: As kstatus reads them.
+                items:
+                  properties:
+                    type:
+                      description: '`Ready`, `Reconciling`, `Stalled` or, on an invocation, `Succeeded`.'
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: Why, in one word.
+                      type: string
+                    message:
+                      description: Why, and what to do.
+                      maxLength: 1500
+                      type: string
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                maxItems: 8
+                type: array
+              events:
+                description: The latest events, oldest first.
+                items:
+                  properties:
+                    at:
+                      description: When it happened.
+                      format: date-time
+                      type: string
+                    status:
+                      description: What happened, in one word.
+                      type: string
+                    message:
+                      description: What happened.
+                      maxLength: 1500
+                      type: string
+                  required:
+                  - at
+                  - status
+                  - message
+                  type: object
+                maxItems: 20
+                type: array
+              message:
+                maxLength: 1500
+                type: string
+                description: Why it cannot be used.
+            type: object
+            description: Whether it is valid.
+            default:
+              observedGeneration: -1
+        required:
+        - spec
+        type: object

@@ -1,0 +1,140 @@
+"""Sending the outbox. No run waits for it."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import smtplib
+import ssl
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from email.message import EmailMessage
+from email.utils import formatdate
+from fnmatch import fnmatchcase
+
+import aiohttp
+
+from headrace.api.meta import NOTIFICATIONS_SECRET, Event
+from headrace.api.settings import Smtp
+from headrace.core.reporting import clip
+from headrace.kube.client import ApiError
+from headrace.kube.resources import INVOCATIONS
+from headrace.operator import storage
+from headrace.operator.cluster import Cluster
+from headrace.operator.storage import Unavailable
+from headrace.store import outbox
+from headrace.store.database import Database, StoreError
+from headrace.store.outbox import Letter
+
+log = logging.getLogger(__name__)
+
+_AT_ONCE = 8
+_TIMEOUT_SECONDS = 15
+_LONGEST_WAIT_SECONDS = 900
+_MAX_TRIES = 105  # about a day
+
+
+class Notifier:
+    def __init__(self, cluster: Cluster, database: Database) -> None:
+        self._cluster, self._database = cluster, database
+        self._threads = ThreadPoolExecutor(_AT_ONCE, "mail")
+        self._sending: set[tuple[str, int]] = set()
+        self.wake = asyncio.Event()
+
+    async def work(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            while True:
+                self.wake.clear()
+                pause: float = _LONGEST_WAIT_SECONDS
+                try:
+                    room, busy = _AT_ONCE - len(self._sending), list(self._sending)
+                    for letter in await self._database.run(outbox.next_letters, room, busy):
+                        if (wait := letter.due - time.time()) > 0:
+                            pause = min(pause, wait)
+                            break
+                        self._sending.add((letter.uid, letter.number))
+                        group.create_task(self._deliver(letter))
+                except StoreError:
+                    pause = 5
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self.wake.wait(), pause)
+
+    async def _deliver(self, letter: Letter) -> None:
+        due = None
+        try:
+            await (self._mail(letter) if "to" in letter.message else self._post(letter))
+        except (Unavailable, ApiError, OSError, ValueError) as error:
+            if letter.tries < _MAX_TRIES:
+                due = time.time() + min(2**letter.tries, _LONGEST_WAIT_SECONDS)
+            if letter.tries in (0, _MAX_TRIES):
+                self._complain(
+                    letter, f"{str(error) or 'timed out'}; {'trying again' if due else 'giving up'}"
+                )
+        while True:  # until this is recorded, it must not be picked up again
+            try:
+                await self._database.run(outbox.reschedule, letter, due)
+                break
+            except StoreError:
+                await asyncio.sleep(5)
+        self._sending.discard((letter.uid, letter.number))
+        self.wake.set()
+
+    def _complain(self, letter: Letter, why: str) -> None:
+        message = clip(f"Could not notify {letter.message.get('to', 'a webhook')}: {why}")
+        log.warning("%s/%s: %s", letter.namespace, letter.name, message)
+        subject = {"namespace": letter.namespace, "name": letter.name, "uid": letter.uid}
+        self._cluster.post(
+            INVOCATIONS, subject, Event(at=datetime.now(UTC), status="NotSent", message=message)
+        )
+
+    async def _mail(self, letter: Letter) -> None:
+        smtp, to = self._cluster.settings.smtp, letter.message["to"]
+        if not smtp.host:
+            raise Unavailable("the chart has no smtp.host")
+        if not any(fnmatchcase(to.lower(), pattern.lower()) for pattern in smtp.allowed_recipients):
+            raise Unavailable("the chart's smtp.allowedRecipients does not have this address")
+        mail = EmailMessage()
+        mail["From"], mail["To"], mail["Subject"] = smtp.sender, to, letter.message["subject"]
+        mail["Date"], mail["Message-ID"] = formatdate(usegmt=True), f"<{letter.uid}.{letter.number}@headrace>"
+        mail.set_content(letter.message["text"], cte="quoted-printable")
+        await asyncio.wrap_future(self._threads.submit(_send_mail, smtp, mail))
+
+    async def _post(self, letter: Letter) -> None:
+        """No message here may show the URL, which can be a credential."""
+        url, key = letter.message["url"], letter.message["urlKey"]
+        if not (
+            url := url
+            or (await storage.secret(self._cluster, letter.namespace, NOTIFICATIONS_SECRET)).get(key)
+        ):
+            raise Unavailable(f"the Secret {NOTIFICATIONS_SECRET} has no key {key}")
+        options = {
+            "json": letter.message["body"],
+            "headers": {"Idempotency-Key": f"{letter.uid}.{letter.number}"},
+        }
+        try:
+            async with (
+                aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS)) as session,
+                session.post(
+                    storage.allowed_url(self._cluster, url), allow_redirects=False, **options
+                ) as reply,
+            ):
+                if not 200 <= reply.status < 300:
+                    raise Unavailable(f"HTTP {reply.status}")
+        except aiohttp.ClientError as error:
+            raise Unavailable(type(error).__name__) from None
+
+
+def _send_mail(smtp: Smtp, mail: EmailMessage) -> None:
+    tls = ssl.create_default_context()
+    server = (
+        smtplib.SMTP_SSL(smtp.host, smtp.port, "headrace", timeout=_TIMEOUT_SECONDS, context=tls)
+        if smtp.tls == "TLS"
+        else smtplib.SMTP(smtp.host, smtp.port, "headrace", timeout=_TIMEOUT_SECONDS)
+    )
+    with server:
+        if smtp.tls == "STARTTLS":
+            server.starttls(context=tls)
+        if user := os.environ.get("HEADRACE_SMTP_USERNAME"):
+            server.login(user.strip(), os.environ.get("HEADRACE_SMTP_PASSWORD", "").strip())
+        server.send_message(mail)

@@ -1,0 +1,107 @@
+"""Starting the files that wait, as slots come free."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections import Counter
+from datetime import UTC, datetime
+
+from headrace.api.base import Json
+from headrace.api.invocation import InvocationState
+from headrace.api.problems import Problem
+from headrace.core import protocols
+from headrace.core.admission import Claim, next_claim
+from headrace.kube.cache import Key, controller_of
+from headrace.kube.client import ApiError
+from headrace.kube.resources import INVOCATIONS, PIPELINES
+from headrace.operator.cluster import Cluster
+from headrace.operator.pipelines.registry import Active, Registry
+from headrace.store import ledger
+from headrace.store.database import Database, StoreError
+from headrace.store.ledger import State
+
+log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 5
+
+
+class Dispatcher:
+    def __init__(self, cluster: Cluster, registry: Registry, database: Database) -> None:
+        self._cluster, self._registry, self._database = cluster, registry, database
+        self._wake = asyncio.Event()
+        self._waiting_since: dict[Key, float] = {}
+        self._paused_until: dict[Key, float] = {}
+        self._running: dict[str, Key] = {}  # by the invocation's UID
+
+    def has_backlog(self, key: Key) -> None:
+        self._waiting_since.setdefault(key, time.monotonic())
+        self._wake.set()
+
+    def saw(self, invocation: Json) -> None:
+        """A pipeline's invocation has changed, or gone."""
+        metadata, owner = invocation["metadata"], controller_of(invocation) or {}
+        current = self._cluster.caches[INVOCATIONS].get(metadata["namespace"], metadata["name"])
+        state = InvocationState(invocation.get("status", {}).get("state", "PENDING"))
+        if current and current["metadata"]["uid"] == metadata["uid"] and not state.finished:
+            self._running[metadata["uid"]] = metadata["namespace"], owner["name"]
+        elif self._running.pop(metadata["uid"], None):
+            self._wake.set()
+
+    async def work(self) -> None:
+        while True:
+            self._wake.clear()
+            while active := self._next():
+                await self._serve(active)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wake.wait(), _RETRY_SECONDS if self._paused_until else None)
+
+    def _next(self) -> Active | None:
+        now, running, claims = time.monotonic(), Counter(self._running.values()), []
+        self._paused_until = {key: until for key, until in self._paused_until.items() if until > now}
+        for key, since in list(self._waiting_since.items()):
+            active = self._registry.get(key)
+            if not (active and active.template) or active.pipeline.spec.disabled:
+                del self._waiting_since[key]
+            elif key not in self._paused_until:
+                spec = active.pipeline.spec
+                claims.append(Claim(key, spec.priority, running[key], spec.max_slot_limit, since))
+        claim = next_claim(claims, len(self._running), self._cluster.settings.run.caps.max_pipeline_runs, now)
+        return self._registry.get(claim.key) if claim else None
+
+    async def _serve(self, active: Active) -> None:
+        key, problem = active.key, None
+        del self._waiting_since[key]  # a file that comes to wait meanwhile puts it back
+        try:
+            async with self._registry.starting:
+                more = await self._start_one(active)
+        except (ApiError, StoreError) as error:
+            log.warning("%s/%s: cannot start a run: %s", *key, error)
+            more, self._paused_until[key] = True, time.monotonic() + _RETRY_SECONDS
+            if isinstance(error, ApiError) and error.code in (400, 403, 413, 422):
+                problem = Problem("", f"cannot create an invocation: {error}", "Refused")
+        self._registry.report(active, "dispatch", problem)
+        if more:
+            self._waiting_since[key] = time.monotonic()
+
+    async def _start_one(self, active: Active) -> bool:
+        """The ledger is marked second: after a crash between the two, the name keeps it to one run."""
+        current = self._cluster.caches[PIPELINES].get(*active.key)
+        if not (current and self._registry.has_read(current) and active.template):
+            return False  # its next reconcile says whether it has a backlog
+        if not (entries := await self._database.run(ledger.in_state, active.key, State.WAITING, 1)):
+            return False
+        (entry,) = entries
+        file = {
+            "uri": entry.sighting.uri,
+            "version": entry.sighting.version,
+            "round": entry.round,
+            "inputFile": entry.input_file,
+        }
+        body = protocols.invocation_for(active.pipeline, active.template, file, datetime.now(UTC))
+        self._cluster.saw(INVOCATIONS, await self._cluster.client.ensure(INVOCATIONS, body))
+        await self._database.run(
+            ledger.move, entry, State.RUNNING, invocation=body["metadata"]["name"], input_file=None
+        )
+        self._registry.on_change(active.key)
+        return True

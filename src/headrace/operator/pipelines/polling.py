@@ -1,0 +1,103 @@
+"""Polling sources. One listing serves all of a namespace's pipelines on that folder."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from headrace.api.scalars import parse_duration
+from headrace.core.lake_files import Sighting, version_key
+from headrace.core.listing import Changes, Item
+from headrace.core.reporting import clip
+from headrace.kube.cache import Key
+from headrace.operator.pipelines.lake import Lake
+from headrace.operator.pipelines.registry import Active, Registry
+from headrace.operator.storage import Unavailable
+from headrace.store import ledger
+from headrace.store.database import Database
+from headrace.store.ledger import State
+
+_RETRY = timedelta(seconds=5)
+
+
+@dataclass
+class _Memory:
+    readers: frozenset[tuple[str, datetime]] = frozenset()  # the pipelines whose ledgers hold all of `hashes`
+    hashes: frozenset[int] = frozenset()
+    polled: datetime = field(default_factory=lambda: datetime.fromtimestamp(0, UTC))
+
+
+class Poller:
+    def __init__(self, registry: Registry, lake: Lake, database: Database) -> None:
+        self._registry, self._lake, self._database = registry, lake, database
+        self._memories: dict[Key, _Memory] = {}
+
+    async def reconcile(self, key: Key) -> datetime | None:
+        """The key is a namespace and a folder."""
+        namespace, folder = key
+        memory = self._memories.pop(key, _Memory())
+        if not (readers := [it for it in self._registry.in_namespace(namespace) if folder in it.sources]):
+            return None
+        self._memories[key] = memory
+        sources = (source for it in readers for source in it.pipeline.spec.sources if source.folder == folder)
+        interval = max(min(parse_duration(it.poll_interval) for it in sources), timedelta(seconds=1))
+        identities = frozenset((it.pipeline.metadata.uid, it.sources[folder].since) for it in readers)
+        started, same = datetime.now(UTC), identities <= memory.readers
+        if same and started < memory.polled + interval:
+            return memory.polled + interval
+        statuses, problem = [it.sources[folder] for it in readers], None
+        try:
+            hashes = await self._list(
+                readers, folder, memory.hashes if same else frozenset(), check_first=not same
+            )
+            self._memories[key] = _Memory(identities, hashes, datetime.now(UTC))
+        except Unavailable as error:
+            problem = clip(str(error))
+        for reader, status in zip(readers, statuses, strict=True):
+            status.message = problem
+            status.last_poll_time = status.last_poll_time if problem else started.replace(microsecond=0)
+            self._registry.on_change(reader.key)
+        return datetime.now(UTC) + (min(interval, _RETRY) if problem else interval)
+
+    async def _list(
+        self, readers: list[Active], folder: str, known: frozenset[int], *, check_first: bool
+    ) -> frozenset[int]:
+        marks = {
+            it.key: (it.pipeline.metadata.uid, folder, it.sources[folder].since.timestamp()) for it in readers
+        }
+        old_until: dict[Key, float] = {}
+        for reader in readers if check_first else []:
+            if not await self._database.run(ledger.was_listed, *marks[reader.key]):
+                # With an earlier poll in status, it is the store that has been lost.
+                status = reader.sources[folder]
+                old_until[reader.key] = (status.last_poll_time or status.since).timestamp()
+        changes = Changes(known)
+        async for items in self._lake.listing(readers[0].key[0], folder):
+            for run in changes.feed(items):
+                await self._record(readers, folder, run, old_until)
+        for run in changes.finish():
+            await self._record(readers, folder, run, old_until)
+        for key in old_until:
+            await self._database.run(ledger.mark_listed, *marks[key])
+        return frozenset(changes.hashes)
+
+    async def _record(
+        self, readers: list[Active], folder: str, run: list[Item], old_until: dict[Key, float]
+    ) -> None:
+        root = "/".join(folder.split("/", 3)[:3])
+        sightings = [
+            Sighting(
+                f"{root}/{it['path']}",
+                version_key(it["e_tag"], it["last_modified"]),
+                it["last_modified"].timestamp(),
+            )
+            for it in run
+        ]
+        for reader in readers:
+            new = State.UNPROCESSED if reader.pipeline.spec.disabled else State.FOUND
+            until = old_until.get(reader.key, -1)
+            states = [
+                (it, State.UNPROCESSED if int(it.modified) <= until else new)
+                for it in sightings
+                if it.uri.startswith(folder)
+            ]
+            if await self._database.run(ledger.add, reader.key, states):
+                self._registry.on_found(reader.key)

@@ -1,0 +1,151 @@
+"""Reconciling a Pipeline, and a Protocol."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from headrace.api.base import Json
+from headrace.api.meta import DEFAULT_ACCOUNT, Event, Metadata
+from headrace.api.pipeline import Pipeline, PipelineStatus, SourceStatus
+from headrace.api.problems import Invalid, Problem, parse
+from headrace.api.protocol import Protocol, ProtocolStatus
+from headrace.core import pipeline as rules
+from headrace.core import protocols
+from headrace.core.reporting import clip, record, set_conditions
+from headrace.kube.cache import Key
+from headrace.kube.resources import PIPELINES, PROTOCOLS
+from headrace.operator import prerequisites
+from headrace.operator.cluster import Cluster
+from headrace.operator.pipelines.outcomes import Outcomes
+from headrace.operator.pipelines.registry import Active, Registry
+from headrace.store import ledger
+from headrace.store.database import Database, StoreError
+from headrace.store.ledger import State
+
+_RECHECK = timedelta(seconds=5)
+_REPORT_SECONDS = 0.5  # a burst of files is not a burst of writes
+_BACKLOG = (State.FOUND, State.WAITING)
+
+
+@dataclass
+class Pipelines:
+    cluster: Cluster
+    registry: Registry
+    outcomes: Outcomes
+    database: Database
+    poll: Callable[[Key], None]
+    _reported: dict[Key, float] = field(default_factory=dict)
+
+    async def reconcile(self, key: Key) -> datetime | None:
+        current = self.cluster.caches[PIPELINES].get(*key)
+        if current is None or "deletionTimestamp" in current["metadata"]:
+            self.registry.remove(key, current)
+            self._reported.pop(key, None)
+            return None
+        now, status = datetime.now(UTC), parse(PipelineStatus, current.get("status", {}))
+        try:
+            active = self._register(key, current, status, now)
+        except Invalid as error:
+            self.registry.remove(key, current)
+            events = rules.conclude(status, parse(Metadata, current["metadata"]), error.problems, False, now)
+            await self.cluster.write_status(PIPELINES, current, status.to_json(), events)
+            return None
+        problems = self._prepare(active, status)
+        if (wait := self._reported.get(key, 0) + _REPORT_SECONDS - time.monotonic()) > 0:
+            return now + timedelta(seconds=wait)
+        self._reported[key] = time.monotonic()
+        try:
+            events = await self._count(active, status, now)
+        except StoreError as error:
+            events, problems = [], [*problems, Problem("", str(error), "StoreUnavailable")]
+        rules.note_latest(status, self.outcomes.runs_of(active))
+        rules.note_sources(status, [it.model_copy() for it in active.sources.values()])
+        problems += active.troubles.values()
+        events += rules.conclude(
+            status, active.pipeline.metadata, problems, active.pipeline.spec.disabled, now
+        )
+        await self.cluster.write_status(PIPELINES, current, status.to_json(), events)
+        await self.outcomes.prune(active)
+        return now + _RECHECK if problems else None
+
+    def _register(self, key: Key, current: Json, status: PipelineStatus, now: datetime) -> Active:
+        known = self.registry.get(key)
+        if known and self.registry.has_read(current):
+            return known
+        pipeline = parse(Pipeline, current)
+        same = known and known.pipeline.metadata.uid == pipeline.metadata.uid
+        active = known if known and same else Active(pipeline, sources={it.uri: it for it in status.sources})
+        # A source that an edit adds starts now; one that was there from the start, with the pipeline.
+        first = pipeline.metadata.generation == 1 or (not same and not status.sources and not status.counts)
+        since = pipeline.metadata.creation_timestamp if first else now.replace(microsecond=0)
+        active.sources = {
+            it.folder: active.sources.get(it.folder) or SourceStatus(id=it.id, uri=it.folder, since=since)
+            for it in pipeline.spec.sources
+        }
+        for source in pipeline.spec.sources:
+            active.sources[source.folder].id = source.id
+            self.poll((key[0], source.folder))
+        active.pipeline, active.template, active.basis = pipeline, None, None
+        self.registry.put(active)
+        self.registry.on_found(key)
+        return active
+
+    def _prepare(self, active: Active, status: PipelineStatus) -> list[Problem]:
+        """Work out what its runs will be, unless nothing that they rest on has changed."""
+        pipeline, cache = active.pipeline, self.cluster.caches[PROTOCOLS]
+        namespace, account = active.key[0], pipeline.spec.service_account or DEFAULT_ACCOUNT
+        candidates = [it for key in cache.keys_in(namespace) if (it := cache.get(*key))]
+        unusable = prerequisites.unusable_account(self.cluster, namespace, account, "spec.serviceAccount")
+        basis = (frozenset(it["metadata"]["uid"] for it in candidates), bool(unusable))
+        if active.basis != basis:
+            active.basis, active.template, active.problems = basis, None, []
+            try:
+                if problems := protocols.check_pipeline(pipeline):
+                    raise Invalid(problems)
+                steps = pipeline.spec.protocol
+                if steps is None:
+                    protocol, pipeline.status.protocol = rules.chosen_protocol(pipeline, candidates)
+                    steps = protocol.spec
+                template = protocols.template(pipeline, steps)
+                active.template, active.problems = None if unusable else template, unusable
+                self.registry.on_waiting(active.key)
+            except Invalid as error:
+                active.problems = error.problems
+        status.protocol = pipeline.status.protocol if pipeline.spec.protocol_slug else None
+        return list(active.problems)
+
+    async def _count(self, active: Active, status: PipelineStatus, now: datetime) -> list[Event]:
+        events = []
+        for run in (await self.outcomes.settle(active))[-5:]:
+            about = f"{run['metadata']['name']} on {run['spec']['file']['uri']}"
+            message = f"{about}: {run['status'].get('message', 'done')}"
+            events.append(record(status.events, now, run["status"]["state"].capitalize(), message))
+        counts = await self.database.run(ledger.counts, active.key)
+        status.backlog = sum(counts.pop(state, 0) for state in _BACKLOG)
+        status.counts = {state.value: count for state, count in counts.items() if state != State.IGNORED}
+        status.last_file = active.last_file or status.last_file
+        return events
+
+
+async def reconcile_protocol(cluster: Cluster, key: Key) -> None:
+    if (current := cluster.caches[PROTOCOLS].get(*key)) is None:
+        return
+    try:
+        problems = protocols.check_protocol(parse(Protocol, current))
+    except Invalid as error:
+        problems = error.problems
+    status = parse(ProtocolStatus, current.get("status", {}))
+    status.observed_generation = current["metadata"]["generation"]
+    status.message = clip("; ".join(map(str, problems))) or None
+    reason, now = problems[0].reason if problems else "Valid", datetime.now(UTC)
+    set_conditions(
+        status,
+        now,
+        reason,
+        status.message or "",
+        Ready=not problems,
+        Reconciling=False,
+        Stalled=bool(problems),
+    )
+    await cluster.write_status(PROTOCOLS, current, status.to_json(), [])

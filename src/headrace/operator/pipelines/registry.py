@@ -1,0 +1,65 @@
+"""The pipelines that can take files, as their last reconcile understood them."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from headrace.api.base import Json
+from headrace.api.pipeline import LastFile, Pipeline, SourceStatus
+from headrace.api.problems import Problem
+from headrace.kube.cache import Key, key_of
+
+
+@dataclass
+class Active:
+    pipeline: Pipeline
+    template: Json | None = None  # None while it cannot start runs; its files wait
+    problems: list[Problem] = field(default_factory=list)  # why not
+    basis: object = None  # what the two were worked out from
+    sources: dict[str, SourceStatus] = field(default_factory=dict)  # by folder
+    troubles: dict[str, Problem] = field(default_factory=dict)  # by who met them
+    last_file: LastFile | None = None
+
+    @property
+    def key(self) -> Key:
+        return self.pipeline.metadata.namespace, self.pipeline.metadata.name
+
+
+class Registry:
+    def __init__(self) -> None:
+        self._by_namespace: defaultdict[str, dict[str, Active]] = defaultdict(dict)
+        self._read: dict[Key, tuple[str, int]] = {}  # the UID and generation, also of one that is not valid
+        self.on_change: Callable[[Key], None] = lambda _: None  # its status is out of date
+        self.on_found: Callable[[Key], None] = lambda _: None  # it has files to match
+        self.on_waiting: Callable[[Key], None] = lambda _: None  # it has files to start
+        # Held from reading a ledger entry to starting it, and while outcomes are recorded.
+        self.starting = asyncio.Lock()
+
+    def get(self, key: Key) -> Active | None:
+        return self._by_namespace.get(key[0], {}).get(key[1])
+
+    def put(self, active: Active) -> None:
+        self._by_namespace[active.key[0]][active.key[1]] = active
+        self._read[active.key] = active.pipeline.metadata.uid, active.pipeline.metadata.generation
+
+    def has_read(self, current: Json) -> bool:
+        return self._read.get(key_of(current)) == (
+            current["metadata"]["uid"],
+            current["metadata"]["generation"],
+        )
+
+    def remove(self, key: Key, current: Json | None) -> None:
+        self._by_namespace.get(key[0], {}).pop(key[1], None)
+        self._read.pop(key, None)
+        if current:
+            self._read[key] = current["metadata"]["uid"], current["metadata"]["generation"]
+
+    def in_namespace(self, namespace: str) -> list[Active]:
+        return list(self._by_namespace.get(namespace, {}).values())
+
+    def report(self, active: Active, who: str, problem: Problem | None) -> None:
+        before = active.troubles.pop(who, None)
+        active.troubles |= {who: problem} if problem else {}
+        if before != problem:
+            self.on_change(active.key)

@@ -1,0 +1,47 @@
+"""Notifications that are still to be sent."""
+
+import json
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select, tuple_, update
+
+from headrace.api.base import Json
+from headrace.store.database import insert_new
+from headrace.store.schema import OUTBOX
+
+
+@dataclass(frozen=True)
+class Letter:
+    uid: str
+    number: int
+    namespace: str
+    name: str
+    message: Json
+    tries: int
+    due: float
+
+
+def post(connection: Connection, run: Json, messages: list[Json]) -> None:
+    """A row outlasts its sending, so posting a run's messages twice sends them once."""
+    about = {key: run[key] for key in ("uid", "namespace", "name")} | {"tries": 0, "due": time.time()}
+    insert_new(
+        connection,
+        OUTBOX,
+        [about | {"number": number, "message": json.dumps(it)} for number, it in enumerate(messages)],
+    )
+
+
+def next_letters(connection: Connection, limit: int, without: Collection[tuple[str, int]]) -> list[Letter]:
+    """The earliest due, which may be in the future."""
+    query = select(OUTBOX).where(
+        OUTBOX.c.due.is_not(None), tuple_(OUTBOX.c.uid, OUTBOX.c.number).not_in(without)
+    )
+    rows = connection.execute(query.order_by(OUTBOX.c.due).limit(limit)).mappings()
+    return [Letter(**{**row, "message": json.loads(row["message"])}) for row in rows]
+
+
+def reschedule(connection: Connection, letter: Letter, due: float | None) -> None:
+    row = (OUTBOX.c.uid == letter.uid) & (OUTBOX.c.number == letter.number)
+    connection.execute(update(OUTBOX).where(row).values(due=due, tries=letter.tries + 1))
