@@ -92,7 +92,8 @@ async def measure(bucket: Any, database: Database, count: int) -> bool:
     small = await peak_bytes(await watcher(bucket, database, "tenth", "s3://lake/in/0/", count // 10))
     large = await peak_bytes(poll)
     print(
-        f"Python's peak memory: {large / 2**20:.1f} MiB, {large / small:.2f} times that for a tenth (target: {MOST_MEMORY})"
+        f"Python's peak memory: {large / 2**20:.1f} MiB, "
+        f"{large / small:.2f} times that for a tenth (target: {MOST_MEMORY})"
     )
     return ratio <= MOST_TIME and large / small <= MOST_MEMORY
 

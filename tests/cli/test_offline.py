@@ -49,7 +49,7 @@ ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n
         ("", "holds no objects"),
         ("a: [", "not valid YAML or JSON"),
         (CLEAN + "spec: {}", "spec is given twice"),
-        (CLEAN.replace("kind: LakeTask", "kind: laketask"), "expected LakeTask"),
+        (CLEAN.replace("kind: LakeTask", "kind: laketask"), "expected one of LakeTask"),
         (CLEAN.replace("/v1", "/v2"), "apiVersion"),
         pytest.param("[" * 100_000, "nested more than", id="deep"),
         pytest.param(ALIAS_BOMB, "more than 1,000,000 values", id="aliases"),

@@ -17,6 +17,7 @@ _VARIABLES = ("actions", "steps", "args", "workflow", "config", "constants")
 _ITEM_VARIABLES = ("item", "index")
 _STRING = r"""[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _BRACKET = re.compile(rf"{_STRING}|[()]", re.DOTALL)
+_PREFIX = "headrace_"  # CEL has an `or` of its own
 _FUNCTIONS: dict[str, Callable[[list[Any]], Any]] = {
     "and": all,
     "or": any,
@@ -87,7 +88,7 @@ def _with_lists(source: str) -> str:
     def rewritten(token: re.Match[str]) -> str:
         if token[0].endswith("("):
             closers.append("])" if token["ours"] else ")")
-            return token[0] + ("[" if token["ours"] else "")
+            return f"{_PREFIX}{token[0]}[" if token["ours"] else "("
         return closers.pop() if token[0] == ")" and closers else token[0]
 
     return _CALL.sub(rewritten, source)

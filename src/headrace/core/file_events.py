@@ -46,8 +46,6 @@ def read_notices(body: bytes, event_type: str = "") -> list[Notice]:
 
 def _check(notice: Notice) -> None:
     texts = (notice.uri, notice.version_id or "", notice.etag or "")
-    if not re.fullmatch(r"(s3|gs)://[-\w.]+/.+", notice.uri, re.ASCII | re.DOTALL):
-        raise ValueError("the bucket or the key is not valid")
     if any("\0" in text or len(text.encode()) > 1300 for text in texts):
         raise ValueError("a key or version is too long, or has a NUL")
     if len(json.dumps(notice.given, ensure_ascii=False, allow_nan=False).encode()) > _MAX_GIVEN_BYTES:
@@ -62,14 +60,14 @@ def _notices(event: Any, depth: int) -> Iterator[Notice]:
             yield from _notices(each, depth + 1)
     elif "fileKey" in event:
         file = parse(InputFile, event)
-        yield Notice(file.uri, file.version, given=file.completed())
+        yield Notice(_uri(file.uri[:2], file.bucket, file.file_key), file.version, given=file.completed())
     elif "object" in event:  # of an S3 record, whose keys are encoded as in a form
         stored = event["object"]
-        uri = f"s3://{event['bucket']['name']}/{unquote_plus(stored['key'], errors='strict')}"
+        uri = _uri("s3", event["bucket"]["name"], unquote_plus(stored["key"], errors="strict"))
         etag = "@".join(filter(None, [stored.get("eTag"), stored.get("sequencer")]))
         yield Notice(uri, _version(stored.get("versionId")), etag)
     elif "bucket" in event and "name" in event:
-        yield Notice(f"gs://{event['bucket']}/{event['name']}", _version(event.get("generation")))
+        yield Notice(_uri("gs", event["bucket"], event["name"]), _version(event.get("generation")))
     else:
         raise ValueError("it is none of these")
 
@@ -102,3 +100,9 @@ def _unwrapped(event: Any) -> list[Any] | None:
 
 def _version(value: object) -> str | None:
     return None if value in (None, "", "null") else str(value)
+
+
+def _uri(scheme: str, bucket: str, key: str) -> str:
+    if not (re.fullmatch(r"[-\w.]+", bucket, re.ASCII) and key):
+        raise ValueError("the bucket or the key is not valid")
+    return f"{scheme}://{bucket}/" + key
