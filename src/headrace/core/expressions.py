@@ -103,7 +103,7 @@ def _environment(with_item: bool) -> Any:
         extensions=[*extensions, ext_optional.ExtOptional()],
         functions=[
             cel.FunctionDecl(
-                name, [cel.Overload(f"{name}_list", cel.Type.DYN, [cel.Type.LIST], impl=function)]
+                _PREFIX + name, [cel.Overload(f"{name}_list", cel.Type.DYN, [cel.Type.LIST], impl=function)]
             )
             for name, function in _FUNCTIONS.items()
         ],
