@@ -1,0 +1,30 @@
+"""What a script step imports. Names and arguments follow TetraScience's ts-sdk.
+
+For unit tests, see `headrace.sdk.testing`.
+"""
+
+from headrace.sdk.context import Context
+from headrace.sdk.log import LogCode, LogCodeCollection, Logger
+from headrace.sdk.model import (
+    FatalError,
+    File,
+    FileCategory,
+    InvalidIds,
+    Label,
+    NotSupported,
+    ReadResult,
+)
+
+__all__ = [
+    "Context",
+    "FatalError",
+    "File",
+    "FileCategory",
+    "InvalidIds",
+    "Label",
+    "LogCode",
+    "LogCodeCollection",
+    "Logger",
+    "NotSupported",
+    "ReadResult",
+]

@@ -1,0 +1,77 @@
+"""S3 and GCS as a lake, with the pod's own credentials."""
+
+from __future__ import annotations
+
+import itertools
+import mimetypes
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, TYPE_CHECKING
+
+from headrace.sdk.lake import Stored
+
+if TYPE_CHECKING:
+    from obstore import GetOptions
+    from obstore.store import GCSStore, S3Store
+
+_CHUNK = 8 * 2**20
+# obstore reports these among an object's user metadata.
+_HEADERS = {
+    *("cache-control", "content-disposition", "content-encoding", "content-language", "content-type"),
+    "storage-class",
+}
+
+
+class Buckets:
+    def __init__(self) -> None:
+        self._stores: dict[str, S3Store | GCSStore] = {}
+
+    def get(self, uri: str, version_id: str | None = None, *, head: bool = False) -> Stored:
+        options: GetOptions = {"head": head}
+        if version_id:
+            options["version"] = version_id
+        with self._using(uri, "read") as (store, key):
+            result = store.get(key, options=options)
+        attributes = {name.lower(): value for name, value in result.attributes.items()}
+        return Stored(
+            version=(result.meta["e_tag"] or "").strip('"'),
+            metadata={name: value for name, value in attributes.items() if name not in _HEADERS},
+            chunks=() if head else result.stream(_CHUNK),
+            gzipped=attributes.get("content-encoding") == "gzip",
+        )
+
+    def put(self, uri: str, content: bytes | IO[bytes], metadata: dict[str, str]) -> str:
+        kind, encoding = mimetypes.guess_type(uri.rpartition("/")[2])
+        attributes = metadata | ({"Content-Type": kind} if kind and not encoding else {})
+        source: bytes | Iterator[bytes] = content if isinstance(content, bytes) else _chunks(content)
+        with self._using(uri, "write") as (store, key):
+            return (store.put(key, source, attributes=attributes)["e_tag"] or "").strip('"')
+
+    def list(self, folder: str) -> Iterable[str]:
+        with self._using(folder, "list") as (store, key):
+            return [folder.removesuffix(key) + it["path"] for page in store.list(key) for it in page]
+
+    @contextmanager
+    def _using(self, uri: str, doing: str) -> Iterator[tuple[S3Store | GCSStore, str]]:
+        from headrace.runners import storage  # a script that touches no file runs without obstore
+
+        scheme, _, bucket, key = uri.split("/", 3)
+        try:
+            if (root := f"{scheme}//{bucket}") not in self._stores:
+                self._stores[root] = storage._locate(root)[0]
+            yield self._stores[root], key
+        except Exception as error:  # obstore raises both its own errors and built-in ones
+            kind = FileNotFoundError if isinstance(error, FileNotFoundError) else OSError
+            raise kind(str(storage._failure(doing, uri, error))) from None
+
+
+def _chunks(file: IO[bytes]) -> bytes | Iterator[bytes]:
+    """From the file's position on, without seeking. S3 refuses an upload in parts that has none."""
+    pieces = (it.encode() if isinstance(it, str) else it for it in _pieces(file))
+    start = list(itertools.islice(pieces, 2))
+    return b"".join(start) if len(start) < 2 else itertools.chain(start, pieces)
+
+
+def _pieces(file: IO[bytes]) -> Iterator[bytes]:
+    while piece := file.read(_CHUNK):
+        yield piece

@@ -1,0 +1,53 @@
+"""The process in which a step's function is called. `headrace.runners.script` starts it."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+
+from headrace.runners.plan import LIBRARIES, OUTPUT, Plan
+from headrace.sdk import task_script
+from headrace.sdk.buckets import Buckets
+from headrace.sdk.compat import provide_ts_sdk
+from headrace.sdk.context import Context
+from headrace.sdk.model import to_json
+
+_SECRET = "HEADRACE_SECRET_"
+
+
+def main(error_file: str, function: str, file: str) -> None:
+    """The working directory is the script's folder. `file` is empty for an archive."""
+    sys.argv = [file or function]
+    sys.path.append(str(LIBRARIES))
+    try:
+        _call(Path.cwd(), Path(file) if file else None, function)
+    except Exception as error:
+        traceback.print_exc()
+        cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+        Path(error_file).write_text(cause, "utf-8", errors="replace")
+        sys.exit(1)
+
+
+def _call(folder: Path, file: Path | None, function: str) -> None:
+    environment, entry = os.environ, {} if file else task_script.declared(folder, function)
+    run = Plan.load().context | {"job": environment.get("HEADRACE_JOB")}
+    run["invocation"] = environment.get("HEADRACE_INVOCATION") or run["invocation"]
+    context = Context(
+        run,
+        Buckets(),
+        output_uri=environment.get("HEADRACE_OUTPUT_URI"),
+        secrets={key.removeprefix(_SECRET): it for key, it in environment.items() if key.startswith(_SECRET)},
+        folder=folder,
+        allowed_ids=task_script.allowed_ids(entry),
+    )
+    path = environment.get("HEADRACE_INPUT")
+    given = json.loads(Path(path).read_bytes()) if path else {}
+    provide_ts_sdk()
+    result = task_script.load(folder, file, entry.get("function", function))(given, context)
+    try:
+        OUTPUT.write_bytes(to_json(result).encode())
+    except (TypeError, ValueError, RecursionError) as error:
+        raise TypeError(f"the return value of {function} is not JSON: {error}") from None

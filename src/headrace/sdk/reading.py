@@ -1,0 +1,63 @@
+"""A stored object in the three forms of `read_file`."""
+
+from __future__ import annotations
+
+import gzip
+import shutil
+import tempfile
+from pathlib import PurePosixPath
+from typing import IO
+
+from headrace.runners import marks
+from headrace.sdk.lake import Stored
+from headrace.sdk.model import File, ReadResult
+
+FORMS = ("body", "file_obj", "download")
+
+
+def origin_of(stored: Stored) -> marks.Origin | None:
+    try:
+        return marks.Origin.decode(stored.metadata[marks.ATTRIBUTE])
+    except (KeyError, ValueError):
+        return None
+
+
+def tags_and_metadata(stored: Stored) -> tuple[list[str], dict[str, str]]:
+    if origin := origin_of(stored):
+        return origin.tags, origin.metadata
+    tags = [tag for it in stored.metadata.get("tags", "").split(",") if (tag := it.strip())]
+    return tags, {key: it for key, it in stored.metadata.items() if key not in ("tags", marks.ATTRIBUTE)}
+
+
+def read(file: File, stored: Stored, form: str, folder: str) -> ReadResult:
+    tags, metadata = tags_and_metadata(stored)
+    result = ReadResult(
+        metadata=stored.metadata,
+        custom_metadata=dict(file.get("customMetadata", metadata)),
+        custom_tags=list(file.get("customTags", tags)),
+        file=file,
+    )
+    if form == "body":
+        body = b"".join(stored.chunks)
+        result["body"] = gzip.decompress(body) if stored.gzipped else body
+    elif form == "file_obj":
+        # On disk, because readers of zip and Excel files seek.
+        result["file_obj"] = spool = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        _save(stored, spool, folder)
+        spool.seek(0)
+    else:
+        suffix = PurePosixPath(file["fileKey"]).suffix[:32]  # many parsers go by it
+        with tempfile.NamedTemporaryFile(dir=folder, suffix=suffix, delete=False) as copy:
+            _save(stored, copy, folder)
+        result["download"] = copy.name
+    return result
+
+
+def _save(stored: Stored, target: IO[bytes], folder: str) -> None:
+    if not stored.gzipped:
+        target.writelines(stored.chunks)
+        return
+    with tempfile.TemporaryFile(dir=folder) as packed:
+        packed.writelines(stored.chunks)
+        packed.seek(0)
+        shutil.copyfileobj(gzip.GzipFile(fileobj=packed, mode="rb"), target)
