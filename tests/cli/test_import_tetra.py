@@ -165,6 +165,12 @@ def test_expressions_become_cel(theirs, ours):
     assert manifest["spec"]["steps"][1]["input"] == {"list": [f"$( {ours} )"]}
 
 
+def test_an_expression_that_will_not_work_gets_a_warning():
+    _, warnings = run(protocol(input={"at": "$( workflow.startedAt )", "text": "run $( workflow.id )"}))
+    assert "steps[1].input.at: workflow has no startedAt" in warnings
+    assert "steps[1].input.text: stays plain text" in warnings
+
+
 def test_an_input_that_is_no_object_becomes_one():
     manifest, _ = run(protocol(input="$(workflow.inputFile)"))
     assert manifest["spec"]["steps"][1]["input"]["fileKey"] == "$( workflow.inputFile.fileKey )"

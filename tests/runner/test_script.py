@@ -186,8 +186,6 @@ def test_files_labels_and_lineage_go_through_s3(step, bucket):
         "meta": {"sourceId": "lab", "sourceType": "s3", "sourceName": "Lab"},
     }
     code = """
-        import io
-
         def main(input, context):
             body = context.read_file(input["file"])["body"].decode()
             packed = context.read_file({"bucket": "lake", "fileKey": "in/packed"}, "file_obj")
@@ -195,10 +193,6 @@ def test_files_labels_and_lineage_go_through_s3(step, bucket):
             out = context.write_ids(
                 {"wells": body}, "é +%.json", "common/plate:v1", labels=[{"name": "lot", "value": "7"}]
             )
-            for size in (0, 20_000_000):
-                big = context.write_file(io.BytesIO(bytes(size)), "big", "TMP", custom_tags=["big"])
-                read = context.read_file(big)
-                assert (len(read["body"]), read["custom_tags"]) == (size, ["qc", "big"])
             return {
                 "out": out,
                 "path": context.get_file_path(out),
@@ -220,6 +214,21 @@ def test_files_labels_and_lineage_go_through_s3(step, bucket):
     )
     assert json.loads(bytes(stored.bytes())) == {"wells": "1,2"}
     assert len(bucket.list(f"out/.labels/{output['out']['fileId']}").collect()) == 2
+
+
+@pytest.mark.parametrize("size", [0, 10, pytest.param(20_000_000, marks=pytest.mark.slow)])
+def test_an_open_file_is_uploaded_with_its_marks(step, bucket, size):
+    code = """
+        import io
+
+        def main(input, context):
+            file = context.write_file(io.BytesIO(bytes(input["size"])), "big", "TMP", custom_tags=["big"])
+            read = context.read_file(file)
+            return [len(read["body"]), read["custom_tags"]]
+    """
+    env = {"HEADRACE_OUTPUT_URI": "s3://lake/out"}
+    _, report = step({"a.py": code}, single="a.py", given={"size": size}, env=env)
+    assert report == {"output": [size, ["big"]]}
 
 
 def test_a_version_id_reads_that_version(step, bucket):

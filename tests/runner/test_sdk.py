@@ -42,7 +42,7 @@ def test_an_output_inherits_from_the_input_and_has_a_short_pointer(context):
     assert context.written == [file]
     assert (context.get_file_name(file), context.get_file_path(file)) == (
         "a.txt",
-        "day 1/plate.csv/out/a.txt",
+        "/day 1/plate.csv/out/a.txt",
     )
     read = context.read_file({"fileId": file["fileId"]})
     assert (read["custom_tags"], read["custom_metadata"]) == (["qc", "new"], {"site": "north", "n": "1"})

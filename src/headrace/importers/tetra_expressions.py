@@ -12,7 +12,7 @@ from headrace.importers.dataplex import Imported
 _FUNCTIONS = ("and", "or", "not", "coalesce", "isNull", "isString", "isNumber", "isBoolean")
 _WORDS = {"true": "true", "false": "false", "null": "null", "undefined": "null"}
 _RESULTS = ("output", "error", "status", "isSuccess", "isFailed", "isSkipped")
-_WORKFLOW = ("id", "inputFile")
+_WORKFLOW = ("id", "inputFile", "name", "namespace", "pipelineName", "protocolSlug", "protocolVersion")
 _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _PART = re.compile(rf"\s*\.\s*(?P<name>\w+(?:-\w+)*)|\s*\[\s*(?:(?P<text>{_STRING})|(?P<index>\d+))\s*\]")
 _TOKEN = re.compile(
@@ -75,7 +75,7 @@ class Translator:
         if root not in ("workflow", "config", "constants"):
             raise _Untranslatable(f"{root} is unknown; expressions see workflow, config, constants and steps")
         if root == "workflow" and parts and parts[0] not in _WORKFLOW:
-            message = f"Headrace's workflow may lack {parts[0]}; see the fields in the page on pipelines"
+            message = f"workflow has no {parts[0]} here, so the step will fail; use {', '.join(_WORKFLOW)}"
             self.result.warnings.append(Problem(path, message))
         elif root != "workflow" and parts and parts[0] not in getattr(self, root):
             raise _Untranslatable(f"the protocol's {root} has no {parts[0]}; declare it")

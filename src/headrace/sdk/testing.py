@@ -91,8 +91,9 @@ class MemoryContext(Context):
         labels: Iterable[AnyLabel] = (),
         source_id: str = "lab",
     ) -> File:
-        """Upload a file to a source. The first one becomes `input_file`."""
-        uri = f"s3://lake/{source_id}/{path.lstrip('/')}"
+        """Upload a file, with `path` as its key. The first one becomes `input_file`."""
+        path = f"/{path.lstrip('/')}"
+        uri = f"s3://lake{path}"
         # Storage gives the keys of user metadata back in lower case.
         attributes = {key.lower(): value for key, value in (metadata or {}).items()}
         file = writing.pointer(uri, self._memory.put(uri, content, attributes | {"tags": ",".join(tags)}))
