@@ -1,0 +1,161 @@
+"""Actions that work on tables: SQL, data preparations and dbt."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import Field, StrictInt, StringConstraints
+from pydantic.alias_generators import to_snake
+
+from headrace.api.actions import Program
+from headrace.api.base import Model, Rule, exactly_one
+from headrace.api.scalars import Flag, Image, Line, Name
+from headrace.api.target import Target
+
+Text = Annotated[str, StringConstraints(min_length=1, max_length=1_000_000)]
+Operations = Annotated[list[Text], Field(max_length=100)]
+Lines = Annotated[list[Line], Field(max_length=100)]
+Dialect = Literal["bigquery", "databricks", "duckdb", "postgres", "redshift", "snowflake", "spark", "trino"]
+
+
+class SqlType(StrEnum):
+    TABLE = "TABLE"
+    VIEW = "VIEW"
+    INCREMENTAL = "INCREMENTAL"
+    OPERATIONS = "OPERATIONS"
+    ASSERTION = "ASSERTION"
+
+
+class OnSchemaChange(StrEnum):
+    IGNORE = "IGNORE"
+    FAIL = "FAIL"
+    EXTEND = "EXTEND"
+    SYNCHRONIZE = "SYNCHRONIZE"
+
+
+def _only_for(type_: SqlType, *fields: str) -> Rule:
+    return Rule(
+        f"{', '.join(fields)}: only for type {type_}",
+        f"self.type == '{type_}' || !({' || '.join(f'has(self.{field})' for field in fields)})",
+        lambda sql: sql.type == type_ or sql.model_fields_set.isdisjoint(map(to_snake, fields)),
+    )
+
+
+class Incremental(Model):
+    query: Text | None = None
+    """The rows to add. Default: the action's `query`."""
+    pre_operations: Operations | None = None
+    """Default: the action's."""
+    post_operations: Operations | None = None
+    """Default: the action's."""
+
+
+class Sql(Model):
+    rules = (
+        _only_for(SqlType.INCREMENTAL, "incremental", "uniqueKey", "protected", "onSchemaChange"),
+        _only_for(SqlType.ASSERTION, "warnOnly", "keepView"),
+        Rule(
+            "needs uniqueKey",
+            "!has(self.mergeFilter) || has(self.uniqueKey)",
+            lambda sql: not sql.merge_filter or bool(sql.unique_key),
+            field="mergeFilter",
+        ),
+    )
+
+    type: SqlType
+    """What to make of the query. An ASSERTION fails on any row."""
+    query: Text
+    """One query; for OPERATIONS, any statements."""
+    dialect: Dialect | None = None
+    """The dialect to translate from. Default: the engine's own."""
+    connection: Name | None = None
+    """The Secret that chooses the engine. Default: headrace-sql."""
+    pre_operations: Operations | None = None
+    """Statements to run first."""
+    post_operations: Operations | None = None
+    """Statements to run last."""
+    incremental: Incremental | None = None
+    """What differs once the table exists."""
+    unique_key: Annotated[Lines, Field(min_length=1)] | None = None
+    """Merge on these columns. Default: append."""
+    merge_filter: Text | None = None
+    """A further condition for a match, on `existing` and `incoming`."""
+    protected: Flag | None = None
+    """A full refresh does not rebuild the table."""
+    on_schema_change: OnSchemaChange | None = None
+    """What to do when the query's columns change. Default: IGNORE."""
+    partition_by: Line | None = None
+    """BigQuery's PARTITION BY. Other engines ignore it."""
+    cluster_by: Lines | None = None
+    """BigQuery's CLUSTER BY. Other engines ignore it."""
+    warn_only: Flag | None = None
+    """Report an assertion's rows, and succeed."""
+    keep_view: Flag | None = None
+    """Keep an assertion's query as a view."""
+
+
+class SimpleLoad(Model):
+    pass
+
+
+class ColumnLoad(Model):
+    column: Line
+    """The column to compare."""
+
+
+class LoadConfig(Model):
+    rules = (exactly_one("replace", "append", "maximum", "unique"),)
+
+    replace: SimpleLoad | None = None
+    """Replace the table."""
+    append: SimpleLoad | None = None
+    """Add every row."""
+    maximum: ColumnLoad | None = None
+    """Add rows whose value exceeds the table's maximum."""
+    unique: ColumnLoad | None = None
+    """Add rows whose value is not yet in the table."""
+
+
+class ErrorTable(Model):
+    target: Target
+    """The table. Its schema defaults to the action's."""
+    retention_days: Annotated[StrictInt, Field(ge=1, le=100_000)] | None = None
+    """Each run deletes older rows. Default: keep them."""
+
+
+class SqlDefinition(Model):
+    query: Text
+    """BigQuery pipe SQL. `|> /* @@VALIDATION */ WHERE …` rejects rows."""
+    error_table: ErrorTable | None = None
+    """Where rejected rows go. Without it, one fails the action."""
+    load_config: LoadConfig | None = None
+    """Default: replace."""
+
+
+class DataPreparation(Model):
+    rules = (exactly_one("contentsSql", "contentsYaml"),)
+
+    contents_sql: SqlDefinition | None = None
+    """The steps as SQL."""
+    contents_yaml: Text | None = None
+    """The steps as a Dataform `.dp.yaml` file."""
+    connection: Name | None = None
+    """The Secret that chooses the engine. Default: headrace-sql."""
+
+
+class Dbt(Program):
+    image: Image | None = None
+    """An image with dbt and its adapter. Or install them with `pythonPackages`."""
+    command: Literal["build", "run", "seed", "snapshot", "test"] | None = None
+    """Default: build."""
+    project_dir: Line | None = None
+    """The folder of dbt_project.yml. Default: the working directory."""
+    profiles_dir: Line | None = None
+    """The folder of profiles.yml. Default: the project's, if it has one."""
+    target: Line | None = None
+    """The profile's target."""
+    select: Lines | None = None
+    """dbt's selectors."""
+    exclude: Lines | None = None
+    """Selectors to leave out."""
+    connection: Name | None = None
+    """A Secret whose keys become variables, for `env_var()`."""

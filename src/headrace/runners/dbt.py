@@ -1,0 +1,87 @@
+"""Running the image's dbt, and reading what became of each model."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from headrace.runners import process
+from headrace.runners.plan import RunnerError
+
+_FAILED = ("error", "fail", "runtime error")
+
+
+class DbtFailed(process.ProcessFailed):
+    def __init__(self, cause: str, code: int, output: dict[str, Any]) -> None:
+        super().__init__(cause, code)
+        self.output = output
+
+
+def run(body: dict[str, Any], variables: dict[str, Any], full_refresh: bool) -> dict[str, Any]:
+    """Returns `counts` by status, and `results` with the failures first."""
+    if not shutil.which("dbt"):
+        raise RunnerError("the image has no dbt; name an image that has, or add an adapter to pythonPackages")
+    os.environ.setdefault("DBT_SEND_ANONYMOUS_USAGE_STATS", "false")
+    # The project may be read-only, and may hold the results of an earlier run.
+    with tempfile.TemporaryDirectory(prefix="dbt-") as folder:
+        results = Path(folder, "run_results.json")
+        try:
+            process.run(command(body, variables, full_refresh, folder))
+        except process.ProcessFailed as failure:
+            output = _read(results)
+            raise DbtFailed(_cause(output) or str(failure), failure.code, output) from None
+        return _read(results)
+
+
+def command(body: dict[str, Any], variables: dict[str, Any], full_refresh: bool, folder: str) -> list[str]:
+    verb, project = body.get("command", "build"), body.get("projectDir", ".")
+    own_profiles = project if Path(project, "profiles.yml").is_file() else None
+    options = [
+        ("project-dir", project),
+        ("profiles-dir", body.get("profilesDir", own_profiles)),
+        ("target", body.get("target")),
+        ("target-path", folder),
+        ("log-path", folder),
+        ("vars", json.dumps(variables, ensure_ascii=False) if variables else None),
+        *((key, selector) for key in ("select", "exclude") for selector in body.get(key, [])),
+    ]
+    refresh = ["--full-refresh"] if full_refresh and verb in ("build", "run", "seed") else []
+    return [
+        "dbt",
+        verb,
+        "--no-use-colors",
+        *refresh,
+        *(f"--{key}={value}" for key, value in options if value),
+    ]
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        results = [_result(it) for it in json.loads(path.read_bytes())["results"]]
+    except (OSError, ValueError, LookupError):  # it stopped before it ran anything
+        results = []
+    results.sort(key=lambda it: it["status"] not in _FAILED)
+    return {"counts": dict(Counter(it["status"] for it in results)), "results": results}
+
+
+def _result(result: dict[str, Any]) -> dict[str, Any]:
+    fields = {
+        "id": result["unique_id"],
+        "status": result["status"],
+        "seconds": round(result.get("execution_time") or 0, 2),
+        "failures": result.get("failures") or None,
+    }
+    if result["status"] not in ("success", "pass"):
+        fields["message"] = " ".join((result.get("message") or "").split())[:500] or None
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _cause(output: dict[str, Any]) -> str:
+    failed = [it for it in output["results"] if it["status"] in _FAILED]
+    named = [f"{it['id']}: {it.get('message', it['status'])}" for it in failed[:3]]
+    return "; ".join(named + [f"and {len(failed) - 3} more"] * (len(failed) > 3))

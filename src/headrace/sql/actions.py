@@ -1,0 +1,106 @@
+"""What each type of SQL action does."""
+
+from __future__ import annotations
+
+import json
+
+from headrace.sql import tables
+from headrace.sql.engine import Engine, Layout
+from headrace.sql.model import Json, Table, brief
+from headrace.sql.session import Session
+
+SAMPLE_ROWS = 3
+
+
+class SqlAction:
+    def __init__(self, engine: Engine, request: Json) -> None:
+        self.engine, self.request, self.body = engine, request, request["body"]
+        self.table = Table.of(request["target"])
+        self.type: str = self.body["type"]
+        self.session = Session(engine, self.body.get("dialect") or engine.dialect, self.table)
+
+    def schemas(self) -> list[Table]:
+        """The tables whose schemas must exist."""
+        if self.type == "OPERATIONS":
+            return [self.table] if self.table.schema else []
+        return [self.table] if self.type != "ASSERTION" or self.body.get("keepView") else []
+
+    def run(self) -> Json:
+        mode, written = self._mode()
+        body = self.body | (self.body.get("incremental", {}) if mode == "add" else {})
+        output: Json = {}
+        if written:
+            self.session.declare(body.get("preOperations", []))
+            output["alreadyWritten"] = True
+        else:
+            self.session.run(body.get("preOperations", []))
+            output |= self._main(mode, body["query"])
+        self.session.run(body.get("postOperations", []))
+        if self.session.skipped:
+            print(
+                "\n".join(
+                    f"Skipped, as it changes no rows: {it}" for it in dict.fromkeys(self.session.skipped)
+                )
+            )
+            output["skippedStatements"] = len(self.session.skipped)
+        return output
+
+    def _mark(self, mode: str) -> str:
+        return f"{self.request['run_key']}/{mode}"
+
+    def _mode(self) -> tuple[str, bool]:
+        """Whether to replace the table or add to it, and whether an earlier attempt already has."""
+        if self.type != "INCREMENTAL" or self.engine.kind(self.table) != "TABLE":
+            return "replace", False
+        for mode in ("replace", "add"):
+            if self.engine.wrote(self.table, self._mark(mode)):
+                return mode, True
+        rebuild = self.request.get("full_refresh") and not self.body.get("protected")
+        return "replace" if rebuild else "add", False
+
+    def _main(self, mode: str, text: str) -> Json:
+        engine, table, body = self.engine, self.table, self.body
+        if self.type == "OPERATIONS":
+            self.session.run([text])
+            return {}
+        query = self.session.query(text, stored=self.type == "VIEW" or body.get("keepView", False))
+        if self.type == "ASSERTION":
+            return self._check(query)
+        if self.type == "VIEW":
+            tables.replace_view(engine, table, query)
+            return {}
+        if mode == "replace":
+            layout = Layout(body.get("partitionBy"), tuple(body.get("clusterBy", ())))
+            tables.replace_table(engine, table, query, layout, self._mark(mode))
+            return {"write": "REPLACE"}
+        keys = body.get("uniqueKey", [])
+        columns = tables.align(engine, table, query, body.get("onSchemaChange", "IGNORE"), keys)
+        if keys:
+            engine.write(engine.merge(table, query, columns, self._match(keys)), self._mark(mode))
+        else:
+            engine.write(tables.insert(engine, table, query, columns), self._mark(mode))
+        return {"write": "MERGE" if keys else "APPEND"}
+
+    def _match(self, keys: list[str]) -> str:
+        terms = [f"existing.{key} = incoming.{key}" for key in map(self.engine.quote, keys)]
+        if condition := self.body.get("mergeFilter"):
+            terms.append(self.session.query(f"SELECT ({condition}\n)").removeprefix("SELECT "))
+        return " AND ".join(terms)
+
+    def _check(self, query: str) -> Json:
+        if self.body.get("keepView"):
+            tables.replace_view(self.engine, self.table, query)
+        return count_rows(self.engine, query, "failingRows")
+
+
+def count_rows(engine: Engine, query: str, key: str) -> Json:
+    """How many rows a query gives, and a few of them."""
+    counting = f"SELECT COUNT(*) AS n FROM (\n{query}\n) AS found"
+    engine.script.append(counting)
+    if not (count := engine.rows(counting)[0]["n"]):
+        return {key: 0}
+    sample = engine.rows(f"SELECT * FROM (\n{query}\n) AS found LIMIT {SAMPLE_ROWS}")
+    return {
+        key: count,
+        "sample": [brief(json.dumps(row, ensure_ascii=False, default=str), 200) for row in sample],
+    }

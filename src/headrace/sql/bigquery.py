@@ -1,0 +1,181 @@
+"""BigQuery. An action's jobs share a session, and a write's job is named after its run."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import json
+import re
+import signal
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from google.api_core.exceptions import GoogleAPIError, NotFound
+from google.auth.credentials import AnonymousCredentials
+from google.cloud import bigquery
+from google.oauth2 import service_account
+
+from headrace.runners.plan import RunnerError
+from headrace.sql.connection import setting
+from headrace.sql.engine import Columns, Engine, Kind, Layout
+from headrace.sql.model import Json, Table
+
+_TYPES = {bool: "BOOL", int: "INT64", float: "FLOAT64"}
+_STANDARD_NAMES = {"BOOLEAN": "BOOL", "INTEGER": "INT64", "FLOAT": "FLOAT64"}
+
+
+class BigQuery(Engine):
+    dialect = "bigquery"
+
+    def __init__(self, connection: Mapping[str, str], arguments: Json) -> None:
+        super().__init__(arguments)
+        self.connection = connection
+        self.session: str | None = None
+        self.running: Any = None
+        self.has_written = False
+
+    def open(self) -> None:
+        endpoint, key = (setting(self.connection, name, "") for name in ("endpoint", "credentials"))
+        credentials: Any = None  # the pod's own, as with Workload Identity
+        if key:
+            credentials = service_account.Credentials.from_service_account_info(json.loads(key))
+        elif endpoint.startswith("http://"):  # an emulator; no token may travel in the clear
+            credentials = AnonymousCredentials()
+        self.client: Any = bigquery.Client(
+            project=setting(self.connection, "project"),
+            location=setting(self.connection, "location", "") or None,
+            credentials=credentials,
+            client_options={"api_endpoint": endpoint} if endpoint else None,
+        )
+
+    def perform(self, table: Table, run_key: str, work: Callable[[], Json]) -> Json:
+        """A job would outlive the pod, so SIGTERM cancels it."""
+        if threading.current_thread() is not threading.main_thread():
+            return work()
+
+        def cancel(number: int, _: object) -> None:
+            with suppress(GoogleAPIError):
+                if self.running:
+                    self.running.cancel(timeout=10, retry=None)
+            signal.signal(number, before)
+            signal.raise_signal(number)
+
+        before = signal.signal(signal.SIGTERM, cancel)
+        try:
+            return work()
+        finally:
+            signal.signal(signal.SIGTERM, before)
+
+    def _send(self, sql: str, job_id: str | None = None, *, reported: bool = False) -> Any:
+        config = bigquery.QueryJobConfig(
+            query_parameters=[
+                _parameter(name, value)
+                for name, value in self.arguments.items()
+                if re.search(rf"@`?{re.escape(name)}\b", sql, re.IGNORECASE)
+            ]
+        )
+        if self.session:
+            config.connection_properties = [bigquery.ConnectionProperty("session_id", self.session)]
+        else:
+            config.create_session = True
+        self.running = job = self.client.query(sql, job_config=config, job_id=job_id, job_retry=None)
+        if reported:
+            self.job_id = job.job_id
+            print(f"BigQuery job {job.job_id}")
+        try:
+            return job.result()
+        except GoogleAPIError:
+            self.job_id = job.job_id
+            raise
+        finally:
+            self.running = None
+            self.session = self.session or (job.session_info and job.session_info.session_id)
+
+    def rows(self, sql: str) -> list[Json]:
+        return [dict(row.items()) for row in self._send(sql, reported=self.script[-1:] == [sql])]
+
+    def execute(self, sql: str) -> None:
+        self.script.append(sql)
+        self._send(sql, reported=not self.has_written)
+
+    def write(self, sql: str, mark: str) -> None:
+        self.script.append(sql)
+        self.job_id, done = self._job_for(mark)
+        if not done:
+            self._send(sql, self.job_id, reported=True)
+        self.has_written = True
+
+    def wrote(self, table: Table, mark: str) -> bool:
+        job_id, done = self._job_for(mark)
+        if done:
+            self.job_id, self.has_written = job_id, True
+        return done
+
+    def _job_for(self, mark: str) -> tuple[str, bool]:
+        """The job that succeeded, or else the first unused name. One that still runs is waited for."""
+        stem = f"headrace_{hashlib.sha256(mark.encode()).hexdigest()[:40]}"
+        for number in itertools.count():
+            try:
+                job = self.client.get_job(f"{stem}_{number}")
+            except NotFound:
+                break
+            try:
+                job.result(job_retry=None)
+            except GoogleAPIError:
+                if not job.error_result:  # its outcome is unknown
+                    raise
+            else:
+                return job.job_id, True
+        return f"{stem}_{number}", False
+
+    def _dataset(self, table: Table) -> Any:
+        if not (schema := table.schema or setting(self.connection, "schema", "")):
+            raise RunnerError("BigQuery needs a dataset; set the target's schema, or the connection's")
+        return bigquery.DatasetReference(table.database or self.client.project, schema)
+
+    def name(self, table: Table) -> str:
+        dataset = self._dataset(table)
+        return self.quote(f"{dataset.project}.{dataset.dataset_id}.{table.name}")
+
+    def kind(self, table: Table) -> Kind | None:
+        try:
+            found = self.client.get_table(self._dataset(table).table(table.name))
+        except NotFound:
+            return None
+        return "VIEW" if found.table_type == "VIEW" else "TABLE"
+
+    def columns(self, query: str) -> Columns:
+        fields = self._send(f"SELECT * FROM (\n{query}\n) LIMIT 0").schema
+        return {field.name: self._type(field) for field in fields}
+
+    def _type(self, field: Any) -> str:
+        members = ", ".join(f"{self.quote(it.name)} {self._type(it)}" for it in field.fields)
+        name = f"STRUCT<{members}>" if members else _STANDARD_NAMES.get(field.field_type, field.field_type)
+        return f"ARRAY<{name}>" if field.mode == "REPEATED" else str(name)
+
+    def create_schema(self, table: Table) -> None:
+        try:  # an account that may write to a dataset often may not create one
+            self.client.get_dataset(self._dataset(table))
+        except NotFound:
+            self.client.create_dataset(self._dataset(table), exists_ok=True)
+
+    def create_table(self, table: Table, query: str, layout: Layout) -> str:
+        return f"CREATE OR REPLACE TABLE {self.name(table)}{layout} AS\n{query}"
+
+    def describe_error(self, error: Exception) -> str:
+        return str(getattr(error, "message", error)).partition("\n\nLocation:")[0]
+
+    def close(self) -> None:
+        if self.session:
+            reported = self.job_id
+            with suppress(GoogleAPIError):  # it also ends by itself, within a day
+                self._send("CALL BQ.ABORT_SESSION()")
+            self.job_id = reported
+
+
+def _parameter(name: str, value: Any) -> Any:
+    if isinstance(value, list):
+        return bigquery.ArrayQueryParameter(name, _TYPES.get(type(next(iter(value), "")), "STRING"), value)
+    return bigquery.ScalarQueryParameter(name, _TYPES.get(type(value), "STRING"), value)

@@ -1,0 +1,99 @@
+"""What is wrong with a request, as far as that shows without a connection."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from headrace.sql import preparation, script
+from headrace.sql.model import DIALECTS, Json, Refused, Table
+from headrace.sql.session import runs_whole
+from headrace.sql.tokens import one_query, spelled, split, tokenize
+from headrace.sql.translate import Translator
+
+Check = tuple[str, Callable[[], object]]
+_ARGUMENT_SIGN = {"bigquery": "@", "duckdb": "$"}
+
+
+def problems(request: Json, engine: str | None) -> list[tuple[str, str]]:
+    """Each is a field of the request's body, and a message.
+
+    With None for an engine that is not known, nothing is translated.
+    """
+    body, table, target = request["body"], Table.of(request["target"]), DIALECTS[engine] if engine else None
+    if request["kind"] == "sql":
+        checks = list(_sql_checks(body, table, target))
+    else:
+        field = "contentsYaml" if "contentsYaml" in body else "contentsSql.query"
+        checks = [(field, partial(_check_preparation, body, table, target))]
+    found = {}
+    for field, check in checks:
+        try:
+            check()
+        except Refused as refusal:
+            found.setdefault(field, str(refusal))
+    return list(found.items())
+
+
+def _check_preparation(body: Json, table: Table, target: str | None) -> None:
+    query = preparation.read(body, table).query
+    Translator("bigquery", target or "bigquery", table).statement(query)
+
+
+def _sql_checks(body: Json, table: Table, target: str | None) -> Iterator[Check]:
+    if not (source := body.get("dialect") or target):
+        return
+    for overrides in ({}, body.get("incremental")):
+        if overrides is None:
+            continue
+        translator = Translator(source, target or source, table)
+        for key in ("preOperations", "query", "postOperations"):
+            field, value = (
+                (f"incremental.{key}", overrides[key]) if key in overrides else (key, body.get(key))
+            )
+            if key != "query":
+                for index, text in enumerate(value or []):
+                    yield f"{field}[{index}]", partial(_check_operations, translator, text)
+            elif body["type"] == "OPERATIONS":
+                yield field, partial(_check_operations, translator, value)
+            else:
+                stored = body["type"] == "VIEW" or body.get("keepView", False)
+                yield field, partial(_check_query, translator, value, stored)
+        if condition := body.get("mergeFilter"):
+            yield "mergeFilter", partial(_check_query, translator, f"SELECT ({condition}\n)", False)
+
+
+def _check_query(translator: Translator, text: str, stored: bool) -> None:
+    query = one_query(text, translator.source)
+    sql = translator.statement(query, stored=stored).sql
+    sign = _ARGUMENT_SIGN.get(translator.target)
+    if stored and any(spelled(sql, token) == sign for token in tokenize(sql, translator.target)):
+        raise Refused("a view cannot use arguments, since it outlives the run; make it a TABLE")
+
+
+def _check_operations(translator: Translator, text: str) -> None:
+    statements = split(text, translator.source)
+    if statements and not runs_whole(statements, translator.source, translator.target):
+        _walk(translator, script.parse(text, translator.source))
+
+
+def _walk(translator: Translator, nodes: list[script.Node]) -> None:
+    for node in nodes:
+        branches = []
+        match node:
+            case script.Statement(text):
+                translator.statement(text)
+            case script.Assignment(name, value):
+                translator.statement(f"SELECT {value}")
+                translator.variables.add(name)
+            case script.If(condition, then, otherwise):
+                translator.statement(f"SELECT {condition}")
+                branches = [then, otherwise]
+            case script.Block(body):
+                branches = [body]
+            case script.Raise(message):
+                translator.statement(f"SELECT {message}")
+        for branch in branches:
+            outer = set(translator.variables)
+            _walk(translator, branch)
+            translator.variables = outer

@@ -1,0 +1,226 @@
+"""DuckDB on DuckLake. An action is one transaction, whose commit records the run that made it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import random
+import re
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+import duckdb
+import farmhash
+from duckdb import sqltypes
+
+from headrace.runners.plan import RunnerError
+from headrace.sql import extensions
+from headrace.sql.connection import setting
+from headrace.sql.engine import Columns, Engine, Kind, Layout
+from headrace.sql.model import Json, Table
+
+T = TypeVar("T")
+
+LAKE = "headrace_lake"
+_TRIES = 12
+_PASSWORD = re.compile(r"(?<=://)[^/@\s]*:[^@\s]*(?=@)|password\s*=\s*('[^']*'|\S+)")
+
+
+class DuckLake(Engine):
+    dialect = "duckdb"
+
+    def __init__(self, connection: Mapping[str, str], arguments: Json) -> None:
+        super().__init__(arguments)
+        self.catalog, self.data = setting(connection, "catalog"), setting(connection, "data")
+        self.default_schema = setting(connection, "schema", "main")
+        self.scratch = tempfile.TemporaryDirectory(prefix="duckdb-")
+        self.db = duckdb.connect(
+            config={
+                "allow_community_extensions": False,
+                "allow_persistent_secrets": False,
+                "allow_unsigned_extensions": False,
+                "autoinstall_known_extensions": False,
+                "python_enable_replacements": False,
+                "temp_directory": self.scratch.name,
+            }
+        )
+
+    def open(self) -> None:
+        for name in extensions.NAMES:
+            if not (file := extensions.folder() / f"{name}.duckdb_extension").is_file():
+                raise RunnerError(f"the image lacks {file}; run `python -m headrace.sql.extensions` in it")
+            self.db.load_extension(str(file))
+        self.db.execute("SET GLOBAL TimeZone = 'UTC'; SET ducklake_max_retry_count = 20")
+        self.db.create_function("headrace_fingerprint", _fingerprint, [sqltypes.BLOB], sqltypes.BIGINT)
+        self.db.execute(
+            "CREATE TEMP MACRO farm_fingerprint(x) AS headrace_fingerprint("
+            "CASE WHEN typeof(x) = 'BLOB' THEN CAST(x AS BLOB) ELSE encode(CAST(x AS TEXT)) END)"
+        )
+        self._allow_storage(os.environ)
+        self.db.execute(f"ATTACH {self.literal(self.catalog)} AS headrace_locks (TYPE postgres)")
+        with self._lock("catalog"):  # the first to attach creates its tables
+            self.db.execute(
+                f"ATTACH {self.literal(f'ducklake:postgres:{self.catalog}')} AS {LAKE}"
+                f" (DATA_PATH {self.literal(self.data)}, DATA_INLINING_ROW_LIMIT 0)"
+            )
+        self.db.execute(f"USE {LAKE}")
+
+    def _allow_storage(self, env: Mapping[str, str]) -> None:
+        options = {
+            "KEY_ID": env.get("AWS_ACCESS_KEY_ID"),
+            "SECRET": env.get("AWS_SECRET_ACCESS_KEY"),
+            "SESSION_TOKEN": env.get("AWS_SESSION_TOKEN"),
+            "REGION": env.get("AWS_REGION") or env.get("AWS_DEFAULT_REGION"),
+        }
+        if endpoint := env.get("AWS_ENDPOINT_URL"):
+            url = urlsplit(endpoint)
+            options |= {"ENDPOINT": url.netloc + url.path.rstrip("/"), "URL_STYLE": "path"}
+            options["USE_SSL"] = str(url.scheme == "https").lower()
+        given = "".join(f", {key} {self.literal(value)}" for key, value in options.items() if value)
+        self.db.execute(f"CREATE SECRET headrace (TYPE s3{given})")
+
+    @contextmanager
+    def _lock(self, name: str) -> Iterator[None]:
+        """PostgreSQL frees it when this process ends, or within a minute of its node falling silent."""
+        key = int.from_bytes(hashlib.sha256(name.lower().encode()).digest()[:7], "big")
+        probes = {"idle": 20, "interval": 10, "count": 3}
+        script = "".join(f"SET LOCAL tcp_keepalives_{what} = {value}; " for what, value in probes.items())
+        script += f"DO $$ BEGIN PERFORM pg_advisory_xact_lock({key}); END $$"
+        with self.db.cursor() as holder:
+            holder.begin()
+            holder.execute("CALL postgres_execute('headrace_locks', ?)", [script])
+            try:
+                yield
+            finally:
+                holder.rollback()
+
+    def _transaction(self, work: Callable[[], T]) -> T:
+        """Starts over when another writer's commit conflicts with it."""
+        attempt, written = 0, len(self.script)
+        while True:
+            self.db.begin()
+            try:
+                result = work()
+                self.db.commit()
+            except Exception as error:
+                with suppress(duckdb.Error):  # a failed commit has already ended it
+                    self.db.rollback()
+                attempt += 1
+                if not isinstance(error, duckdb.TransactionException) or "conflict" not in str(error).lower():
+                    raise
+                if attempt == _TRIES:
+                    raise RunnerError(
+                        f"gave up after {_TRIES} conflicts with other writers: {error}"
+                    ) from None
+                print(f"Starting over: {error}")
+                del self.script[written:]
+                time.sleep(random.uniform(0, min(0.1 * 2**attempt, 10)))
+            else:
+                return result
+
+    def perform(self, table: Table, run_key: str, work: Callable[[], Json]) -> Json:
+        schema, mark = table.schema or self.default_schema, f"{table}/{run_key}"
+
+        def once() -> Json:
+            earlier = f"SELECT commit_message FROM {LAKE}.snapshots() WHERE commit_extra_info = ?"
+            if found := self.db.execute(earlier, [mark]).fetchall():
+                return dict(json.loads(found[0][0]), alreadyWritten=True)
+            output = work()
+            record = f"CALL {LAKE}.set_commit_message('headrace', ?, extra_info => ?)"
+            self.db.execute(record, [json.dumps(output), mark])
+            return output
+
+        with suppress(duckdb.CatalogException):  # an assertion's schema need not exist
+            self.db.execute(f"USE {self.quote(LAKE, schema)}")
+        # Appends do not conflict, so without the lock an attempt thought lost could commit beside its retry.
+        with self._lock(f"table {schema}.{table.name}"):
+            return self._transaction(once)
+
+    def create_schema(self, table: Table) -> None:
+        statement = f"CREATE SCHEMA IF NOT EXISTS {self.quote(LAKE, table.schema or self.default_schema)}"
+        with self._lock("catalog"):
+            self._transaction(lambda: self.db.execute(statement))
+
+    def _send(self, sql: str) -> duckdb.DuckDBPyConnection:
+        used = {name.lower() for it in self.db.extract_statements(sql) for name in it.named_parameters}
+        given = {name.lower(): value for name, value in self.arguments.items()}
+        if missing := used - given.keys():
+            raise RunnerError(f"the SQL uses the argument {min(missing)}, which the run does not have")
+        return self.db.execute(sql, {name: given[name] for name in used})
+
+    def rows(self, sql: str) -> list[Json]:
+        result = self._send(sql)
+        names = [column[0] for column in result.description or ()]
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    def execute(self, sql: str) -> None:
+        self.script.append(sql)
+        result = self._send(sql)
+        while result.fetchmany(100_000):  # a query is computed only as it is read
+            pass
+
+    def kind(self, table: Table) -> Kind | None:
+        where = "database_name = ? AND lower(schema_name) = lower(COALESCE(?, current_schema()))"
+        found = self.db.execute(
+            f"SELECT 'TABLE' FROM duckdb_tables() WHERE {where} AND lower(table_name) = lower(?) UNION ALL"
+            f" SELECT 'VIEW' FROM duckdb_views() WHERE {where} AND lower(view_name) = lower(?)",
+            [LAKE, table.schema, table.name] * 2,
+        ).fetchall()
+        return found[0][0] if found else None
+
+    def _types(self, query: str) -> Columns:
+        described = self._send(f"SELECT * FROM (\n{query}\n) LIMIT 0")
+        columns = {column[0]: str(column[1]) for column in described.description}
+        described.fetchall()
+        return columns
+
+    def columns(self, query: str) -> Columns:
+        return {name: _storable(type_) for name, type_ in self._types(query).items()}
+
+    def create_table(self, table: Table, query: str, layout: Layout) -> str:
+        casts = [
+            f"CAST({self.quote(name)} AS {_storable(type_)}) AS {self.quote(name)}"
+            for name, type_ in self._types(query).items()
+            if _storable(type_) != type_
+        ]
+        query = f"SELECT * REPLACE ({', '.join(casts)}) FROM (\n{query}\n)" if casts else query
+        return super().create_table(table, query, layout)
+
+    def merge(self, table: Table, query: str, columns: Iterable[str], condition: str) -> str:
+        """Given two rows for one, DuckDB would pick either. The other engines fail, and so does this."""
+        self.execute(f"CREATE OR REPLACE TEMP TABLE headrace_incoming AS\n{query}")
+        if self.rows(
+            f"SELECT 1 FROM {self.name(table)} AS existing JOIN headrace_incoming AS incoming ON {condition}"
+            " GROUP BY existing.rowid HAVING COUNT(*) > 1 LIMIT 1"
+        ):
+            raise RunnerError(f"several of the query's rows match one row of {table}; make uniqueKey unique")
+        return super().merge(table, "SELECT * FROM headrace_incoming", columns, condition)
+
+    def set_variable(self, name: str, value: str, *, declare: bool) -> None:
+        value = f"({value})" if declare else f"CAST_TO_TYPE(({value}), GETVARIABLE({self.literal(name)}))"
+        self.execute(f"SET VARIABLE {self.quote(name)} = {value}")
+
+    def row_as_json(self, alias: str) -> str:
+        return f"CAST(TO_JSON({alias}) AS TEXT)"
+
+    def describe_error(self, error: Exception) -> str:
+        return _PASSWORD.sub("***", str(error).replace(self.catalog, "the catalog"))
+
+    def close(self) -> None:
+        self.db.close()
+        self.scratch.cleanup()
+
+
+def _storable(type_: str) -> str:
+    """SUM gives a HUGEINT, which DuckLake would store as a float, and so round."""
+    return re.sub(r"\bU?HUGEINT\b", "BIGINT", type_)
+
+
+def _fingerprint(data: bytes) -> int:
+    """BigQuery's FARM_FINGERPRINT."""
+    return int.from_bytes(farmhash.Fingerprint64(data).to_bytes(8, "big"), "big", signed=True)

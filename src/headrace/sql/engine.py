@@ -1,0 +1,106 @@
+"""What an action needs from an engine, and the statements that all engines write alike."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlglot import exp
+
+from headrace.sql.model import Json, Table
+
+Kind = Literal["TABLE", "VIEW"]
+Columns = dict[str, str]  # name: type, as the engine writes it
+
+
+@dataclass(frozen=True)
+class Layout:
+    partition_by: str | None = None
+    cluster_by: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        """As BigQuery writes it."""
+        clauses = {"PARTITION BY": self.partition_by, "CLUSTER BY": ", ".join(self.cluster_by)}
+        return "".join(f" {keyword} {value}" for keyword, value in clauses.items() if value)
+
+
+class Engine(ABC):
+    """One session. Its methods take SQL in the engine's own dialect."""
+
+    dialect: str
+    table_format = ""  # what follows the name and columns in CREATE TABLE
+
+    def __init__(self, arguments: Json) -> None:
+        self.arguments = arguments
+        self.script: list[str] = []
+        self.job_id: str | None = None
+
+    def open(self) -> None:  # noqa: B027
+        """Connect. `close` follows, also if this fails."""
+
+    @abstractmethod
+    def rows(self, sql: str) -> list[Json]:
+        """Run a statement with the arguments bound. It stays out of the script."""
+
+    @abstractmethod
+    def kind(self, table: Table) -> Kind | None:
+        """None if there is no such table."""
+
+    @abstractmethod
+    def columns(self, query: str) -> Columns: ...
+
+    @abstractmethod
+    def create_schema(self, table: Table) -> None:
+        """Harmless if it exists, or if another action creates it meanwhile."""
+
+    def perform(self, table: Table, run_key: str, work: Callable[[], Json]) -> Json:
+        """Run an action's work. An engine with transactions makes all of it happen once or not at all."""
+        return work()
+
+    def write(self, sql: str, mark: str) -> None:
+        """Run the statement that changes an action's rows, so that `wrote` finds its mark."""
+        self.execute(sql)
+
+    def wrote(self, table: Table, mark: str) -> bool:
+        return False
+
+    def execute(self, sql: str) -> None:
+        self.script.append(sql)
+        self.rows(sql)
+
+    def set_variable(self, name: str, value: str, *, declare: bool) -> None:
+        raise NotImplementedError("the engine runs scripts itself")
+
+    def close(self) -> None:  # noqa: B027
+        pass
+
+    def describe_error(self, error: Exception) -> str:
+        return str(error)
+
+    def quote(self, *parts: str | None) -> str:
+        return ".".join(exp.to_identifier(part, quoted=True).sql(self.dialect) for part in parts if part)
+
+    def literal(self, value: Any) -> str:
+        return exp.convert(value).sql(self.dialect)
+
+    def name(self, table: Table) -> str:
+        return self.quote(table.schema, table.name)
+
+    def listed(self, columns: Iterable[str], prefix: str = "") -> str:
+        return ", ".join(prefix + self.quote(column) for column in columns)
+
+    def row_as_json(self, alias: str) -> str:
+        return f"TO_JSON_STRING({alias})"
+
+    def create_table(self, table: Table, query: str, layout: Layout) -> str:
+        return f"CREATE OR REPLACE TABLE {self.name(table)}{self.table_format} AS\n{query}"
+
+    def merge(self, table: Table, query: str, columns: Iterable[str], condition: str) -> str:
+        changes = ", ".join(f"{self.quote(column)} = incoming.{self.quote(column)}" for column in columns)
+        return (
+            f"MERGE INTO {self.name(table)} AS existing\nUSING (\n{query}\n) AS incoming\nON {condition}\n"
+            f"WHEN MATCHED THEN UPDATE SET {changes}\n"
+            f"WHEN NOT MATCHED THEN INSERT ({self.listed(columns)}) VALUES ({self.listed(columns, 'incoming.')})"
+        )

@@ -1,0 +1,33 @@
+"""DuckDB's extensions: `python -m headrace.sql.extensions FOLDER` gathers them.
+
+The wheels are a third party's copies. Only the file that DuckDB signed is taken from each, none of their
+code is imported, and DuckDB checks the signature whenever it loads one.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from importlib import metadata
+from pathlib import Path
+
+NAMES = ("httpfs", "postgres_scanner", "ducklake")
+
+
+def folder() -> Path:
+    return Path(os.environ.get("HEADRACE_DUCKDB_EXTENSIONS", "/opt/duckdb/extensions"))
+
+
+def gather(destination: Path) -> None:
+    """From the installed wheels, which must be for the installed DuckDB."""
+    version = metadata.version("duckdb")
+    destination.mkdir(parents=True, exist_ok=True)
+    for name in NAMES:
+        file = f"duckdb_extension_{name}/extensions/v{version}/{name}.duckdb_extension"
+        source = metadata.distribution(f"duckdb-extension-{name}").locate_file(file)
+        shutil.copyfile(str(source), destination / source.name)
+
+
+if __name__ == "__main__":
+    gather(Path(sys.argv[1]) if sys.argv[1:] else folder())

@@ -1,0 +1,84 @@
+"""Running a data preparation."""
+
+from __future__ import annotations
+
+from headrace.runners.plan import RunnerError
+from headrace.sql import preparation, tables
+from headrace.sql.actions import count_rows
+from headrace.sql.engine import Engine, Layout
+from headrace.sql.model import Json, Table
+from headrace.sql.session import Session
+
+_ERROR_COLUMNS = "rejected_at, target, run_key, reason, record"
+
+
+class PreparationAction:
+    def __init__(self, engine: Engine, request: Json) -> None:
+        self.engine, self.request = engine, request
+        self.table = Table.of(request["target"])
+        self.preparation = preparation.read(request["body"], self.table)
+        self.session = Session(engine, "bigquery", self.table)
+
+    def schemas(self) -> list[Table]:
+        return [table for table in (self.table, self.preparation.error_table) if table]
+
+    def run(self) -> Json:
+        engine, table, mark = self.engine, self.table, self.request["run_key"]
+        exists = engine.kind(table) == "TABLE"
+        if exists and engine.wrote(table, mark):
+            return {"alreadyWritten": True}
+        query = self.session.query(self.preparation.query)
+        if self.preparation.error_table:
+            output = self._record_rejected(self.preparation.error_table)
+        else:
+            output = self._refuse_rejected()
+        if self.preparation.mode == "replace" or not exists or self.request.get("full_refresh"):
+            tables.replace_table(engine, table, query, Layout(), mark)
+            return output | {"write": "REPLACE"}
+        columns = tables.align(engine, table, query, "FAIL", filter(None, [self.preparation.column]))
+        engine.write(tables.insert(engine, table, query, columns, self._is_new()), mark)
+        return output | {"write": "APPEND"}
+
+    def _is_new(self) -> str:
+        name, column = self.engine.name(self.table), self.engine.quote(self.preparation.column)
+        new, old = f"incoming.{column}", f"FROM {name} AS existing"
+        if self.preparation.mode == "maximum":
+            return f"COALESCE({new} > (SELECT MAX(existing.{column}) {old}), {new} IS NOT NULL)"
+        if self.preparation.mode == "unique":
+            return (
+                f"NOT EXISTS (SELECT 1 {old} WHERE existing.{column} = {new})\n"
+                f"AND ({new} IS NOT NULL OR (SELECT COUNT(*) {old} WHERE existing.{column} IS NULL) = 0)"
+            )
+        return ""
+
+    def _refuse_rejected(self) -> Json:
+        for validation in self.preparation.validations:
+            found = count_rows(self.engine, self.session.query(validation.rejected), "rows")
+            if found["rows"]:
+                raise RunnerError(
+                    f"a validation ({validation.reason}) rejects {found['rows']} of the rows, such as"
+                    f" {found['sample'][0]}; name an errorTable to load the rest"
+                )
+        return {}
+
+    def _record_rejected(self, errors: Table) -> Json:
+        """Ahead of the load, and in place of an earlier attempt's rows, so that a retry doubles nothing."""
+        engine, name = self.engine, self.engine.name(errors)
+        target, run_key = engine.literal(str(self.table)), engine.literal(self.request["run_key"])
+        time, text = ("TIMESTAMPTZ", "TEXT") if engine.dialect == "duckdb" else ("TIMESTAMP", "STRING")
+        engine.execute(
+            f"CREATE TABLE IF NOT EXISTS {name} (rejected_at {time}, target {text}, run_key {text},"
+            f" reason {text}, record {text}){engine.table_format}"
+        )
+        stale = f"run_key = {run_key}"
+        if days := self.preparation.retention_days:
+            stale += f" OR rejected_at < CURRENT_TIMESTAMP - INTERVAL {int(days)} DAY"
+        engine.execute(f"DELETE FROM {name} WHERE target = {target} AND ({stale})")
+        for validation in self.preparation.validations:
+            engine.execute(
+                f"INSERT INTO {name} ({_ERROR_COLUMNS})\nSELECT CURRENT_TIMESTAMP, {target}, {run_key},"
+                f" {engine.literal(validation.reason)}, {engine.row_as_json('headrace_row')}\n"
+                f"FROM (\n{self.session.query(validation.rejected)}\n) AS headrace_row"
+            )
+        counting = f"SELECT COUNT(*) AS n FROM {name} WHERE target = {target} AND run_key = {run_key}"
+        return {"rejectedRows": engine.rows(counting)[0]["n"]}

@@ -1,0 +1,56 @@
+"""The words that translation and the engines share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from headrace.runners.plan import RunnerError
+
+Json = dict[str, Any]
+
+# An engine, as a connection names it: its own dialect.
+DIALECTS = {"ducklake": "duckdb", "spark": "spark", "bigquery": "bigquery"}
+DEFAULT_ENGINE = "ducklake"
+
+
+class Refused(RunnerError):
+    """SQL that cannot be read, or cannot be translated faithfully."""
+
+
+def untranslatable(construct: str, advice: str = "") -> Refused:
+    return Refused(f"cannot translate {construct}" + (f"; {advice}" if advice else ""))
+
+
+def brief(text: str, limit: int = 80) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else f"{line[: limit - 1]}…"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    schema: str | None = None
+    database: str | None = None
+
+    @classmethod
+    def of(cls, target: Json) -> Table:
+        return cls(target["name"], target.get("schema"), target.get("database"))
+
+    def __str__(self) -> str:
+        return ".".join(part for part in (self.database, self.schema, self.name) if part)
+
+
+@dataclass
+class Result:
+    output: Json = field(default_factory=dict)
+    job_id: str | None = None
+    script: str = ""
+
+
+class SqlFailed(RunnerError):
+    """A failure, with how far the action got."""
+
+    def __init__(self, message: str, result: Result) -> None:
+        super().__init__(message)
+        self.result = result

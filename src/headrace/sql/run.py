@@ -1,0 +1,72 @@
+"""Running one SQL action or data preparation, in its pod."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from headrace.runners.plan import RunnerError
+from headrace.sql.actions import SqlAction
+from headrace.sql.connection import engine_of
+from headrace.sql.engine import Engine
+from headrace.sql.loading import PreparationAction
+from headrace.sql.model import Json, Result, SqlFailed
+
+_SCALARS = (str, int, float, bool)
+
+
+def action_for(engine: Engine, request: Json) -> SqlAction | PreparationAction:
+    return (SqlAction if request["kind"] == "sql" else PreparationAction)(engine, request)
+
+
+def run(request: Json, connection: Mapping[str, str]) -> Result:
+    """Raises RunnerError: once there is an engine, a SqlFailed, which holds the result so far."""
+    arguments = {name: _bindable(value) for name, value in request.get("variables", {}).items()}
+    engine, output = _engine(connection, arguments), {}
+
+    def result() -> Result:
+        return Result(output, engine.job_id, "".join(f"{statement}\n;\n" for statement in engine.script))
+
+    try:
+        action = action_for(engine, request)
+        engine.open()
+        for table in action.schemas():
+            engine.create_schema(table)
+        output = engine.perform(action.table, request["run_key"], lambda: action_for(engine, request).run())
+    except Exception as error:  # the engines' errors share no base class
+        message = str(error) if isinstance(error, RunnerError) else engine.describe_error(error)
+        raise SqlFailed(" ".join(message.split())[:1500] or type(error).__name__, result()) from None
+    finally:
+        engine.close()
+    if (count := output.get("failingRows")) and not request["body"].get("warnOnly"):
+        rows = "1 row:" if count == 1 else f"{count} rows, such as"
+        raise SqlFailed(f"the assertion found {rows} {', '.join(output['sample'])}", result())
+    return result()
+
+
+def _bindable(value: Any) -> Any:
+    """Scalars, and lists of one kind of them, keep their type. Anything else becomes JSON text."""
+    if isinstance(value, list) and len(kinds := set(map(type, value))) <= 1 and kinds <= set(_SCALARS):
+        return value
+    return value if value is None or isinstance(value, _SCALARS) else json.dumps(value, ensure_ascii=False)
+
+
+def _engine(connection: Mapping[str, str], arguments: Json) -> Engine:
+    name = engine_of(connection)
+    try:
+        if name == "spark":
+            from headrace.sql.spark import Spark
+
+            return Spark(connection, arguments)
+        if name == "bigquery":
+            from headrace.sql.bigquery import BigQuery
+
+            return BigQuery(connection, arguments)
+        from headrace.sql.ducklake import DuckLake
+
+        return DuckLake(connection, arguments)
+    except ImportError as error:
+        raise RunnerError(
+            f"the {name} engine needs the Python module {error.name}, which the image lacks"
+        ) from None
