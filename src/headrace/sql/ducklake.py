@@ -42,10 +42,10 @@ class DuckLake(Engine):
         self.db = duckdb.connect(
             config={
                 "allow_community_extensions": False,
-                "allow_persistent_secrets": False,
                 "allow_unsigned_extensions": False,
                 "autoinstall_known_extensions": False,
                 "python_enable_replacements": False,
+                "secret_directory": self.scratch.name,
                 "temp_directory": self.scratch.name,
             }
         )

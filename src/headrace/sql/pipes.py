@@ -64,6 +64,10 @@ class _Pipes(Parser):
         if not isinstance(result, exp.Select):
             self.raise_error(f"The pipe operator {operator} is not supported")
             return select
+        if operator == "AGGREGATE" and (group := select.args.get("group")):
+            for number, key in enumerate(list(group.expressions), 1):
+                if isinstance(key, exp.Identifier):  # an alias, which a column of its name would hide
+                    key.replace(exp.Literal.number(number))
         return result
 
     def _parse_changed_columns(self, operator: str) -> exp.Star:

@@ -80,8 +80,11 @@ def _parse_in_zone(node: exp.StrToTime) -> exp.Expr:
     parsed: exp.Expr = node.copy()
     parsed.set("zone", None)
     if "%E" in pattern:
-        plain = pattern.replace("%Ez", "%z").replace("%E4Y", "%Y")
-        forms = dict.fromkeys(re.sub(r"%E[*\d]S", seconds, plain) for seconds in ("%S.%n", "%S"))
+        forms = dict.fromkeys(
+            re.sub(r"%E[*\d]S", seconds, pattern).replace("%Ez", offset).replace("%E4Y", "%Y")
+            for seconds in ("%S.%f", "%S", "%S.%n")
+            for offset in ("%z", "Z")
+        )
         parsed = call("STRPTIME", node.this, call("LIST_VALUE", *map(exp.Literal.string, forms)))
     if zone and not re.search(r"%E?[zZs]", pattern):
         return fill("CAST($x AS TIMESTAMP) AT TIME ZONE $zone", x=parsed, zone=zone)

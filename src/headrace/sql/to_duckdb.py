@@ -182,7 +182,12 @@ def _format(node: exp.Format) -> None:
 
 @BIGQUERY.on(exp.SafeConvertBytesToString)
 def _bytes_as_text(node: exp.Func) -> exp.Expr:
-    return call("DECODE", node.this, exp.Literal.string("replace"))
+    """DuckDB writes ? for a bad byte, so real question marks wait as a noncharacter meanwhile."""
+    text = exp.Literal.string
+    pairs = call("REGEXP_REPLACE", call("HEX", node.this), text("(..)"), text(r"\1 "), text("g"))
+    hidden = call("REPLACE", call("REPLACE", pairs, text("3F "), text("EFB790")), text(" "), text(""))
+    decoded = call("DECODE", call("UNHEX", hidden), text("replace"))
+    return call("TRANSLATE", decoded, text("?\ufdd0"), text("\ufffd?"))
 
 
 @BIGQUERY.on(exp.When)

@@ -1,0 +1,1 @@
+{% macro kilo(column) %}({{ column }} / 1000.0){% endmacro %}

@@ -1,0 +1,2 @@
+{{ config(materialized='incremental') }}
+select count(*) as readings, max(read_at) as latest from {{ ref('readings') }}

@@ -1,0 +1,1 @@
+select * from {{ ref('daily_output') }} where watt_hours < 0
