@@ -4,4 +4,4 @@ turbines:
     local:
       type: duckdb
       path: "{{ env_var('TURBINES_DATABASE', 'turbines.duckdb') }}"
-      schema: turbines
+      schema: hydro

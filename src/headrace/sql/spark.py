@@ -35,7 +35,8 @@ class Spark(Engine):
         self.job_id = self.spark.sparkContext.applicationId
 
     def perform(self, table: Table, run_key: str, work: Callable[[], Json]) -> Json:
-        if self.spark.catalog.databaseExists(schema := self.quote(table.schema or self.default_schema)):
+        self.default_schema = table.schema or self.default_schema
+        if self.spark.catalog.databaseExists(schema := self.quote(self.default_schema)):
             self.spark.sql(f"USE NAMESPACE {schema}")
         return work()
 

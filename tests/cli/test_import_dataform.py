@@ -1,0 +1,204 @@
+import base64
+import gzip
+import hashlib
+import json
+import random
+
+import pytest
+
+from headrace.runners.storage import download
+from tests.support.importing import by_name, imported
+from tests.support.lake import s3
+
+
+def target(name):
+    return {"database": "p", "schema": "s", "name": name}
+
+
+def item(name, *needs, **fields):
+    return {"target": target(name), "dependencyTargets": list(map(target, needs)), **fields}
+
+
+PROJECT = {
+    "projectConfig": {"warehouse": "bigquery"},
+    "declarations": [item("feed")],
+    "tables": [
+        item(
+            "orders",
+            "feed",
+            type="incremental",
+            canonicalTarget=target("orders") | {"schema": "prod"},
+            tags=["daily"],
+            query="\nSELECT 'é' AS id\n",
+            incrementalQuery="SELECT 2 AS id",
+            preOps=["DECLARE a INT64"],
+            postOps=["SELECT 1"],
+            incrementalPostOps=["SELECT 1"],
+            uniqueKey=["id"],
+            protected=True,
+            onSchemaChange="EXTEND",
+            bigquery={
+                "partitionBy": "day",
+                "updatePartitionFilter": "day > '2030-01-01'",
+                "labels": {"a": "b"},
+            },
+        ),
+        item("shards", enumType="VIEW", query="SELECT * FROM `p.s.e_*`", disabled=True, materialized=True),
+    ],
+    "operations": [item("tidy", "orders", queries=["DELETE FROM s.a WHERE TRUE", " ", "DROP TABLE s.a"])],
+    "assertions": [item("positive", "orders", query="SELECT 1", actionDescriptor={"description": "x"})],
+    "notebooks": [item("report", "tidy", notebookContents='{"cells": []}')],
+    "dataPreparations": [
+        item("clean", query="FROM s.feed", load={"maximum": {"columnName": "at"}}, errorTable=target("bad")),
+    ],
+    "tests": [{"name": "orders_test"}],
+}
+
+
+@pytest.fixture
+def compiled(tmp_path):
+    def write(project, encoding="utf-8", head=""):
+        text = head + json.dumps(project, indent=4, ensure_ascii=False)
+        (path := tmp_path / "My Project.json").write_text(text, encoding, newline="\r\n" if head else "\n")
+        return path
+
+    return write
+
+
+def test_every_kind_of_action_is_carried_over(compiled):
+    (manifest,), _ = imported("dataform", compiled(PROJECT))
+    actions = by_name(manifest)
+    assert (manifest["kind"], manifest["metadata"]) == ("WorkflowInvocation", {"name": "my-project"})
+    assert manifest["spec"]["declarations"] == [target("feed")]
+    assert actions["orders"] == {
+        "target": target("orders"),
+        "canonicalTarget": target("orders") | {"schema": "prod"},
+        "dependsOn": ["p.s.feed"],
+        "tags": ["daily"],
+        "sql": {
+            "type": "INCREMENTAL",
+            "dialect": "bigquery",
+            "query": "SELECT 'é' AS id",
+            "preOperations": ["DECLARE a INT64"],
+            "postOperations": ["SELECT 1"],
+            "incremental": {"query": "SELECT 2 AS id", "preOperations": []},
+            "uniqueKey": ["id"],
+            "mergeFilter": "(existing.day > '2030-01-01')",
+            "protected": True,
+            "onSchemaChange": "EXTEND",
+            "partitionBy": "day",
+        },
+    }
+    assert actions["shards"]["disabled"] is True
+    assert actions["tidy"]["sql"]["preOperations"] == ["DELETE FROM s.a WHERE TRUE"]
+    assert actions["positive"]["sql"]["type"] == "ASSERTION"
+    assert actions["report"]["notebook"] == {"contents": '{"cells": []}'}
+    assert actions["clean"]["dataPreparation"]["contentsSql"] == {
+        "query": "FROM s.feed",
+        "loadConfig": {"maximum": {"column": "at"}},
+        "errorTable": {"target": target("bad")},
+    }
+
+
+def test_each_loss_has_a_warning(compiled):
+    _, warnings = imported("dataform", compiled(PROJECT))
+    for expected in [
+        "p.s.orders: dropped bigquery.labels",
+        "p.s.shards: a materialized view became a plain view",
+        "p.s.shards: will fail on DuckLake: cannot translate the wildcard table e_*",
+        "p.s.positive: dropped descriptions",
+        "orders_test: dropped the unit test",
+    ]:
+        assert expected in warnings
+
+
+def test_options_make_a_task_on_another_connection(compiled):
+    options = [
+        "--schedule",
+        "0 2 * * *",
+        "--name",
+        "shop",
+        "-n",
+        "team",
+        "--tag",
+        "daily",
+        "--connection",
+        "bq",
+    ]
+    (task,), warnings = imported("dataform", compiled(PROJECT), *options)
+    assert (task["kind"], task["metadata"]) == ("LakeTask", {"name": "shop", "namespace": "team"})
+    assert task["spec"]["triggerSpec"] == {"type": "RECURRING", "schedule": "0 2 * * *"}
+    assert task["spec"]["workflow"]["invocationConfig"] == {"includedTags": ["daily"]}
+    assert task["spec"]["workflow"]["actions"][0]["sql"]["connection"] == "bq"
+    assert "DuckLake" not in warnings
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_from_a_windows_shell_with_log_lines_reads_the_same(compiled, encoding):
+    expected, _ = imported("dataform", compiled(PROJECT))
+    assert imported("dataform", compiled(PROJECT, encoding, '{"level":"INFO"}\nCompiling\n'))[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ('{"tables": [', "not valid JSON"),
+        ("[]", "holds no JSON object"),
+        ('{"nodes": {}}', "not the output of `dataform compile --json`"),
+        ('{"tables": []}', "holds no actions"),
+        ('{"tables": [{}]}', "not as the compiler writes it"),
+        (
+            {"graphErrors": {"compilationErrors": [{"fileName": "a.sqlx", "message": "no"}]}},
+            "a.sqlx: did not",
+        ),
+        ({"assertions": [item("a", "b", query="SELECT 1")]}, "p.s.a: depends on p.s.b"),
+        ({"assertions": [item("a", "a", query="SELECT 1")]}, "circle"),
+        ({"assertions": [item("a", query="SELECT 1")] * 2}, "target of two actions"),
+        ({"assertions": [item("a", jitCode="x")]}, "jitCode"),
+        ({"tables": [item("a", type="incremental", query="x", incrementalStrategy=2)]}, "INSERT_OVERWRITE"),
+    ],
+)
+def test_bad_input_prints_no_manifest(text, message):
+    objects, errors = imported(
+        "dataform", "-", stdin=text if isinstance(text, str) else json.dumps(text), expect=2
+    )
+    assert message in errors
+    assert not objects
+
+
+@pytest.mark.parametrize("option", [("--schedule", "often"), ("--name", "A b"), ("--publish", "/folder")])
+def test_a_bad_option_is_named(compiled, option):
+    assert option[0] in imported("dataform", compiled(PROJECT), *option, expect=2)[1]
+
+
+def unpacked(spec, data):
+    assert spec["graphDigest"] == f"sha256:{hashlib.sha256(data).hexdigest()}"
+    assert "actions" not in spec
+    return json.loads(gzip.decompress(data))
+
+
+@pytest.mark.parametrize(("count", "size", "parts"), [(1001, 1, 1), (4, 100_000, 3)])
+def test_a_large_graph_comes_in_config_maps_that_kubectl_can_apply(compiled, count, size, parts):
+    noise = random.Random(0)
+    queries = [f"SELECT '{noise.randbytes(size).hex()}'" for _ in range(count)]
+    path = compiled({"assertions": [item(f"a{number}", query=it) for number, it in enumerate(queries)]})
+    (*maps, run), _ = imported("dataform", path, "--connection", "lake")
+    name, _, key = run["spec"]["graphUri"].removeprefix("configmap://").partition("/")
+    assert [it["metadata"]["name"] for it in maps] == [name, f"{name}-2", f"{name}-3"][:parts]
+    assert maps[0]["metadata"].get("annotations", {}).get("headrace.dev/parts", "1") == str(parts)
+    assert all(len(json.dumps(it)) < 256 * 1024 for it in maps)
+    graph = unpacked(run["spec"], b"".join(base64.b64decode(it["binaryData"][key]) for it in maps))
+    assert [action["sql"]["query"] for action in graph["actions"]] == queries
+
+
+@pytest.mark.slow
+def test_publish_uploads_the_graph_under_its_digest(compiled, tmp_path):
+    (inline,), _ = imported("dataform", compiled(PROJECT))
+    with s3(tmp_path):
+        (run,), _ = imported("dataform", compiled(PROJECT), "--publish", "s3://lake/graphs/")
+        download(run["spec"]["graphUri"], tmp_path / "stored")
+    assert (
+        run["spec"]["graphUri"] == f"s3://lake/graphs/{run['spec']['graphDigest'].replace(':', '-')}.json.gz"
+    )
+    assert unpacked(run["spec"], (tmp_path / "stored").read_bytes()) == inline["spec"]

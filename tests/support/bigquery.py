@@ -1,0 +1,93 @@
+"""A mock of BigQuery's REST API. It records jobs and runs no SQL: a test says what each one gives."""
+
+import json
+import re
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+
+class BigQueryMock:
+    def __init__(self):
+        self.jobs, self.datasets, self.tables, self.cancelled = {}, [], {}, []
+        self.results = {}  # a pattern of SQL: its fields and rows
+        self.failing = self.endless = "(?!)"  # patterns of SQL
+
+    @property
+    def queries(self):
+        return [job["configuration"]["query"] for job in self.jobs.values()]
+
+    def answer(self, method, path, body):
+        match method, path.split("/")[5:]:
+            case "POST", ["jobs"]:
+                return self.start(body)
+            case "POST", ["jobs", name, "cancel"]:
+                self.cancelled.append(name)
+                return {"job": self.jobs[name]}
+            case "GET", ["jobs", name]:
+                return self.jobs.get(name)
+            case "GET", ["queries", name]:
+                return self.result(self.jobs[name])
+            case "POST", ["datasets"]:
+                self.datasets.append(body["datasetReference"])
+                return body
+            case "GET", ["datasets", name]:
+                return next(
+                    ({"datasetReference": it} for it in self.datasets if it["datasetId"] == name), None
+                )
+            case "GET", ["datasets", dataset, "tables", name] if name in self.tables:
+                reference = {"projectId": "p", "datasetId": dataset, "tableId": name}
+                return {"tableReference": reference, "type": self.tables[name]}
+        return None
+
+    def start(self, job):
+        query, name = job["configuration"]["query"], job["jobReference"]["jobId"]
+        assert name not in self.jobs
+        job["status"] = {"state": "RUNNING" if re.search(self.endless, query["query"]) else "DONE"}
+        if re.search(self.failing, query["query"]):
+            job["status"]["errorResult"] = {"reason": "invalidQuery", "message": "Unrecognized name: oops"}
+        session = name if query.get("createSession") else query["connectionProperties"][0]["value"]
+        job["statistics"] = {"sessionInfo": {"sessionId": session}}
+        self.jobs[name] = job
+        return job
+
+    def result(self, job):
+        sql = job["configuration"]["query"]["query"]
+        fields, rows = next((it for pattern, it in self.results.items() if re.search(pattern, sql)), ([], []))
+        return {
+            "jobReference": job["jobReference"],
+            "jobComplete": job["status"]["state"] == "DONE",
+            "schema": {"fields": fields},
+            "totalRows": str(len(rows)),
+            "rows": [{"f": [{"v": value} for value in row]} for row in rows],
+        }
+
+
+@contextmanager
+def bigquery_mock():
+    mock = BigQueryMock()
+
+    class Handler(BaseHTTPRequestHandler):
+        def respond(self):
+            body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
+            answer = mock.answer(self.command, urlsplit(self.path).path, body)
+            data = json.dumps(answer or {"error": {"code": 404, "message": "Not found"}}).encode()
+            self.send_response(200 if answer else 404)
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data)
+
+        do_GET = do_POST = respond
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        endpoint = f"http://127.0.0.1:{server.server_port}"
+        mock.connection = {"engine": "bigquery", "project": "p", "location": "EU", "endpoint": endpoint}
+        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+        try:
+            yield mock
+        finally:
+            server.shutdown()
