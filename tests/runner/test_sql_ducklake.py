@@ -69,7 +69,8 @@ def test_functions_loops_over_rows_and_descriptions_work_as_in_bigquery(lake):
     script = f"""
         CREATE TABLE `{dataset}.t` (n INT64, f INT64) CLUSTER BY n OPTIONS (description = 'numbers');
         CREATE FUNCTION `{dataset}.twice`(x INT64) RETURNS INT64 AS (x * 2) OPTIONS (description = 'doubles');
-        CREATE TABLE FUNCTION `{dataset}.upto`(top INT64) AS SELECT k FROM UNNEST(GENERATE_ARRAY(1, top)) AS k;
+        CREATE TABLE FUNCTION `{dataset}.upto`(top INT64) AS
+          SELECT k FROM UNNEST(GENERATE_ARRAY(1, top)) AS k;
         ALTER TABLE `{dataset}.t` ADD PRIMARY KEY (n) NOT ENFORCED;
         BEGIN TRANSACTION;
         FOR item IN (SELECT k FROM `{dataset}.upto`(2)) DO
@@ -129,8 +130,8 @@ def test_writers_share_a_new_lake_schema_and_table_without_losing_a_commit(lake_
     lake = lake_servers()
 
     def write(number):
-        statements = f"CREATE SCHEMA IF NOT EXISTS o; CREATE TABLE IF NOT EXISTS o.t (n INT); INSERT INTO o.t SELECT {number}"
-        lake.sql(f"ops{number}", "OPERATIONS", statements)
+        create = "CREATE SCHEMA IF NOT EXISTS o; CREATE TABLE IF NOT EXISTS o.t (n INT)"
+        lake.sql(f"ops{number}", "OPERATIONS", f"{create}; INSERT INTO o.t SELECT {number}")
         lake.sql("t", "INCREMENTAL", f"SELECT {number // 2} AS n", run_key=f"run {number // 2}")
 
     with ThreadPoolExecutor(4) as pool:

@@ -69,7 +69,7 @@ def test_each_policy_treats_changed_columns_its_own_way(lake):
 def test_an_assertion_fails_on_any_row_and_shows_a_few(lake):
     assert lake.sql("a", "ASSERTION", "SELECT 1 AS id WHERE 1 = 0").output == {"failingRows": 0}
     many = {"query": "SELECT id FROM UNNEST([7, 7, 7, 7, 7]) AS id", "dialect": "bigquery"}
-    with pytest.raises(RunnerError, match='found 5 rows, such as {"id": 7}, {"id": 7}, {"id": 7}$'):
+    with pytest.raises(RunnerError, match=r'found 5 rows, such as {"id": 7}, {"id": 7}, {"id": 7}$'):
         lake.sql("a", "ASSERTION", **many)
     assert lake.sql("a", "ASSERTION", **many, warnOnly=True).output["failingRows"] == 5
 

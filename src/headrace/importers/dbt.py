@@ -136,7 +136,8 @@ class _Importer:
 
     def check_jinja(self, key: str, node: Json) -> None:
         """dbt's own macros and its adapters' are left out: they ask about the run only to materialize."""
-        texts, seen, waiting = [node.get("raw_code") or node.get("raw_sql") or ""], set(), [node]
+        texts, waiting = [node.get("raw_code") or node.get("raw_sql") or ""], [node]
+        seen: set[str] = set()
         while waiting:
             for name in set(waiting.pop().get("depends_on", {}).get("macros", [])) - seen:
                 seen.add(name)

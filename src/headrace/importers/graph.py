@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
-from headrace.api.base import Json
+from headrace.api.base import Json, Model
 from headrace.api.problems import Invalid, Problem, parse
 from headrace.api.sql import DataPreparation, Sql
 from headrace.api.target import Target
 from headrace.sql.model import DEFAULT_ENGINE, Table
 
-_MODELS = {"sql": Sql, "dataPreparation": DataPreparation}
+_MODELS: dict[str, type[Model]] = {"sql": Sql, "dataPreparation": DataPreparation}
 _NAMED = 3
 
 

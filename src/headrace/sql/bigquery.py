@@ -40,9 +40,10 @@ class BigQuery(Engine):
         endpoint, key = (setting(self.connection, name, "") for name in ("endpoint", "credentials"))
         credentials: Any = None  # the pod's own, as with Workload Identity
         if key:
-            credentials = service_account.Credentials.from_service_account_info(json.loads(key))
+            read: Any = service_account.Credentials.from_service_account_info
+            credentials = read(json.loads(key))
         elif endpoint.startswith("http://"):  # an emulator; no token may travel in the clear
-            credentials = AnonymousCredentials()
+            credentials = AnonymousCredentials()  # type: ignore[no-untyped-call]
         self.client: Any = bigquery.Client(
             project=setting(self.connection, "project"),
             location=setting(self.connection, "location", "") or None,

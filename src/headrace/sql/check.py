@@ -26,7 +26,7 @@ def problems(request: Json, engine: str | None) -> list[tuple[str, str]]:
     else:
         field = "contentsYaml" if "contentsYaml" in body else "contentsSql.query"
         checks = [(field, partial(_check_preparation, body, table, target))]
-    found = {}
+    found: dict[str, str] = {}
     for field, check in checks:
         try:
             check()
@@ -43,16 +43,14 @@ def _check_preparation(body: Json, table: Table, target: str | None) -> None:
 def _sql_checks(body: Json, table: Table, target: str | None) -> Iterator[Check]:
     if not (source := body.get("dialect") or target):
         return
-    for overrides in ({}, body.get("incremental")):
-        if overrides is None:
-            continue
+    runs: list[Json] = [{}, body["incremental"]] if "incremental" in body else [{}]
+    for overrides in runs:
         translator = Translator(source, target or source, table)
         for key in ("preOperations", "query", "postOperations"):
-            field, value = (
-                (f"incremental.{key}", overrides[key]) if key in overrides else (key, body.get(key))
-            )
+            field = f"incremental.{key}" if key in overrides else key
+            value = (body | overrides).get(key, [])
             if key != "query":
-                for index, text in enumerate(value or []):
+                for index, text in enumerate(value):
                     yield f"{field}[{index}]", partial(_check_operations, translator, text)
             elif body["type"] == "OPERATIONS":
                 yield field, partial(_check_operations, translator, value)

@@ -42,6 +42,7 @@ def spark_properties(connection: Mapping[str, str]) -> dict[str, str]:
     properties = {"spark.sql.extensions": _FORMATS[format_], "spark.sql.session.timeZone": "UTC"}
     if format_ == "delta":
         properties["spark.sql.catalog.spark_catalog"] = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
+        properties["spark.sql.defaultCatalog"] = "spark_catalog"
         prefix = "spark.sql.catalog.spark_catalog"
     else:
         name = setting(connection, "catalog", SPARK_CATALOG)

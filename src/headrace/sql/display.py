@@ -14,7 +14,7 @@ _EVERY = "…"  # only the catalog knows a table's columns
 
 
 def sql_script(request: Json) -> str:
-    """In the action's own dialect. An action that adds to its table shows both its first run and later ones."""
+    """In the action's own dialect. One that adds to its table shows its first run and later ones."""
     try:
         first, later = (_record(request, exists) for exists in (False, True))
     except Refused as refusal:

@@ -15,7 +15,7 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 import duckdb
-import farmhash
+import farmhash  # type: ignore[import-untyped]
 from duckdb import sqltypes
 
 from headrace.runners.plan import RunnerError

@@ -102,5 +102,6 @@ class Engine(ABC):
         return (
             f"MERGE INTO {self.name(table)} AS existing\nUSING (\n{query}\n) AS incoming\nON {condition}\n"
             f"WHEN MATCHED THEN UPDATE SET {changes}\n"
-            f"WHEN NOT MATCHED THEN INSERT ({self.listed(columns)}) VALUES ({self.listed(columns, 'incoming.')})"
+            f"WHEN NOT MATCHED THEN INSERT ({self.listed(columns)})"
+            f" VALUES ({self.listed(columns, 'incoming.')})"
         )

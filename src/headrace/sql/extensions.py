@@ -26,7 +26,7 @@ def gather(destination: Path) -> None:
     for name in NAMES:
         file = f"duckdb_extension_{name}/extensions/v{version}/{name}.duckdb_extension"
         source = metadata.distribution(f"duckdb-extension-{name}").locate_file(file)
-        shutil.copyfile(str(source), destination / source.name)
+        shutil.copyfile(str(source), destination / Path(file).name)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from sqlglot import Dialect, Parser, exp
-from sqlglot.tokens import TokenType
+from sqlglot import Dialect, Parser, TokenType, exp
 
 _SHAPING = ("limit", "offset", "distinct", "group", "having", "qualify", "sample", "windows")
 _AFTER_ORDER = ("LIMIT", "ORDER BY", "WHERE")
@@ -50,13 +49,7 @@ class _Pipes(Parser):
                 select.set(key, chosen.args.get(key) if chosen else None)
             return self._build_pipe_cte(select, [exp.Star()])
         if operator == "WHERE":
-            self._advance()
-            condition = self._parse_disjunction()
-            if condition is None:
-                self.raise_error("Expected a condition after WHERE")
-            elif any(not it.find_ancestor(exp.Select) for it in condition.find_all(exp.Window)):
-                return select.qualify(condition, copy=False)
-            return select.where(condition, copy=False)
+            return self._filter(select)
         if parser := self.PIPE_SYNTAX_TRANSFORM_PARSERS.get(operator):
             result = parser(self, select)
         else:
@@ -69,6 +62,15 @@ class _Pipes(Parser):
                 if isinstance(key, exp.Identifier):  # an alias, which a column of its name would hide
                     key.replace(exp.Literal.number(number))
         return result
+
+    def _filter(self, select: exp.Select) -> exp.Select:
+        self._advance()
+        condition = self._parse_disjunction()
+        if condition is None:
+            self.raise_error("Expected a condition after WHERE")
+        elif any(not it.find_ancestor(exp.Select) for it in condition.find_all(exp.Window)):
+            return select.qualify(condition, copy=False)
+        return select.where(condition, copy=False)
 
     def _parse_changed_columns(self, operator: str) -> exp.Star:
         def change() -> exp.Expr | None:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from sqlglot import exp
-from sqlglot.tokens import TokenType
+from sqlglot import TokenType, exp
 
 from headrace.sql.model import Json, Refused, Table, brief
 from headrace.sql.tokens import one_query, spelled, tokenize

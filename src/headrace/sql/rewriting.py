@@ -26,6 +26,12 @@ class Rules:
 
         return register
 
+    def __or__(self, other: Rules) -> Rules:
+        both = Rules()
+        for kind, rules in (*self._rules.items(), *other._rules.items()):
+            both._rules.setdefault(kind, []).extend(rules)
+        return both
+
     def apply(self, tree: exp.Expr) -> exp.Expr:
         """Children come before parents, and what a rule makes is not rewritten again."""
         root = exp.Paren(this=tree)

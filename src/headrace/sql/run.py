@@ -23,7 +23,8 @@ def action_for(engine: Engine, request: Json) -> SqlAction | PreparationAction:
 def run(request: Json, connection: Mapping[str, str]) -> Result:
     """Raises RunnerError: once there is an engine, a SqlFailed, which holds the result so far."""
     arguments = {name: _bindable(value) for name, value in request.get("variables", {}).items()}
-    engine, output = _engine(connection, arguments), {}
+    engine = _engine(connection, arguments)
+    output: Json = {}
 
     def result() -> Result:
         return Result(output, engine.job_id, "".join(f"{statement}\n;\n" for statement in engine.script))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from headrace.sql.model import Refused, brief, untranslatable
@@ -112,7 +113,7 @@ class _Reader:
                 raise untranslatable(f"{word} with a label, or outside a loop")
             self.index += 1
             return [Jump(_JUMPS[word])]
-        readers = {
+        readers: dict[str, Callable[[], list[Node]]] = {
             "ASSERT": self.assert_,
             "BEGIN": self.block,
             "DECLARE": self.declare,

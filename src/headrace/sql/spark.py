@@ -79,18 +79,17 @@ class Spark(Engine):
     def kind(self, table: Table) -> Kind | None:
         if not self.spark.catalog.databaseExists(schema := self.quote(table.schema or self.default_schema)):
             return None
-        views = (
-            [row.viewName for row in self.spark.sql(f"SHOW VIEWS IN {schema}").collect()]
-            if self._has_views()
-            else []
-        )
-        if table.name.lower() in map(str.lower, views):
+        if table.name.lower() in self._views(schema):
             return "VIEW"
         return "TABLE" if self.spark.catalog.tableExists(self.name(table)) else None
 
-    def _has_views(self) -> bool:
-        catalog = self.spark.catalog.currentCatalog()
-        return bool(self.spark.conf.get(f"spark.sql.catalog.{catalog}.type", "") != "hadoop")
+    def _views(self, schema: str) -> list[str]:
+        try:
+            return [row.viewName.lower() for row in self.spark.sql(f"SHOW VIEWS IN {schema}").collect()]
+        except Exception as error:
+            if "MISSING_CATALOG_ABILITY" not in str(error):
+                raise
+            return []
 
     def columns(self, query: str) -> Columns:
         return {field.name: field.dataType.simpleString() for field in self._send(query).schema}

@@ -14,7 +14,9 @@ NOW = "headrace_now"
 
 _OFFSET = re.compile(r"(?:GMT|UTC)?([-+])(\d\d?)(?::?(\d\d))?", re.IGNORECASE)
 _ELEMENTS = {"YYYY": "%Y", "MM": "%m", "DD": "%d", "HH24": "%H", "MI": "%M", "SS": "%S"}
-_ZONE_ARGUMENT = {
+_SHORTHANDS = {"%R": "%H:%M", "%D": "%m/%d/%y", "%E4Y": "%Y", "%E3S": "%S.%g", "%n": "\n", "%t": "\t"}
+_UNPADDED = {"%k": "%-H", "%l": "%-I", "%P": "%p"}  # alike only in what they read
+_ZONE_ARGUMENT: dict[type, str] = {
     exp.Datetime: "expression",
     exp.CurrentDate: "this",
     exp.CurrentDatetime: "this",
@@ -46,6 +48,21 @@ def _local_datetime(node: exp.Datetime) -> exp.Expr | None:
 def _local_time(node: exp.CurrentTime) -> exp.Expr:
     zone = node.this or exp.Literal.string("UTC")
     return fill("CAST(CURRENT_TIMESTAMP AT TIME ZONE $zone AS TIME)", zone=zone)
+
+
+@BIGQUERY.on(exp.TimeToStr, exp.StrToTime, exp.StrToDate, exp.ParseDatetime, exp.ParseTime)
+def _format_elements(node: exp.Func) -> None:
+    def known(element: re.Match[str]) -> str:
+        if element[0] in _SHORTHANDS:
+            return _SHORTHANDS[element[0]]
+        if element[0] in _UNPADDED and not isinstance(node, exp.TimeToStr):
+            return _UNPADDED[element[0]]
+        if element[0][1] in "CEQgklPs" and not (element[0][1] == "E" and isinstance(node, exp.StrToTime)):
+            raise untranslatable(f"the format element {element[0]}")
+        return element[0]
+
+    if (pattern := node.args.get("format")) and pattern.is_string:
+        pattern.set("this", re.sub(r"%(E[*\d]?)?.", known, pattern.name))
 
 
 @BIGQUERY.on(exp.TimeToStr)
@@ -81,7 +98,7 @@ def _parse_in_zone(node: exp.StrToTime) -> exp.Expr:
     parsed.set("zone", None)
     if "%E" in pattern:
         forms = dict.fromkeys(
-            re.sub(r"%E[*\d]S", seconds, pattern).replace("%Ez", offset).replace("%E4Y", "%Y")
+            re.sub(r"%E[*\d]S", seconds, pattern).replace("%Ez", offset)
             for seconds in ("%S.%f", "%S", "%S.%n")
             for offset in ("%z", "Z")
         )
@@ -98,9 +115,23 @@ def _dates_stay_dates(node: exp.Func) -> exp.Expr:
     return call("CAST_TO_TYPE", node, node.this.copy())
 
 
+@BIGQUERY.on(exp.Add, exp.Sub)
+def _days_from_today(node: exp.Binary) -> None:
+    """DuckDB adds no BIGINT to a date."""
+    days = node.expression
+    if isinstance(node.this, exp.CurrentDate) and not days.is_int and not days.find(exp.Interval):
+        node.set("expression", fill("CAST($x AS INT)", x=days))
+
+
 @BIGQUERY.on(exp.Extract)
-def _weeks_start_on_sunday(node: exp.Extract) -> exp.Expr | None:
+def _extract(node: exp.Extract) -> exp.Expr | None:
     part = node.this.sql("bigquery").upper()
+    if node.expression.is_type("timestamptz"):  # sqlglot doubts the session's zone, which is UTC
+        node.set("expression", fill("CAST($x AS TIMESTAMP)", x=node.expression))
+    if per_second := {"MILLISECOND": 10**3, "MICROSECOND": 10**6}.get(part):
+        return fill(f"$x % {per_second}", x=node)  # DuckDB counts the seconds in
+    if part in ("DATE", "TIME", "DATETIME"):
+        return fill(f"CAST(CAST($x AS TIMESTAMP) AS {part})", x=node.expression)
     if not part.startswith("WEEK"):
         return None
     if not (pattern := {"WEEK": "%U", "WEEK(SUNDAY)": "%U", "WEEK(MONDAY)": "%W"}.get(part)):

@@ -1,8 +1,6 @@
-"""Where sqlglot's DuckDB would fail, or would give other rows than the source's engine."""
+"""Statements and aggregates that DuckDB writes differently from other engines."""
 
 from __future__ import annotations
-
-import re
 
 from sqlglot import ErrorLevel, exp
 
@@ -12,9 +10,6 @@ from headrace.sql.rewriting import Rules, call, fill
 ANY = Rules()
 BIGQUERY = Rules()
 
-_WHITESPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
-    map(chr, range(0x2000, 0x200B))
-)
 _INFORMATION_SCHEMA = {
     "TABLES": "table_schema, table_name, table_type",
     "COLUMNS": "table_schema, table_name, column_name, ordinal_position, is_nullable",
@@ -85,111 +80,6 @@ def _function_as_macro(create: exp.Create) -> None:
     create.set("properties", exp.Properties(expressions=[temporary]) if temporary else None)
 
 
-@BIGQUERY.on(exp.SafeFunc)
-def _safe_call(node: exp.SafeFunc) -> exp.Expr:
-    """TRY takes no aggregate or subquery, so those are computed outside it."""
-    result, outside = call("TRY", node.this), (exp.AggFunc, exp.Window, exp.Subquery, exp.Filter)
-    if isinstance(node.this, outside):
-        raise untranslatable("SAFE. on an aggregate")
-    found = [it for it in result.dfs(prune=lambda it: isinstance(it, outside)) if isinstance(it, outside)]
-    for number, argument in enumerate(found):
-        name = exp.to_identifier(f"headrace_{number}")
-        argument.replace(exp.column(name))
-        step = exp.Lambda(this=result, expressions=[name], colon=True)
-        result = call(
-            "LIST_EXTRACT", call("LIST_TRANSFORM", call("LIST_VALUE", argument), step), exp.convert(1)
-        )
-    return result
-
-
-@BIGQUERY.on(exp.Div, exp.Mod, exp.IntDiv)
-def _division_by_zero(node: exp.Binary) -> None:
-    """DuckDB would give infinity or NULL. A cast raises the error, since ERROR() cannot stand everywhere."""
-    divisor = node.expression
-    if not (divisor.is_number and float(divisor.to_py())) and not isinstance(divisor, exp.Nullif):
-        guard = "CASE WHEN $b = 0 AND $a IS NOT NULL THEN CAST('division by zero' AS INT) ELSE $b END"
-        node.set("expression", fill(guard, a=node.this, b=divisor))
-
-
-@BIGQUERY.on(exp.Cast, exp.TryCast)
-def _cast_to_integer(node: exp.Cast) -> exp.Expr | None:
-    """DuckDB rounds halves to even, and reads '1.5' as 2."""
-    if (
-        not node.to.is_type(*exp.DataType.INTEGER_TYPES)
-        or isinstance(node.this, exp.Null)
-        or node.this.is_int
-    ):
-        return None
-    cast = "TRY_CAST" if isinstance(node, exp.TryCast) else "CAST"
-    return fill(
-        f"CASE WHEN TYPEOF($x) = 'DOUBLE' THEN {cast}(ROUND({cast}($x AS DOUBLE)) AS BIGINT)"
-        " WHEN TYPEOF($x) = 'VARCHAR'"
-        r" AND NOT REGEXP_FULL_MATCH(CAST($x AS TEXT), '\s*[-+]?(\d+|0[xX][0-9a-fA-F]+)\s*')"
-        f" THEN {cast}('not an integer: ' || CAST($x AS TEXT) AS BIGINT) ELSE {cast}($x AS BIGINT) END",
-        x=node.this,
-    )
-
-
-@BIGQUERY.on(exp.CountIf)
-def _count_of_nothing_is_zero(node: exp.CountIf) -> exp.Expr | None:
-    return (
-        None if isinstance(node.this, exp.Distinct) else fill("COUNT(CASE WHEN $x THEN 1 END)", x=node.this)
-    )
-
-
-@BIGQUERY.on(exp.Substring)
-def _substring_before_the_start(node: exp.Substring) -> None:
-    start = node.args["start"]
-    if not (start.is_int and start.to_py() > 0):
-        node.set("start", fill("CASE WHEN $n = 0 OR $n < -LEN($x) THEN 1 ELSE $n END", n=start, x=node.this))
-
-
-@BIGQUERY.on(exp.Trim)
-def _trim_all_whitespace(node: exp.Trim) -> None:
-    if not node.expression:
-        node.set("expression", exp.Literal.string(_WHITESPACE))
-
-
-@BIGQUERY.on(exp.Like)
-def _backslash_escapes(node: exp.Like) -> exp.Expr | None:
-    pattern = node.expression
-    if isinstance(pattern, exp.Any | exp.All) or (pattern.is_string and "\\" not in pattern.name):
-        return None
-    return exp.Escape(this=node, expression=exp.Literal.string("\\"))
-
-
-@BIGQUERY.on(exp.Bracket)
-def _arrays_start_at_zero(node: exp.Bracket) -> None:
-    if node.args.get("offset") is None and len(node.expressions) == 1 and not node.expressions[0].is_string:
-        node.set("offset", 0)
-
-
-@BIGQUERY.on(exp.Unnest)
-def _fields_as_columns(node: exp.Unnest) -> None:
-    if (
-        not node.args.get("alias")
-        and not node.args.get("offset")
-        and isinstance(node.parent, exp.From | exp.Join)
-    ):
-        node.set("explode_array", True)
-
-
-@BIGQUERY.on(exp.Format)
-def _format(node: exp.Format) -> None:
-    if found := re.search(r"%[-+ #0-9.]*[tTpP']", node.this.name.replace("%%", "")):
-        raise untranslatable(f"{found[0]} in FORMAT", "use %s with a CAST to STRING")
-
-
-@BIGQUERY.on(exp.SafeConvertBytesToString)
-def _bytes_as_text(node: exp.Func) -> exp.Expr:
-    """DuckDB writes ? for a bad byte, so real question marks wait as a noncharacter meanwhile."""
-    text = exp.Literal.string
-    pairs = call("REGEXP_REPLACE", call("HEX", node.this), text("(..)"), text(r"\1 "), text("g"))
-    hidden = call("REPLACE", call("REPLACE", pairs, text("3F "), text("EFB790")), text(" "), text(""))
-    decoded = call("DECODE", call("UNHEX", hidden), text("replace"))
-    return call("TRANSLATE", decoded, text("?\ufdd0"), text("\ufffd?"))
-
-
 @BIGQUERY.on(exp.When)
 def _insert_row(node: exp.When) -> None:
     then = node.args["then"]
@@ -208,3 +98,43 @@ def _information_schema(table: exp.Table) -> exp.Expr | None:
         schema=exp.Literal.string(table.db),
     )
     return exp.Subquery(this=rows, alias=table.args.get("alias"))
+
+
+@BIGQUERY.on(exp.Unnest)
+def _fields_as_columns(node: exp.Unnest) -> None:
+    """BigQuery makes columns of a struct's fields. Only an element that is used whole must stay one."""
+    select, alias = node.parent_select, node.args.get("alias")
+    if not select or node.args.get("offset") or not isinstance(node.parent, exp.From | exp.Join):
+        return
+    if alias:
+        name = alias.columns[0].name.lower()
+        sources = [select.args["from_"], *select.args.get("joins", [])]
+        ahead = sources[: (node.parent.index or 0) + 1 + isinstance(node.parent, exp.Join)]
+        unseen = {id(it) for source in ahead for it in source.this.find_all(exp.Column)}
+        uses = [
+            it
+            for it in select.find_all(exp.Column)
+            if it.parts[0].name.lower() == name and id(it) not in unseen
+        ]
+        nested = any(it.find_ancestor(exp.Unnest, exp.Select) is not select for it in uses)
+        of_json = "JSON" in type(node.expressions[0]).__name__
+        if nested or of_json or any(not it.table for it in uses) or (select.is_star and not uses):
+            return
+    node.set("explode_array", True)
+
+
+@BIGQUERY.on(exp.Select)
+def _aliases_hide_columns(select: exp.Select) -> None:
+    """As they do in BigQuery's QUALIFY and ORDER BY. DuckDB prefers the column."""
+    aliases = {
+        it.alias.lower(): it.this
+        for it in select.selects
+        if it.alias and it.find(exp.Column) and not it.find(exp.Window, exp.Select, exp.Rand)
+    }
+    for clause in filter(None, map(select.args.get, ("qualify", "order"))):
+        for column in list(clause.find_all(exp.Column)):
+            aggregate = column.find_ancestor(exp.AggFunc, exp.Select)
+            own = aggregate is select or (column.parent_select is select and column.find_ancestor(exp.Window))
+            bare = column.parent and column.parent.parent is clause and isinstance(clause, exp.Order)
+            if own and not bare and not column.table and column.name.lower() in aliases:
+                column.replace(exp.Paren(this=aliases[column.name.lower()].copy()))

@@ -6,7 +6,7 @@ from functools import cache
 
 from sqlglot import Dialect, Tokenizer
 from sqlglot.errors import TokenError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from headrace.sql.model import Refused, brief
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from sqlglot import Dialect, ErrorLevel, exp
 from sqlglot.errors import ParseError, SqlglotError
 
-from headrace.sql import portable, times, to_duckdb
+from headrace.sql import portable, times, to_duckdb, values
 from headrace.sql.model import Refused, Table, brief, untranslatable
 from headrace.sql.pipes import parser_class
 from headrace.sql.rewriting import call
@@ -33,8 +33,9 @@ _LAYOUT = (
 _TRANSACTION = re.compile(r"(BEGIN|START|COMMIT)( TRANSACTION)?")
 # Names that sqlglot passes on, although the engine has no such function.
 _MISSING = re.compile(
-    r"\b(SESSION_USER|ST_[A-Z]+|RANGE_BUCKET|NORMALIZE_AND_CASEFOLD|JSON_STRIP_NULLS|"
-    r"PARSE_BIGNUMERIC|PARSE_NUMERIC|TO_BASE32|FROM_BASE32|VECTOR_SEARCH|EXTERNAL_QUERY)\("
+    r"APPROX_TOP_SUM|CODE_POINTS_TO_\w+|TO_CODE_POINTS|EXTERNAL_QUERY|(FROM|TO)_BASE32|LAX_\w+|NORMALIZE\w*|"
+    r"JSON_(ARRAY_APPEND|ARRAY_INSERT|REMOVE|SET|STRIP_NULLS)|PARSE_(BIG)?NUMERIC|RANGE_BUCKET|SAFE_NEGATE|"
+    r"SESSION_USER|ST_[A-Z]+|TIME_TRUNC|VECTOR_SEARCH"
 )
 
 
@@ -130,7 +131,7 @@ class Translator:
                 layout.pop()
             tree = portable.BIGQUERY.apply(tree)
             if self.target == "duckdb":
-                tree = to_duckdb.BIGQUERY.apply(times.BIGQUERY.apply(tree))
+                tree = (times.BIGQUERY | values.BIGQUERY | to_duckdb.BIGQUERY).apply(tree)
         if self.target != "bigquery":
             tree = (to_duckdb.ANY if self.target == "duckdb" else portable.TO_SPARK).apply(tree)
             self._refuse_missing(tree)
@@ -138,16 +139,13 @@ class Translator:
         return result
 
     def _refuse_missing(self, tree: exp.Expr) -> None:
-        for node in tree.find_all(exp.Func, exp.Table):
-            name = node.name if isinstance(node, exp.Anonymous | exp.Table) else node.sql_name()  # type: ignore[attr-defined]
-            if name.upper().startswith("INFORMATION_SCHEMA."):
-                raise untranslatable(name)
-            if (
-                self.source == "bigquery"
-                and isinstance(node, exp.Func)
-                and _MISSING.match(f"{name.upper()}(")
-            ):
-                raise untranslatable(f"the function {name.upper()}", f"{self.target} has none like it")
+        for table in tree.find_all(exp.Table):
+            if table.name.upper().startswith("INFORMATION_SCHEMA."):
+                raise untranslatable(table.name)
+        for function in tree.find_all(exp.Func) if self.source == "bigquery" else ():
+            name = function.name.upper() if isinstance(function, exp.Anonymous) else function.sql_name()
+            if _MISSING.fullmatch(name) and not isinstance(function.parent, exp.Dot):
+                raise untranslatable(f"the function {name}")
 
     def _localize(self, tree: exp.Expr, result: Translated) -> None:
         """The connection chooses the catalog, so names lose their database."""
