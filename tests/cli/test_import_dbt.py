@@ -6,6 +6,8 @@ from datetime import date
 import duckdb
 import pytest
 
+from headrace.sql.model import Table
+from headrace.sql.translate import Translator
 from tests.support.importing import by_name, imported
 
 
@@ -26,13 +28,13 @@ def node(name, *needs, kind="model", raw="select 1", macros=(), **config):
 
 @pytest.fixture
 def manifest(tmp_path):
-    def write(*nodes, seed=None):
+    def write(*nodes, seed=None, adapter="duckdb"):
         for folder in ("target", "seeds"):
             (tmp_path / folder).mkdir(exist_ok=True)
         if seed is not None:
             (tmp_path / "seeds/a.csv").write_bytes(seed)
         document = {
-            "metadata": {"dbt_schema_version": "dbt/manifest/v12.json", "adapter_type": "duckdb"},
+            "metadata": {"dbt_schema_version": "dbt/manifest/v12.json", "adapter_type": adapter},
             "nodes": {it["name"]: it for it in nodes},
             "sources": {"feed": {"schema": "raw", "identifier": "feed"}},
             "macros": {
@@ -114,11 +116,11 @@ def test_a_threshold_decides_whether_a_test_gives_rows(manifest):
         ("id,zip\n", []),
     ],
 )
-def test_a_seed_becomes_a_query_with_its_types(manifest, seed, rows):
-    (run,), _ = imported(
-        "dbt", manifest(node("a", kind="seed", column_types={"zip": "text"}), seed=seed.encode())
-    )
-    assert duckdb.sql(by_name(run)["a"]["sql"]["query"]).fetchall() == rows
+@pytest.mark.parametrize("adapter", ["duckdb", "bigquery", "postgres", "snowflake", "spark"])
+def test_a_seed_becomes_a_query_with_its_types(manifest, seed, rows, adapter):
+    path = manifest(node("a", kind="seed", column_types={"zip": "text"}), seed=seed.encode(), adapter=adapter)
+    query = by_name(imported("dbt", path)[0][0])["a"]["sql"]["query"]
+    assert duckdb.sql(Translator(adapter, "duckdb", Table("a")).statement(query).sql).fetchall() == rows
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,8 @@ def test_fields_that_do_not_go_together_are_refused(model, body, message):
     ("request_", "field", "message"),
     [
         (sql(query="SELECT 1; SELECT 2"), "query", "holds 2 statements"),
+        (sql(preOperations=["IF TRUE THEN RETURN; END IF"]), "preOperations[0]", "RETURN cannot end"),
+        (sql(query="SELECT 1::numeric", dialect="postgres"), "query", "without a scale"),
         (sql(query="-- nothing"), "query", "holds 0 statements"),
         (sql(query="SELECT 'open"), "query", "left open"),
         (sql("VIEW", "SELECT @day"), "query", "view cannot use arguments"),

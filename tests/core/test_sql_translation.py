@@ -55,6 +55,7 @@ def database():
         ("CAST('0.123456789' AS NUMERIC)", Decimal("0.123456789")),
         ("CAST('0.1' AS NUMERIC) * 1.1", Decimal("0.11")),
         ("0.1", 0.1),
+        ("(SELECT AS STRUCT a + 1 AS b FROM (SELECT AS STRUCT 1 AS a))", {"b": 2}),
         ("[SAFE_ADD(2147483647, 1), SAFE_MULTIPLY(9223372036854775807, 2)]", [2147483648, None]),
         ("PARSE_TIMESTAMP('%e %B %Y %l:%M%p', '1 May 2030 2:05pm')", datetime(2030, 5, 1, 14, 5, tzinfo=UTC)),
         ("[CAST(1.0 AS STRING), CAST(NUMERIC '10.50' AS STRING), CAST(10 AS STRING)]", ["1", "10.5", "10"]),

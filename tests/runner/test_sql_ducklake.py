@@ -33,6 +33,7 @@ def lake(shared_lake):
     return shared_lake
 
 
+@pytest.mark.slow
 def test_a_view_follows_its_table_and_either_may_take_the_others_place(lake):
     lake.sql("t", "TABLE", "SELECT 1 AS a")
     lake.sql("v", "TABLE", "SELECT 0 AS a")
@@ -43,10 +44,13 @@ def test_a_view_follows_its_table_and_either_may_take_the_others_place(lake):
     assert lake.table("v") == [(3,)]
 
 
-def test_a_failed_assertion_leaves_its_view_to_look_at(lake):
+def test_a_failed_assertion_leaves_its_view_and_a_retry_looks_again(lake):
+    lake.sql("t", "TABLE", "SELECT 4 AS id")
     with pytest.raises(RunnerError, match="found 1 row"):
-        lake.sql("check", "ASSERTION", "SELECT 4 AS id", keepView=True)
+        lake.sql("check", "ASSERTION", "FROM t", keepView=True, run_key="k")
     assert lake.table('"check"') == [(4,)]
+    lake.sql("tidy", "OPERATIONS", "DELETE FROM t")
+    assert lake.sql("check", "ASSERTION", "FROM t", keepView=True, run_key="k").output == {"failingRows": 0}
 
 
 def test_names_stay_names_and_large_sums_stay_exact(lake):
@@ -88,6 +92,7 @@ def test_functions_loops_over_rows_and_descriptions_work_as_in_bigquery(lake):
     assert lake.table("t") == [(3, -1541654101129638711), (5, -1541654101129638711)]
 
 
+@pytest.mark.slow
 def test_a_preparation_in_yaml_joins_changes_and_validates(lake):
     lake.sql("feed", "TABLE", "FROM (VALUES (1, ' a ', 0), (2, 'b', 0), (3, '', 0)) t(id, no, junk)")
     lake.sql("sizes", "TABLE", "FROM (VALUES (1, 10), (2, 99), (3, 30)) t(id, size)")
@@ -118,6 +123,7 @@ def test_a_preparation_in_yaml_joins_changes_and_validates(lake):
     assert lake.table("t") == [(1, "a", 20)]
 
 
+@pytest.mark.slow
 def test_the_example_graph_gives_the_same_tables_when_run_again(lake):
     actions = yaml.safe_load((REPOSITORY / "examples/sql-graph.yaml").read_text())["spec"]["actions"]
     for _ in range(2):
@@ -126,6 +132,7 @@ def test_the_example_graph_gives_the_same_tables_when_run_again(lake):
         assert lake.rows("SELECT gauge, peak_cm FROM river.daily_peaks") == [("mill", 95), ("weir", 240)]
 
 
+@pytest.mark.slow
 def test_writers_share_a_new_lake_schema_and_table_without_losing_a_commit(lake_servers):  # noqa: F811
     lake = lake_servers()
 
@@ -158,7 +165,7 @@ def test_an_action_that_loses_a_conflict_starts_over(lake, monkeypatch, capsys):
     assert "Starting over" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("type_", ["TABLE", "INCREMENTAL"])
+@pytest.mark.parametrize("type_", ["TABLE", pytest.param("INCREMENTAL", marks=pytest.mark.slow)])
 def test_an_action_killed_mid_write_leaves_its_table_as_it_was(lake, type_):
     lake.sql("t", "TABLE", "SELECT 1::BIGINT AS n")
     store = obstore.store.from_url(
@@ -194,6 +201,7 @@ def test_a_bad_connection_is_named_without_its_password(lake):
         assert PASSWORD not in str(caught.value)
 
 
+@pytest.mark.slow
 def test_an_extension_that_was_altered_is_not_loaded(lake, tmp_path):
     extensions.gather(tmp_path)
     with (tmp_path / "httpfs.duckdb_extension").open("r+b") as file:

@@ -17,7 +17,7 @@ from tests.support.lake import Actions, request
 pytestmark = pytest.mark.slow
 
 ICEBERG = "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0"
-DELTA = "io.delta:delta-spark_4.1_2.13:4.1.0"
+DELTA = "io.delta:delta-spark_4.1_2.13:4.4.1"
 JDBC = "org.xerial:sqlite-jdbc:3.46.1.3"
 ENVIRONMENT = {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
 LOCAL = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from headrace.sql import tables
+from headrace.sql import script, tables
 from headrace.sql.engine import Engine, Layout
 from headrace.sql.model import Json, Table, brief
 from headrace.sql.session import Session
@@ -29,6 +29,8 @@ class SqlAction:
         mode, written = self._mode()
         body = self.body | (self.body.get("incremental", {}) if mode == "add" else {})
         output: Json = {}
+        for text in body.get("preOperations", []) if self.type != "OPERATIONS" else ():
+            script.refuse_return(text, self.session.dialect)
         if written:
             self.session.declare(body.get("preOperations", []))
             output["alreadyWritten"] = True
@@ -74,7 +76,8 @@ class SqlAction:
             tables.replace_table(engine, table, query, layout, self._mark(mode))
             return {"write": "REPLACE"}
         keys = body.get("uniqueKey", [])
-        columns = tables.align(engine, table, query, body.get("onSchemaChange", "IGNORE"), keys)
+        policy = body.get("onSchemaChange", "IGNORE")
+        columns = tables.align(engine, table, query, policy, keys, rebuild="run a full refresh")
         if keys:
             engine.write(engine.merge(table, query, columns, self._match(keys)), self._mark(mode))
         else:

@@ -52,6 +52,8 @@ def _sql_checks(body: Json, table: Table, target: str | None) -> Iterator[Check]
             if key != "query":
                 for index, text in enumerate(value):
                     yield f"{field}[{index}]", partial(_check_operations, translator, text)
+                    if key == "preOperations" and body["type"] != "OPERATIONS":
+                        yield f"{field}[{index}]", partial(script.refuse_return, text, source)
             elif body["type"] == "OPERATIONS":
                 yield field, partial(_check_operations, translator, value)
             else:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from headrace.sql.engine import Columns, Engine, Kind, Layout
-from headrace.sql.model import Json, Refused, Table
+from headrace.sql.loading import PreparationAction
+from headrace.sql.model import DEFAULT_ENGINE, DIALECTS, Json, Refused, Table
 from headrace.sql.run import action_for
 from headrace.sql.session import Session
 from headrace.sql.tokens import clean
@@ -13,10 +14,10 @@ from headrace.sql.tokens import clean
 _EVERY = "…"  # only the catalog knows a table's columns
 
 
-def sql_script(request: Json) -> str:
+def sql_script(request: Json, engine: str = DEFAULT_ENGINE) -> str:
     """In the action's own dialect. One that adds to its table shows its first run and later ones."""
     try:
-        first, later = (_record(request, exists) for exists in (False, True))
+        first, later = (_record(request, DIALECTS[engine], exists) for exists in (False, True))
     except Refused as refusal:
         return f"-- {refusal}\n"
     if first == later:
@@ -24,14 +25,14 @@ def sql_script(request: Json) -> str:
     return f"-- To create the table:\n{first}\n-- Once it exists:\n{later}"
 
 
-def _record(request: Json, exists: bool) -> str:
+def _record(request: Json, native: str, exists: bool) -> str:
     body = request["body"]
-    engine = _Recorder(body.get("dialect", "duckdb") if request["kind"] == "sql" else "bigquery", body)
+    engine = _Recorder(body.get("dialect", native) if request["kind"] == "sql" else "bigquery", body)
     action = action_for(engine, {"run_key": "RUN_KEY"} | request)
     action.session = _AsWritten(engine, engine.dialect, action.table)
     engine.exists = exists and body.get("type", "INCREMENTAL") == "INCREMENTAL"
-    if column := getattr(getattr(action, "preparation", None), "column", None):
-        engine.keys = [column]
+    if isinstance(action, PreparationAction) and action.preparation.column:
+        engine.keys = [action.preparation.column]
     action.run()
     return "".join(f"{statement}\n;\n" for statement in engine.script)
 

@@ -130,7 +130,8 @@ class DuckLake(Engine):
             earlier = f"SELECT commit_message FROM {LAKE}.snapshots() WHERE commit_extra_info = ?"
             if found := self.db.execute(earlier, [mark]).fetchall():
                 return dict(json.loads(found[0][0]), alreadyWritten=True)
-            output = work()
+            if (output := work()).get("failingRows"):
+                return output  # a retry looks again
             record = f"CALL {LAKE}.set_commit_message('headrace', ?, extra_info => ?)"
             self.db.execute(record, [json.dumps(output), mark])
             return output

@@ -32,10 +32,11 @@ class PreparationAction:
             output = self._record_rejected(self.preparation.error_table)
         else:
             output = self._refuse_rejected()
-        if self.preparation.mode == "replace" or not exists or self.request.get("full_refresh"):
+        if self.preparation.mode == "replace" or not exists:
             tables.replace_table(engine, table, query, Layout(), mark)
             return output | {"write": "REPLACE"}
-        columns = tables.align(engine, table, query, "FAIL", filter(None, [self.preparation.column]))
+        keys = filter(None, [self.preparation.column])
+        columns = tables.align(engine, table, query, "FAIL", keys, rebuild="load it once with replace")
         engine.write(tables.insert(engine, table, query, columns, self._is_new()), mark)
         return output | {"write": "APPEND"}
 

@@ -49,6 +49,19 @@ def _group_by_alias(select: exp.Select) -> None:
                 column.replace(value.copy())
 
 
+@BIGQUERY.on(exp.Select)
+def _rows_of_structs(select: exp.Select) -> None:
+    """As a table, SELECT AS STRUCT has the struct's fields for columns."""
+    holder = select.parent
+    while isinstance(holder, exp.Subquery | exp.SetOperation):
+        holder = holder.parent
+    outermost = holder is not None and holder.parent is None and isinstance(holder, exp.Paren | exp.Create)
+    if select.args.get("kind") == "STRUCT" and (
+        outermost or isinstance(holder, exp.From | exp.Join | exp.CTE)
+    ):
+        select.set("kind", None)
+
+
 @BIGQUERY.on(exp.Column)
 def _pseudo_column(column: exp.Column) -> None:
     if column.name.upper() in _PSEUDO_COLUMNS:

@@ -62,6 +62,13 @@ def parse(text: str, dialect: str) -> list[Node]:
     return _Reader(clean(text)).body("")
 
 
+def refuse_return(text: str, dialect: str) -> None:
+    """In Dataform it would also skip the query. Here each operation is a script of its own."""
+    words = {spelled(text, token) for token in tokenize(text, dialect)} if dialect == "bigquery" else set()
+    if "RETURN" in words and "PROCEDURE" not in words:
+        raise Refused("RETURN cannot end an action from a pre-operation; put the condition in the query")
+
+
 class _Reader:
     def __init__(self, text: str) -> None:
         self.text, self.tokens, self.index = text, tokenize(text, "bigquery"), 0

@@ -31,8 +31,8 @@ class Session:
                 continue
             if runs_whole(statements, self.dialect, self.engine.dialect):
                 self.engine.execute(clean(text))
-            elif self._run(script.parse(text, self.dialect)) == "RETURN":
-                return
+            else:
+                self._run(script.parse(text, self.dialect))
 
     def declare(self, operations: list[str]) -> None:
         """Only what later statements may refer to."""

@@ -32,6 +32,8 @@ class Spark(Engine):
     def open(self) -> None:
         self.spark: Any = SparkSession.builder.getOrCreate().newSession()
         self.spark.conf.set("spark.sql.variable.substitute", "false")  # ${…} in a string is text
+        # Otherwise Spark 4.1 binds arguments in its own parser, which Delta's replaces.
+        self.spark.conf.set("spark.sql.legacy.parameterSubstitution.constantsOnly", "true")
         self.job_id = self.spark.sparkContext.applicationId
 
     def perform(self, table: Table, run_key: str, work: Callable[[], Json]) -> Json:

@@ -34,8 +34,10 @@ def insert(engine: Engine, table: Table, query: str, columns: Iterable[str], con
     )
 
 
-def align(engine: Engine, table: Table, query: str, policy: str, keys: Iterable[str] = ()) -> list[str]:
-    """Apply onSchemaChange. Returns the columns to write."""
+def align(
+    engine: Engine, table: Table, query: str, policy: str, keys: Iterable[str], *, rebuild: str
+) -> list[str]:
+    """Apply onSchemaChange. Returns the columns to write. `rebuild` says how a user starts afresh."""
     name = engine.name(table)
     have, want = engine.columns(f"SELECT * FROM {name}"), engine.columns(query)
     added, removed = _missing(want, have), _missing(have, want)
@@ -45,9 +47,9 @@ def align(engine: Engine, table: Table, query: str, policy: str, keys: Iterable[
         changes = [f"lacks {', '.join(removed)}"] * bool(removed) + [f"adds {', '.join(added)}"] * bool(added)
         raise RunnerError(
             f"the query's columns are not those of {table}: it {' and '.join(changes)};"
-            " run a full refresh, or allow the change with onSchemaChange"
+            f" to rebuild the table, {rebuild}"
         )
-    _refuse_rounding(table, have, want)
+    _refuse_rounding(table, have, want, rebuild)
     added = [] if policy == "IGNORE" else added
     for column in added:
         engine.execute(f"ALTER TABLE {name} ADD COLUMN {engine.quote(column)} {want[column]}")
@@ -70,7 +72,7 @@ def _places(type_: str) -> float | None:
     return float("inf") if re.fullmatch(r"DOUBLE|FLOAT|TIMESTAMP[A-Z_ ]*", type_) else None
 
 
-def _refuse_rounding(table: Table, have: Columns, want: Columns) -> None:
+def _refuse_rounding(table: Table, have: Columns, want: Columns, rebuild: str) -> None:
     """DuckDB and Spark would cast without a word."""
     incoming = {name.lower(): type_.upper() for name, type_ in want.items()}
     for name, type_ in have.items():
@@ -79,5 +81,5 @@ def _refuse_rounding(table: Table, have: Columns, want: Columns) -> None:
         if kept is not None and needed is not None and needed > kept:
             raise RunnerError(
                 f"{name} is {type_.upper()} in {table} and {new} in the query, so values would be rounded;"
-                " cast it in the query, or run a full refresh"
+                f" cast it in the query, or {rebuild}"
             )

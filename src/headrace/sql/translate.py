@@ -132,6 +132,8 @@ class Translator:
             tree = portable.BIGQUERY.apply(tree)
             if self.target == "duckdb":
                 tree = (times.BIGQUERY | values.BIGQUERY | to_duckdb.BIGQUERY).apply(tree)
+        elif any(it.is_type("decimal") and not it.expressions for it in tree.find_all(exp.DataType)):
+            raise untranslatable("DECIMAL or NUMERIC without a scale", "write one, as in DECIMAL(38, 9)")
         if self.target != "bigquery":
             tree = (to_duckdb.ANY if self.target == "duckdb" else portable.TO_SPARK).apply(tree)
             self._refuse_missing(tree)
