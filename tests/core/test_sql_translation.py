@@ -1,4 +1,4 @@
-"""Translated queries, run on a bare DuckDB. The expected values follow BigQuery's reference."""
+"""Translated queries, run on a bare DuckDB. The values are BigQuery's, but were not read from it."""
 
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -165,6 +165,8 @@ def test_what_cannot_be_translated_is_named(text, named):
 def test_spark_refuses_an_order_that_it_would_lose():
     with pytest.raises(Refused, match="ORDER BY in ARRAY_AGG"):
         translated("SELECT ARRAY_AGG(n ORDER BY g) FROM t", "spark")
+    with pytest.raises(Refused, match=r"ARRAY\(SELECT"):
+        translated("SELECT ARRAY(SELECT n FROM t ORDER BY g)", "spark")
 
 
 def test_an_engines_own_sql_only_loses_the_actions_database():

@@ -23,6 +23,7 @@ def test_an_incremental_table_is_created_then_appended_to_once_per_run(lake):
     assert lake.table("t") == [(1,), (2,)]
 
 
+@pytest.mark.slow
 def test_a_retry_does_not_repeat_a_pre_operation_that_clears_the_way(lake):
     lake.sql("t", "INCREMENTAL", "SELECT 1 AS a")
     for _ in range(2):
@@ -41,6 +42,7 @@ def test_a_unique_key_merges_within_the_filter(lake):
         lake.sql("t", "INCREMENTAL", "SELECT 2 AS id, 'a' AS v UNION ALL SELECT 2, 'b'", uniqueKey=["id"])
 
 
+@pytest.mark.slow
 def test_a_full_refresh_rebuilds_all_but_protected_tables(lake):
     lake.sql("t", "INCREMENTAL", "SELECT 1 AS a")
     lake.sql("t", "INCREMENTAL", "SELECT 2 AS a", full_refresh=True)
@@ -48,6 +50,7 @@ def test_a_full_refresh_rebuilds_all_but_protected_tables(lake):
     assert lake.table("t") == [(2,), (3,)]
 
 
+@pytest.mark.slow
 def test_each_policy_treats_changed_columns_its_own_way(lake):
     lake.sql("t", "INCREMENTAL", "SELECT 1 AS a, 1 AS b")
     wider, narrower = "SELECT 2 AS c, 2 AS B, 2 AS a", "SELECT 3 AS a, 3 AS c"
@@ -84,6 +87,7 @@ def test_arguments_are_values_and_never_sql(lake):
         lake.sql("t", "TABLE", "SELECT @absent AS a", dialect="bigquery", variables=variables)
 
 
+@pytest.mark.slow
 def test_a_script_declares_branches_and_loops(lake):
     lake.sql("t", "TABLE", "SELECT 0 AS n")
     script = """
@@ -102,6 +106,7 @@ def test_a_script_declares_branches_and_loops(lake):
         lake.sql("ops", "OPERATIONS", "DECLARE n DEFAULT 1; DELETE FROM t WHERE n = 1", dialect="bigquery")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("load", "ids"),
     [
@@ -118,6 +123,7 @@ def test_a_load_mode_chooses_rows_and_a_retry_doubles_none(lake, load, ids):
     assert lake.table("t") == [(id_,) for id_ in ids]
 
 
+@pytest.mark.slow
 def test_rejected_rows_go_to_the_error_table_and_expire(lake):
     lake.sql("feed", "TABLE", FEED)
     query = """FROM feed

@@ -92,6 +92,12 @@ def _safe_call(node: exp.SafeFunc) -> exp.Expr:
     raise untranslatable(f"{node.sql('bigquery').partition('(')[0]} for Spark")
 
 
+@TO_SPARK.on(exp.Array)
+def _array_of_a_query(node: exp.Array) -> None:
+    if any(isinstance(it, exp.Select | exp.SetOperation) for it in node.expressions):
+        raise untranslatable("ARRAY(SELECT …), or a FOR loop, for Spark")
+
+
 @TO_SPARK.on(exp.FarmFingerprint)
 def _fingerprint(_: exp.Func) -> None:
     raise untranslatable("the function FARM_FINGERPRINT", "spark has none like it")
