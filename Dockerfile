@@ -35,6 +35,12 @@ RUN install-group operator
 FROM installer AS runner-packages
 RUN install-group runner
 
+# Only the files that DuckDB signed leave this stage.
+FROM runner-packages AS duckdb-extensions
+RUN install-group duckdb-extensions
+COPY src/headrace/sql/extensions.py ./
+RUN /opt/venv/bin/python3 extensions.py /opt/duckdb/extensions
+
 FROM installer AS spark-packages
 RUN install-group spark
 
@@ -59,8 +65,11 @@ ENTRYPOINT ["python3", "-m", "headrace.operator"]
 # Stages files for every action, and is the default image of `container` actions.
 FROM python AS runner
 COPY --from=runner-packages /opt/venv /opt/venv
+COPY --from=duckdb-extensions /opt/duckdb /opt/duckdb
 COPY src/headrace/__init__.py /opt/venv/lib/python3.11/site-packages/headrace/
 COPY src/headrace/runners /opt/venv/lib/python3.11/site-packages/headrace/runners
+COPY src/headrace/sdk /opt/venv/lib/python3.11/site-packages/headrace/sdk
+COPY src/headrace/sql /opt/venv/lib/python3.11/site-packages/headrace/sql
 RUN python3 -m compileall -q /opt/venv/lib/python3.11/site-packages/headrace
 USER 185:185
 WORKDIR /home/headrace

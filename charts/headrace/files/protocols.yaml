@@ -1836,6 +1836,391 @@ spec:
                       - uri
                       type: object
                       description: Call a Python function.
+                    sql:
+                      properties:
+                        type:
+                          enum:
+                          - TABLE
+                          - VIEW
+                          - INCREMENTAL
+                          - OPERATIONS
+                          - ASSERTION
+                          type: string
+                          description: What to make of the query. An ASSERTION fails on any row.
+                        query:
+                          description: One query; for OPERATIONS, any statements.
+                          maxLength: 1000000
+                          minLength: 1
+                          type: string
+                        dialect:
+                          enum:
+                          - bigquery
+                          - databricks
+                          - duckdb
+                          - postgres
+                          - redshift
+                          - snowflake
+                          - spark
+                          - trino
+                          type: string
+                          description: 'The dialect to translate from. Default: the engine''s own.'
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: 'The Secret that chooses the engine. Default: headrace-sql.'
+                        preOperations:
+                          items:
+                            maxLength: 1000000
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          type: array
+                          description: Statements to run first.
+                        postOperations:
+                          items:
+                            maxLength: 1000000
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          type: array
+                          description: Statements to run last.
+                        incremental:
+                          properties:
+                            query:
+                              maxLength: 1000000
+                              minLength: 1
+                              type: string
+                              description: 'The rows to add. Default: the action''s `query`.'
+                            preOperations:
+                              items:
+                                maxLength: 1000000
+                                minLength: 1
+                                type: string
+                              maxItems: 100
+                              type: array
+                              description: 'Default: the action''s.'
+                            postOperations:
+                              items:
+                                maxLength: 1000000
+                                minLength: 1
+                                type: string
+                              maxItems: 100
+                              type: array
+                              description: 'Default: the action''s.'
+                          type: object
+                          description: What differs once the table exists.
+                        uniqueKey:
+                          items:
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          minItems: 1
+                          type: array
+                          description: 'Merge on these columns. Default: append.'
+                        mergeFilter:
+                          maxLength: 1000000
+                          minLength: 1
+                          type: string
+                          description: A further condition for a match, on `existing` and `incoming`.
+                        protected:
+                          type: boolean
+                          description: A full refresh does not rebuild the table.
+                        onSchemaChange:
+                          enum:
+                          - IGNORE
+                          - FAIL
+                          - EXTEND
+                          - SYNCHRONIZE
+                          type: string
+                          description: 'What to do when the query''s columns change. Default: IGNORE.'
+                        partitionBy:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: BigQuery's PARTITION BY. Other engines ignore it.
+                        clusterBy:
+                          items:
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          type: array
+                          description: BigQuery's CLUSTER BY. Other engines ignore it.
+                        warnOnly:
+                          type: boolean
+                          description: Report an assertion's rows, and succeed.
+                        keepView:
+                          type: boolean
+                          description: Keep an assertion's query as a view.
+                      required:
+                      - type
+                      - query
+                      type: object
+                      x-kubernetes-validations:
+                      - message: 'incremental, uniqueKey, protected, onSchemaChange: only for type INCREMENTAL'
+                        rule: self.type == 'INCREMENTAL' || !(has(self.incremental) || has(self.uniqueKey) || has(self.protected) || has(self.onSchemaChange))
+                      - message: 'warnOnly, keepView: only for type ASSERTION'
+                        rule: self.type == 'ASSERTION' || !(has(self.warnOnly) || has(self.keepView))
+                      - fieldPath: .mergeFilter
+                        message: needs uniqueKey
+                        rule: '!has(self.mergeFilter) || has(self.uniqueKey)'
+                      description: Make a table or view, run statements, or check an assertion.
+                    dataPreparation:
+                      properties:
+                        contentsSql:
+                          properties:
+                            query:
+                              description: "BigQuery pipe SQL. `|> /* @@VALIDATION */ WHERE \u2026` rejects rows."
+                              maxLength: 1000000
+                              minLength: 1
+                              type: string
+                            errorTable:
+                              properties:
+                                target:
+                                  properties:
+                                    name:
+                                      description: The action's name.
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                    schema:
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                      description: The schema that it belongs to.
+                                    database:
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                      description: The database that it belongs to.
+                                  required:
+                                  - name
+                                  type: object
+                                  description: The table. Its schema defaults to the action's.
+                                retentionDays:
+                                  maximum: 100000
+                                  minimum: 1
+                                  type: integer
+                                  description: 'Each run deletes older rows. Default: keep them.'
+                              required:
+                              - target
+                              type: object
+                              description: Where rejected rows go. Without it, one fails the action.
+                            loadConfig:
+                              properties:
+                                replace:
+                                  properties: {}
+                                  type: object
+                                  description: Replace the table.
+                                append:
+                                  properties: {}
+                                  type: object
+                                  description: Add every row.
+                                maximum:
+                                  properties:
+                                    column:
+                                      description: The column to compare.
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - column
+                                  type: object
+                                  description: Add rows whose value exceeds the table's maximum.
+                                unique:
+                                  properties:
+                                    column:
+                                      description: The column to compare.
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - column
+                                  type: object
+                                  description: Add rows whose value is not yet in the table.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set exactly one of replace, append, maximum, unique
+                                rule: '(has(self.replace) ? 1 : 0) + (has(self.append) ? 1 : 0) + (has(self.maximum) ? 1 : 0) + (has(self.unique) ? 1 : 0) == 1'
+                              description: 'Default: replace.'
+                          required:
+                          - query
+                          type: object
+                          description: The steps as SQL.
+                        contentsYaml:
+                          maxLength: 1000000
+                          minLength: 1
+                          type: string
+                          description: The steps as a Dataform `.dp.yaml` file.
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: 'The Secret that chooses the engine. Default: headrace-sql.'
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of contentsSql, contentsYaml
+                        rule: '(has(self.contentsSql) ? 1 : 0) + (has(self.contentsYaml) ? 1 : 0) == 1'
+                      description: Clean rows and load them into a table.
+                    dbt:
+                      properties:
+                        fileUris:
+                          description: Files to put in the working directory of every pod. `URI#NAME` renames one.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        archiveUris:
+                          description: Archives (.jar, .tar, .tar.gz, .tgz, .zip) to unpack into the working directory of every pod. `URI#NAME` unpacks into the folder NAME.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        infrastructureSpec:
+                          properties:
+                            batch:
+                              properties:
+                                executorsCount:
+                                  maximum: 100
+                                  minimum: 2
+                                  type: integer
+                                  description: 'How many executors Spark starts with. Default: 2.'
+                                maxExecutorsCount:
+                                  maximum: 1000
+                                  minimum: 2
+                                  type: integer
+                                  description: 'Above `executorsCount`, Spark adds executors up to this many while tasks wait. Default: 1000.'
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .maxExecutorsCount
+                                message: must be at least executorsCount
+                                rule: '!has(self.executorsCount) || !has(self.maxExecutorsCount) || self.maxExecutorsCount >= self.executorsCount'
+                              description: The number of Spark executors.
+                            containerImage:
+                              properties:
+                                image:
+                                  maxLength: 512
+                                  pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                                  type: string
+                                  description: 'Default: the chart''s spark image, or its runner image for `container`.'
+                                javaJars:
+                                  description: Jars to add to the class path of the driver and executors.
+                                  items:
+                                    maxLength: 2048
+                                    pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                pythonPackages:
+                                  description: 'What pip installs in every pod: URIs of wheels or source archives, or requirements such as `tabulate==0.9`.'
+                                  items:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                packages:
+                                  description: Maven coordinates that Spark adds, with their dependencies, to the class path.
+                                  items:
+                                    maxLength: 512
+                                    pattern: ^[^:,\s]+:[^:,\s]+:[^:,\s]+$
+                                    type: string
+                                  maxItems: 100
+                                  type: array
+                                properties:
+                                  type: object
+                                  maxProperties: 256
+                                  description: Spark properties, as `spark.NAME` or `spark:spark.NAME`. The prefixes `core:`, `hdfs:`, `hive:`, `mapred:` and `yarn:` set `spark.hadoop.NAME`.
+                                  additionalProperties:
+                                    maxLength: 32000
+                                    type: string
+                              type: object
+                              description: The image, and software to add to it.
+                            vpcNetwork:
+                              properties:
+                                networkTags:
+                                  description: 'Each becomes the label `net.headrace.dev/TAG: "true"` on every pod, for NetworkPolicies to select.'
+                                  items:
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                network:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: A Multus network to attach every pod to.
+                                subNetwork:
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                                  description: The same as `network`.
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set at most one of network, subNetwork
+                                rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
+                              description: Network tags and attachments.
+                          type: object
+                          description: Executors, image, packages and network.
+                        image:
+                          maxLength: 512
+                          pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
+                          type: string
+                          description: An image with dbt and its adapter. Or install them with `pythonPackages`.
+                        command:
+                          enum:
+                          - build
+                          - run
+                          - seed
+                          - snapshot
+                          - test
+                          type: string
+                          description: 'Default: build.'
+                        projectDir:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: 'The folder of dbt_project.yml. Default: the working directory.'
+                        profilesDir:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: 'The folder of profiles.yml. Default: the project''s, if it has one.'
+                        target:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The profile's target.
+                        select:
+                          items:
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          type: array
+                          description: dbt's selectors.
+                        exclude:
+                          items:
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          type: array
+                          description: Selectors to leave out.
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: A Secret whose keys become variables, for `env_var()`.
+                      type: object
+                      description: Run dbt.
                     podTemplate:
                       properties:
                         resources:
@@ -2304,8 +2689,9 @@ spec:
                   - id
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of spark, notebook, container, script
-                    rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) == 1'
+                  - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt
+                    rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.sql) ? 1 : 0) + (has(self.dataPreparation) ?
+                      1 : 0) + (has(self.dbt) ? 1 : 0) == 1'
                 maxItems: 100
                 minItems: 1
                 type: array

@@ -28,6 +28,7 @@ TOKEN_HEADER = "X-Headrace-Authorization"
 
 DEFAULT_ACCOUNT = "headrace-runner"
 STORAGE_SECRET = "headrace-storage"
+SQL_SECRET = "headrace-sql"
 NOTIFICATIONS_SECRET = "headrace-notifications"
 
 MAX_EVENTS = 20

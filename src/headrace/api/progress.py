@@ -136,6 +136,10 @@ class UnitStatus(Status):
     """When it ran."""
     job_id: str | None = None
     """The name of the latest attempt's Job."""
+    engine_job_id: str | None = None
+    """BigQuery's id for the latest attempt's last statement."""
+    moved_to_spark: bool | None = None
+    """Set if an attempt found that its connection is Spark's. The next one runs there, at no retry's cost."""
     retry_count: int = 0
     """Retries after failures."""
     disruption_count: int = 0
@@ -158,7 +162,7 @@ class UnitStatus(Status):
     @property
     def attempt_number(self) -> int:
         """Of the attempt under way, or of the next one."""
-        return 1 + self.retry_count + self.disruption_count
+        return 1 + self.retry_count + self.disruption_count + bool(self.moved_to_spark)
 
 
 class ItemStatus(UnitStatus):

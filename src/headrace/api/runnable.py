@@ -1,10 +1,17 @@
 """The choice of program that a task and an action share."""
 
+from pydantic.alias_generators import to_snake
+
 from headrace.api.actions import Container, Notebook, Program, Script, Spark
 from headrace.api.base import Model
+from headrace.api.meta import SQL_SECRET
 from headrace.api.pod import PodTemplate
+from headrace.api.sql import DataPreparation, Dbt, Sql
 
-PROGRAMS = ("spark", "notebook", "container", "script")
+PROGRAMS = ("spark", "notebook", "container", "script", "sql", "dataPreparation", "dbt")
+
+
+_FIELDS = {kind: to_snake(kind) for kind in PROGRAMS}
 
 
 class Runnable(Model):
@@ -16,14 +23,27 @@ class Runnable(Model):
     """Run a container."""
     script: Script | None = None
     """Call a Python function."""
+    sql: Sql | None = None
+    """Make a table or view, run statements, or check an assertion."""
+    data_preparation: DataPreparation | None = None
+    """Clean rows and load them into a table."""
+    dbt: Dbt | None = None
+    """Run dbt."""
     pod_template: PodTemplate = PodTemplate()
     """For every pod, on top of the defaults."""
 
     @property
     def kind(self) -> str:
-        return next(kind for kind in PROGRAMS if getattr(self, kind))
+        return next(kind for kind, field in _FIELDS.items() if getattr(self, field))
 
     @property
     def program(self) -> Program:
-        program: Program = getattr(self, self.kind)
-        return program
+        """Its files and software. SQL has none of its own."""
+        program = getattr(self, _FIELDS[self.kind])
+        return program if isinstance(program, Program) else Program()
+
+    @property
+    def connection(self) -> str | None:
+        """The Secret that chooses its SQL engine."""
+        body = self.sql or self.data_preparation
+        return body.connection or SQL_SECRET if body else None

@@ -59,6 +59,16 @@ def load(archive: Path) -> None:
 
 
 @dev.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("image")
+def build(folder: Path, image: str) -> None:
+    """Build a folder's Dockerfile into the local cluster. RUNNER and SPARK are build arguments."""
+    from headrace.dev import stack
+
+    stack.build(folder, image)
+
+
+@dev.command()
 @click.argument("registry")
 def push(registry: str) -> None:
     """Build and push the three images, and print the chart's values for them."""

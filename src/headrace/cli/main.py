@@ -3,8 +3,11 @@
 import click
 
 from headrace import __version__
-from headrace.cli import dev, init, logs, looking, offline, pipelines, plan, runs
+from headrace.cli import dev, graph_imports, init, logs, looking, offline, pipelines, plan, runs, tetra_import
 from headrace.cli.options import cluster_options
+
+for importer in (graph_imports.dataform, graph_imports.dbt, tetra_import.tetra):
+    offline.import_.add_command(importer)
 
 
 @click.group(

@@ -16,8 +16,12 @@ from headrace.core.schedule import ScheduleError, parse_schedule
 
 @click.command()
 @click.argument("files", nargs=-1, required=True)
-def validate(files: tuple[str, ...]) -> None:
+@click.option(
+    "--engine", type=click.Choice(["ducklake", "spark", "bigquery"]), help="The engine to check SQL for."
+)
+def validate(files: tuple[str, ...], engine: str | None) -> None:
     """Check manifests with no cluster. A folder stands for its YAML and JSON files."""
+    from headrace.cli.sql_checks import sql_problems
     from headrace.core.manifests import check_manifest, is_ours
 
     failed = False
@@ -37,7 +41,7 @@ def validate(files: tuple[str, ...]) -> None:
             stray = path not in files and not manifest.keys() & {"apiVersion", "kind", "spec"}
             if stray or not is_ours(manifest):
                 click.echo(f"{where}: not a Headrace object; skipped")
-            elif problems := check_manifest(manifest):
+            elif problems := check_manifest(manifest) or list(sql_problems(manifest["spec"], engine)):
                 click.echo("\n".join(f"{where}: {problem}" for problem in problems), err=True)
                 failed = True
             else:

@@ -151,6 +151,15 @@ class Progress:
         status, resolution = self.status, self.resolution
         status.attempt = None
         status.executed_notebook_uri = ended.report.notebook if ended.report else None
+        report = ended.report or Report()
+        status.engine_job_id = report.job_id and clip(report.job_id)
+        if report.needs == "spark" and resolution.action.connection and not (status.moved_to_spark or halt):
+            status.moved_to_spark, status.resolved = True, None
+            self._note(
+                "Moved", "The connection is Spark's, so the action starts again as a Spark application"
+            )
+            self.wake_times.append(self.now)
+            return
         if ended.outcome == Outcome.SUCCEEDED:
             ended = self._take_output(ended)
         delay = retry.delay_after(ended.outcome, status, resolution.retry, resolution.settings.defaults)
@@ -210,7 +219,8 @@ class Progress:
         status.outcome = ended.outcome
         status.failure_reason = clip(message, MAX_REASON) if status.state == ActionState.FAILED else None
         if status.state == ActionState.FAILED:
-            status.output = self._error_output(message)
+            status.output = self._error_output(message) or _failure_output(ended.report)
+            status.output_uri = ended.report.output_uri if ended.report else None
         end = self._end_time(ended)
         start = (status.invocation_timing or Timing()).start_time or end
         status.invocation_timing = Timing(start_time=start, end_time=max(start, end))
@@ -245,3 +255,11 @@ def _inline_output(report: Report) -> Any:
     if len(data) >= _TERMINATION_MESSAGE_BYTES:
         raise ValueError("the kubelet cut it short")
     return parse_output(data) if data.strip() else None
+
+
+def _failure_output(report: Report | None) -> Any:
+    """Such as an assertion's rows, or dbt's results."""
+    try:
+        return parse_output(encode(report.output)) if report else None
+    except ValueError:
+        return None

@@ -54,5 +54,10 @@ def job_name(invocation: WorkflowInvocation, target: Target, attempt: int, item:
     return _name(target.name, f"{identity}-{attempt}" if item < 0 else f"{identity}-i{item}-{attempt}")
 
 
+def run_key(invocation: WorkflowInvocation, target: Target, item: int) -> str:
+    """What lets a load see that an attempt whose outcome was lost has already committed."""
+    return "".join(_digest(half, invocation.metadata.uid, str(target), item) for half in (1, 2))
+
+
 def snapshot_name(invocation: WorkflowInvocation, config_map: str) -> str:
     return _name(config_map, f"copy-{_digest(invocation.metadata.uid, config_map)}")

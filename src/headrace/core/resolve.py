@@ -12,6 +12,7 @@ from headrace.api.problems import parse
 from headrace.api.progress import Resolved
 from headrace.api.scalars import parse_duration
 from headrace.api.settings import RunSettings
+from headrace.api.sql import Dbt
 from headrace.api.workflow import Action, Retry
 
 M = TypeVar("M", bound=Model)
@@ -35,6 +36,7 @@ class Resolution:
     output_needed: bool = False
     # Of one attempt:
     unit: str = ""
+    run_key: str = ""  # the same for every attempt
     input: Json | None = None
     variables: dict[str, str] = field(default_factory=dict)
 
@@ -43,12 +45,16 @@ class Resolution:
         return self.action.retry or self.invocation.spec.retry
 
 
-def resolve(invocation: WorkflowInvocation, action: Action, settings: RunSettings) -> Resolution:
-    spec, program, defaults, caps = invocation.spec, action.program, settings.defaults, settings.caps
+def resolve(
+    invocation: WorkflowInvocation, action: Action, settings: RunSettings, *, on_spark: bool = False
+) -> Resolution:
+    """`on_spark` is for SQL whose connection is known to be Spark's."""
+    spec, defaults, caps = invocation.spec, settings.defaults, settings.caps
+    program = SparkProgram() if on_spark else action.program
     infrastructure = layered(
         spec.infrastructure_spec, action.infrastructure_spec, program.infrastructure_spec
     )
-    own_image = program.image if isinstance(program, Container | Script) else None
+    own_image = program.image if isinstance(program, Container | Script | Dbt) else None
     default_image = settings.spark_image if isinstance(program, SparkProgram) else settings.runner_image
     timeout = action.timeout or defaults.timeout
     summary = Resolved(

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Mapping
 
+from pydantic.alias_generators import to_snake
+
 from headrace.api.base import API_VERSION, Json
 from headrace.api.invocation import Cause
 from headrace.api.meta import RUN_ANNOTATION, TASK_LABEL, Metadata
 from headrace.api.problems import Invalid, Problem, parse
-from headrace.api.runnable import PROGRAMS
 from headrace.api.target import Target
 from headrace.api.task import LakeTask, RunRequest
 from headrace.api.workflow import Action, Retry, Workflow
@@ -51,7 +52,7 @@ def workflow_of(task: LakeTask) -> Workflow:
             Action(
                 target=Target(name=task.metadata.name),
                 timeout=lifetime,
-                **{kind: getattr(spec, kind) for kind in PROGRAMS},
+                **{spec.kind: getattr(spec, to_snake(spec.kind))},
             )
         ]
     )

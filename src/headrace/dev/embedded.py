@@ -45,16 +45,16 @@ class Embedded:
             os.kill(pid, signal.SIGKILL)
             wait_until(lambda: _node_pid() is None, "the cluster to end")
 
-    def build_and_load(self, target: str) -> str:
-        return self.load(Buildah().build(target))
+    def builder(self) -> Buildah:
+        return Buildah()
 
     def storage_image(self) -> str:
         image, builder = f"localhost/headrace/s3:{tools.SEAWEEDFS_VERSION}", Buildah()
         return self.load(builder.assemble(image, tools.tool("weed"), "/usr/bin/weed", base=builder.debian()))
 
-    def load(self, image: str) -> str:
+    def load(self, image: str, *, again: bool = False) -> str:
         """Copy an image of ours into the node, unless it is there."""
-        if image not in _ctr("images", "list", "--quiet").split():
+        if again or image not in _ctr("images", "list", "--quiet").split():
             progress(f"Loading {image}")
             archive = STATE / "image.tar"
             archive.unlink(missing_ok=True)

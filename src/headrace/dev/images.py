@@ -17,7 +17,7 @@ _BUILD_FILES = [BUNDLE / name for name in ("Dockerfile", "pyproject.toml", "requ
 # Target: the sources that it holds.
 _SOURCES = {
     "operator": [PACKAGE],
-    "runner": [PACKAGE / "__init__.py", PACKAGE / "runners"],
+    "runner": [PACKAGE / "__init__.py", *(PACKAGE / name for name in ("runners", "sdk", "sql"))],
     "spark": [PACKAGE / "dev/image"],
 }
 TARGETS = tuple(_SOURCES)
@@ -37,16 +37,26 @@ class Builder(ABC):
     def build(self, target: str) -> str:
         image = image_name(target)
         if not self.has(image):
-            command = self._build_command()
             progress(f"Building the {target} image")
-            if authorities := ssl.get_default_verify_paths().cafile:
-                command.append(f"--secret=id=ca,src={authorities}")
             with tempfile.TemporaryDirectory() as context:
                 for file in _BUILD_FILES:
                     shutil.copy(file, context)
                 skipped = shutil.ignore_patterns("__pycache__", "bundle")
                 shutil.copytree(PACKAGE, Path(context, "src/headrace"), ignore=skipped)
-                run(*command, f"--target={target}", f"--tag={image}", context)
+                self.build_folder(Path(context), image, f"--target={target}")
+        return image
+
+    def build_folder(self, folder: Path, image: str, *options: str) -> str:
+        authorities = ssl.get_default_verify_paths().cafile
+        secrets = [f"--secret=id=ca,src={authorities}"] if authorities else []
+        run(*self._build_command(), *secrets, *options, f"--tag={image}", folder)
+        return image
+
+    def catalog(self) -> str:
+        image = f"localhost/headrace/postgresql:{fingerprint([PACKAGE / 'dev/postgresql'])}"
+        if not self.has(image):
+            progress("Building the PostgreSQL image")
+            self.build_folder(PACKAGE / "dev/postgresql", image)
         return image
 
     @abstractmethod

@@ -52,8 +52,10 @@ class Kind:
     def stop(self) -> None:
         run("kind", "delete", "cluster", f"--name={CLUSTER}", f"--kubeconfig={KUBECONFIG}")
 
-    def build_and_load(self, target: str) -> str:
-        image = Docker().build(target)
+    def builder(self) -> Docker:
+        return Docker()
+
+    def load(self, image: str, *, again: bool = False) -> str:
         run("kind", "load", "docker-image", f"--name={CLUSTER}", image)
         return image
 

@@ -1,7 +1,7 @@
-"""What the local cluster runs beside the operator: SeaweedFS for S3, and the ways in from the host."""
+"""What the local cluster runs beside the operator: S3, a SQL catalog, a mail sink, and the ways in."""
 
 from headrace.api.base import Json
-from headrace.api.meta import STORAGE_SECRET
+from headrace.api.meta import SQL_SECRET, STORAGE_SECRET
 from headrace.dev.layout import S3, SERVER, Relay
 
 NAMESPACE = "headrace-system"
@@ -12,7 +12,9 @@ CREDENTIALS = {
     "AWS_SECRET_ACCESS_KEY": "headrace-dev",
     "AWS_REGION": "us-east-1",
 }
+MAIL_PORT = 2525
 _S3_PORT = 8333
+_CATALOG_PORT = 5432
 
 
 def _object(api_version: str, kind: str, name: str, **rest: object) -> Json:
@@ -24,7 +26,9 @@ def _object(api_version: str, kind: str, name: str, **rest: object) -> Json:
     }
 
 
-def _service(name: str, selector: dict[str, str], port: int, relay: Relay) -> Json:
+def _service(name: str, selector: dict[str, str], port: int, relay: Relay | None = None) -> Json:
+    if relay is None:
+        return _object("v1", "Service", name, spec={"selector": selector, "ports": [{"port": port}]})
     spec = {"type": "NodePort", "selector": selector, "ports": [{"port": port, "nodePort": relay.node_port}]}
     return _object("v1", "Service", name, spec=spec)
 
@@ -38,30 +42,32 @@ def storage_secret(namespace: str) -> Json:
     return {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": values}
 
 
-def manifests(image: str) -> list[Json]:
-    labels = {"app.kubernetes.io/name": "seaweedfs"}
-    server = {
-        "name": "seaweedfs",
-        "image": image,
-        "command": [
-            *("weed", "-logtostderr", "server", "-dir=/data", "-ip=127.0.0.1", "-ip.bind=0.0.0.0"),
-            *("-master.volumeSizeLimitMB=1024", "-master.electionTimeout=1s", "-volume.max=200"),
-            *("-master.telemetry=false", "-volume.preStopSeconds=0", "-s3", f"-s3.port={_S3_PORT}"),
-        ],
-        "env": [{"name": name, "value": value} for name, value in CREDENTIALS.items()],
-        "volumeMounts": [{"name": "data", "mountPath": "/data"}, {"name": "tmp", "mountPath": "/tmp"}],
-        "readinessProbe": {"tcpSocket": {"port": _S3_PORT}, "periodSeconds": 1},
-        "resources": {"requests": {"cpu": "50m", "memory": "128Mi"}},
+def sql_secret(namespace: str, database: str = "lake") -> Json:
+    values = {
+        "catalog": f"postgresql://lake@catalog.{NAMESPACE}.svc:{_CATALOG_PORT}/{database}",
+        "data": f"s3://{BUCKET}/tables/{database}/",
     }
+    metadata = {"name": SQL_SECRET, "namespace": namespace}
+    return {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": values}
+
+
+def _server(
+    name: str, container: Json, port: int, relay: Relay | None = None, *, keeps_data: bool = True
+) -> list[Json]:
+    labels = {"app.kubernetes.io/name": name}
+    container = container | {
+        "name": name,
+        "volumeMounts": [{"name": "data", "mountPath": "/data"}, {"name": "tmp", "mountPath": "/tmp"}],
+        "readinessProbe": {"tcpSocket": {"port": port}, "periodSeconds": 1},
+        "resources": {"requests": {"cpu": "20m", "memory": "64Mi"}},
+    }
+    data = {"persistentVolumeClaim": {"claimName": name}} if keeps_data else {"emptyDir": {}}
     pod = {
-        "containers": [server],
-        "securityContext": {"runAsUser": 185, "runAsGroup": 185, "fsGroup": 185},
+        "containers": [container],
+        "securityContext": {"runAsUser": 185, "runAsGroup": 185},
         "enableServiceLinks": False,
-        "terminationGracePeriodSeconds": 10,
-        "volumes": [
-            {"name": "data", "persistentVolumeClaim": {"claimName": "s3"}},
-            {"name": "tmp", "emptyDir": {}},
-        ],
+        "terminationGracePeriodSeconds": 10 if keeps_data else 0,
+        "volumes": [{"name": "data", **data}, {"name": "tmp", "emptyDir": {}}],
     }
     deployment = {
         "strategy": {"type": "Recreate"},
@@ -70,10 +76,26 @@ def manifests(image: str) -> list[Json]:
     }
     claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "10Gi"}}}
     return [
+        *([_object("v1", "PersistentVolumeClaim", name, spec=claim)] if keeps_data else []),
+        _object("apps/v1", "Deployment", name, spec=deployment),
+        _service(name, labels, port, relay),
+    ]
+
+
+def manifests(storage_image: str, catalog_image: str, runner_image: str) -> list[Json]:
+    weed = [
+        *("weed", "-logtostderr", "server", "-dir=/data", "-ip=127.0.0.1", "-ip.bind=0.0.0.0"),
+        *("-master.volumeSizeLimitMB=1024", "-master.electionTimeout=1s", "-master.telemetry=false"),
+        *("-volume.max=200", "-volume.preStopSeconds=0", "-s3", f"-s3.port={_S3_PORT}"),
+    ]
+    env = [{"name": name, "value": value} for name, value in CREDENTIALS.items()]
+    smtpd = ["python3", "-W", "ignore", "-m", "smtpd", "-n", "-c", "DebuggingServer", f"0.0.0.0:{MAIL_PORT}"]
+    return [
         {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE}},
-        _object("v1", "PersistentVolumeClaim", "s3", spec=claim),
-        _object("apps/v1", "Deployment", "s3", spec=deployment),
-        _service("s3", labels, _S3_PORT, S3),
+        *_server("s3", {"image": storage_image, "command": weed, "env": env}, _S3_PORT, S3),
+        *_server("catalog", {"image": catalog_image}, _CATALOG_PORT),
+        *_server("mail", {"image": runner_image, "command": smtpd}, MAIL_PORT, keeps_data=False),
+        sql_secret("default"),
         _service("headrace-dev", {"app.kubernetes.io/name": "headrace"}, 8080, SERVER),
         storage_secret("default"),
         _object("v1", "ServiceAccount", "developer"),

@@ -13,7 +13,7 @@ from obstore.store import S3Store
 from headrace.api.base import Json
 from headrace.dev import services
 from headrace.dev.embedded import Embedded
-from headrace.dev.images import TARGETS, docker_runs
+from headrace.dev.images import TARGETS, docker_runs, image_name
 from headrace.dev.kind import Kind
 from headrace.dev.layout import BUNDLE, KUBECONFIG, S3, SERVER, STATE, fingerprint
 from headrace.dev.shell import DevError, progress, run, succeeds, wait_until
@@ -88,6 +88,13 @@ def _remove() -> None:
         shutil.rmtree(STATE)
 
 
+def build(folder: Path, image: str) -> None:
+    """Build a user's Dockerfile, which may start from one of ours, and load it."""
+    driver = running()
+    bases = (f"--build-arg={target.upper()}={image_name(target)}" for target in ("runner", "spark"))
+    driver.load(driver.builder().build_folder(folder, image, *bases), again=True)
+
+
 def kubectl(*arguments: str, stdin: str = "") -> str:
     return run(tool("kubectl"), f"--kubeconfig={KUBECONFIG}", *arguments, stdin=stdin)
 
@@ -112,7 +119,8 @@ def _values(images: dict[str, str]) -> Json:
         "images": images,
         "runNamespaces": ["default"],
         "allowedHosts": [f"s3.{services.NAMESPACE}.svc"],
-        "caps": {"maxExecutors": 4},
+        "smtp": {"host": f"mail.{services.NAMESPACE}.svc", "port": services.MAIL_PORT, "tls": "NONE"},
+        "caps": {"maxExecutors": 4, "maxPipelineRuns": 16},
         "defaults": {
             "concurrentActionsLimit": 16,
             "podTemplate": {"resources": {"requests": {"cpu": "20m", "memory": "64Mi"}}},
@@ -127,9 +135,12 @@ def _values(images: dict[str, str]) -> Json:
 
 
 def _install(driver: Driver) -> None:
-    items = services.manifests(driver.storage_image())
+    images = {target: driver.load(driver.builder().build(target)) for target in TARGETS}
+    items = services.manifests(
+        driver.storage_image(), driver.load(driver.builder().catalog()), images["runner"]
+    )
     kubectl("apply", "-f-", stdin=json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
-    values = json.dumps(_values({target: driver.build_and_load(target) for target in TARGETS}))
+    values = json.dumps(_values(images))
     release = ("headrace", f"--namespace={services.NAMESPACE}", f"--kubeconfig={KUBECONFIG}")
     installed, wanted = STATE / "release", fingerprint([CHART], values)
     if not (
@@ -147,7 +158,7 @@ def _install(driver: Driver) -> None:
             stdin=values,
         )
         installed.write_text(wanted)
-    for deployment in ("s3", "headrace"):
+    for deployment in ("s3", "catalog", "mail", "headrace"):
         kubectl("rollout", "status", f"deployment/{deployment}", "-n", services.NAMESPACE, "--timeout=3m")
     wait_until(_has_bucket, f"the bucket {services.BUCKET}")
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from headrace.api.base import API_VERSION, Json
 from headrace.api.pipeline import Pipeline
-from headrace.api.problems import Invalid, Problem, parse, quote
+from headrace.api.problems import Invalid, Problem, quote
 from headrace.api.protocol import Protocol
 from headrace.api.scalars import EMAIL
+from headrace.core.manifests import check_manifest
 from headrace.importers.dataplex import Imported
 from headrace.importers.spelling import fold
 from headrace.importers.tetra_fields import Fields, flag, kubernetes_name, number, version
@@ -71,7 +72,7 @@ def convert(document: Any, options: Options) -> Imported:
         result.manifest = {"apiVersion": API_VERSION, "kind": model.__name__, "metadata": metadata}
         result.manifest["spec"] = {key: value for key, value in spec.items() if value not in (None, {})}
         if not result.problems:  # which the model would only repeat
-            parse(model, result.manifest)
+            result.problems += check_manifest(result.manifest)
     except Invalid as error:
         result.problems += error.problems
     return result

@@ -8,6 +8,7 @@ from headrace.core import arguments, files, names, spark
 from headrace.core.inputs import as_text
 from headrace.core.resolve import Resolution
 from headrace.core.runs import inheritable, owner_reference
+from headrace.core.table_requests import table_request
 from headrace.runners.plan import INPUT_FILE, NOTEBOOK_FILE, PLAN_FILE, SQL_FILE, Plan
 
 
@@ -31,7 +32,11 @@ def runs_alone(resolution: Resolution) -> bool:
     action = resolution.action
     container = action.container
     wrapped = container and container.command and (resolution.output_needed or container.large_output)
-    return bool(wrapped or action.script) and resolution.summary.image == resolution.settings.runner_image
+    return (
+        bool(wrapped or action.script or action.dbt or action.connection)
+        and resolution.summary.image == resolution.settings.runner_image
+        and not resolution.executor
+    )
 
 
 def runner_plan(resolution: Resolution) -> Plan | None:
@@ -50,6 +55,10 @@ def runner_plan(resolution: Resolution) -> Plan | None:
     if isinstance(program, Script):
         plan.kind, plan.main_class, plan.context = "script", program.function, _script_context(resolution)
         plan.requirements += [it for it in program.requirements if not files.is_uri(it)]
+    if request := table_request(resolution.action, resolution.action.target):
+        plan.kind, plan.variables = "dbt" if resolution.action.dbt else "table", arguments.named(args)
+        refresh = resolution.invocation.spec.invocation_config.fully_refresh_incremental_tables_enabled
+        plan.request = request | {"full_refresh": refresh, "run_key": resolution.run_key}
     if resolution.executor:
         plan.properties = spark.properties(resolution, resolution.executor)
     location = arguments.option(args, "output_location")

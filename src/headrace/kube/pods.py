@@ -16,7 +16,7 @@ from headrace.core.attempts import MAIN
 from headrace.core.resolve import Resolution
 from headrace.core.validation import is_reserved_label
 from headrace.kube.plans import child_labels, runs_alone
-from headrace.runners.plan import INPUT, INPUT_FILE, OUTPUT, PASSWD, RUNNER, SCRATCH, WORK, Plan
+from headrace.runners.plan import CONNECTION, INPUT, INPUT_FILE, OUTPUT, PASSWD, RUNNER, SCRATCH, WORK, Plan
 from headrace.runners.redaction import SECRET_PREFIX
 
 STAGE = "stage"
@@ -56,6 +56,11 @@ def main_pod(resolution: Resolution, job: str, plan: Plan | None) -> Json:
             {"name": f"{SECRET_PREFIX}{name}", "valueFrom": {"secretKeyRef": reference.to_json()}}
             for name, reference in run.secrets.items()
         ]
+    if connection := resolution.action.connection:
+        volume = {"name": "headrace-connection", "secret": {"secretName": connection}}
+        _mount(pod, volume, {"mountPath": str(CONNECTION), "readOnly": True})
+    if resolution.action.dbt and resolution.action.dbt.connection:
+        main["envFrom"].append({"secretRef": {"name": resolution.action.dbt.connection}})
     if plan or resolution.input is not None:
         _mount_inputs(pod, resolution, job, plan)
     if plan:

@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 _PATIENCE = timedelta(seconds=60)  # with a node that does not hand over a log
 _PRUNE_EVERY_SECONDS = 3600
 _PRUNE_BATCH = 100
+_AT_ONCE = 8  # attempts of one run; one at a time falls behind a wide graph
 
 
 class Archive:
@@ -59,11 +60,18 @@ class Archive:
         if finished:
             ended = ended | set(evidence.attempts_of(self._cluster, metadata))
         done = self._done[key] = self._done[key] & ended
-        for name in ended - done:
-            if await self._save_log(key, metadata, name):
-                if "compactState" in status:
-                    await self._remove_attempt(metadata, name)
-                done.add(name)
+        slots = asyncio.Semaphore(_AT_ONCE)
+
+        async def archive(name: str) -> None:
+            async with slots:
+                if await self._save_log(key, metadata, name):
+                    if "compactState" in status:
+                        await self._remove_attempt(metadata, name)
+                    done.add(name)
+
+        for result in await asyncio.gather(*map(archive, ended - done), return_exceptions=True):
+            if result:
+                raise result
         if ended - done:
             return datetime.now(UTC) + timedelta(seconds=2)
         if finished:

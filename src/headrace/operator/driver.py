@@ -52,6 +52,11 @@ class Driver:
         self._resolutions: dict[int, Resolution] = {}
         self._refused: dict[Unit, tuple[Refusal, datetime]] = {}
         self._gates: dict[int, tuple[Problem | None, datetime]] = {}  # those still to open, and when
+        self._on_spark = {
+            node.action.connection
+            for node, status in execution.pairs()
+            if node.action.connection and any(it.moved_to_spark for it in (status, *(status.items or [])))
+        }
         self._adopt()
 
     async def step(self, cancelled: bool) -> Step:
@@ -117,13 +122,13 @@ class Driver:
     async def _advance(self, unit: Unit, step: Step) -> None:
         execution = self._execution
         node, status = execution.graph.nodes[unit[0]], execution.status(unit)
-        if node.position not in self._resolutions:
-            resolution = resolve(self._invocation, node.action, self._settings)
-            self._resolutions[node.position] = replace(resolution, output_needed=node.output_needed)
+        self._resolve(node)
         found, refusal = await self._find(unit, node, step)
         before, now = status.model_dump_json(), datetime.now(UTC)
         progress = Progress(self._resolutions[node.position], status, now, wake_times=step.wake_times)
         progress.advance(found, refusal, execution.halts.get(node.final))
+        if status.moved_to_spark and node.action.connection:
+            self._on_spark.add(node.action.connection)
         if refusal and refusal.stalls and not refusal.permanent:
             step.stall = step.stall or refusal.problem
         prefix = f"{execution.name(unit)}: " if len(execution.statuses) > 1 or unit[1] != WHOLE else ""
@@ -132,6 +137,12 @@ class Driver:
         ]
         if status.model_dump_json() != before:
             execution.touch(unit, now)
+
+    def _resolve(self, node: Node) -> None:
+        known, on_spark = self._resolutions.get(node.position), node.action.connection in self._on_spark
+        if not known or (on_spark and not known.executor):
+            resolution = resolve(self._invocation, node.action, self._settings, on_spark=on_spark)
+            self._resolutions[node.position] = replace(resolution, output_needed=node.output_needed)
 
     async def _find(self, unit: Unit, node: Node, step: Step) -> tuple[Evidence, Refusal | None]:
         """Launch the unit's attempt if it is due, and gather what there is of it."""
@@ -165,5 +176,6 @@ class Driver:
             return Refusal(Problem("", str(error)), permanent=True)
         except Unavailable as error:
             return Refusal(Problem(node.path, str(error), "StorageUnavailable"))
+        key = names.run_key(self._invocation, node.action.target, unit[1])
         resolution = memory.for_attempt(resolution, self._execution.status(unit).retry_count)
-        return await self._launcher.launch(replace(resolution, unit=mark), node, job)
+        return await self._launcher.launch(replace(resolution, unit=mark, run_key=key), node, job)

@@ -36,7 +36,9 @@ class Launcher:
         try:
             problems = (
                 prerequisites.unusable_account(cluster, namespace, account, field)
-                or await prerequisites.missing_driver_rights(cluster, namespace, account, field, node.action)
+                or await prerequisites.missing_driver_rights(
+                    cluster, namespace, account, field, node.action, bool(resolution.executor)
+                )
                 or await self._copy_config_maps(node)
             )
             if problems:

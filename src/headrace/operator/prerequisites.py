@@ -24,10 +24,14 @@ def unusable_account(cluster: Cluster, namespace: str, account: str, field: str)
 
 
 async def missing_driver_rights(
-    cluster: Cluster, namespace: str, account: str, field: str, runnable: Runnable
+    cluster: Cluster, namespace: str, account: str, field: str, runnable: Runnable, on_spark: bool = False
 ) -> list[Problem]:
     """A notebook may never open a session, so it is checked only if it asks for executors."""
-    if not (runnable.spark or (runnable.notebook and runnable.notebook.infrastructure_spec.batch)):
+    if not (
+        runnable.spark
+        or (on_spark and runnable.connection)
+        or (runnable.notebook and runnable.notebook.infrastructure_spec.batch)
+    ):
         return []
     question = {
         "user": f"system:serviceaccount:{namespace}:{account}",

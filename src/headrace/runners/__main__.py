@@ -6,11 +6,13 @@ import os
 import signal
 import sys
 
-from headrace.runners import handover, notebook, process, spark
+from headrace.runners import handover, notebook, process, script, spark, tables
 from headrace.runners.plan import Plan, RunnerError
 from headrace.runners.prepare import prepare
 from headrace.runners.redaction import redact
 from headrace.runners.report import Report
+
+_KINDS = {"notebook": notebook.run, "script": script.run, "table": tables.run_sql, "dbt": tables.run_dbt}
 
 
 def _run(step: str, plan: Plan, report: Report) -> None:
@@ -25,8 +27,8 @@ def _run(step: str, plan: Plan, report: Report) -> None:
     if step == "executor":
         command = spark.executor_command()
         os.execv(command[0], command)
-    elif plan.kind == "notebook":
-        notebook.run(plan, report)
+    elif plan.kind in _KINDS:
+        _KINDS[plan.kind](plan, report)
     else:
         process.run(plan.argv if plan.kind == "container" else spark.driver_command(plan))
     handover.collect_output(report)

@@ -25,7 +25,11 @@ def collect_output(report: Report) -> None:
         raise RunnerError(f"its output is not valid JSON: {error}") from None
     if len(data := encode(value)) <= MAX_INLINE_BYTES:
         report.output = value
-        return
+    else:
+        keep_output(data, report)
+
+
+def keep_output(data: bytes, report: Report) -> None:
     if not (prefix := os.environ.get("HEADRACE_OUTPUT_URI", "").rstrip("/")):
         raise RunnerError("an output of over 3 KB goes by storage; set HEADRACE_OUTPUT_URI for the namespace")
     uri = f"{prefix}/outputs/{os.environ['HEADRACE_INVOCATION']}/{os.environ['HEADRACE_JOB']}.json"

@@ -14,6 +14,7 @@ ROOT = Path(os.environ.get("HEADRACE_ROOT", "/headrace"))
 TERMINATION_LOG = Path(os.environ.get("HEADRACE_TERMINATION_LOG", "/dev/termination-log"))
 
 INPUT = ROOT / "input"  # read-only: the plan, and the run's copies of ConfigMaps
+CONNECTION = ROOT / "connection"  # read-only: the Secret of a SQL action
 SCRATCH = ROOT / "scratch"  # shared by the stage container and the main one
 WORK = SCRATCH / "work"
 RUNNER = SCRATCH / "runner"
@@ -77,7 +78,7 @@ class Source:
 
 @dataclass
 class Plan:
-    kind: str  # container, python, jar, class, sql, notebook or script
+    kind: str  # container, python, jar, class, sql, notebook, script, table or dbt
     sources: list[Source] = field(default_factory=list)
     requirements: list[str] = field(default_factory=list)
     argv: list[str] = field(default_factory=list)
@@ -87,6 +88,7 @@ class Plan:
     output_format: str = "csv"
     properties: dict[str, str] = field(default_factory=dict)
     context: dict[str, Any] = field(default_factory=dict)  # what a script knows of its run
+    request: dict[str, Any] = field(default_factory=dict)  # for a SQL engine, or dbt
     wraps: bool = True  # false for a container that runs its own command once its files are staged
     executor_pod: dict[str, Any] = field(default_factory=dict)
 

@@ -29,7 +29,7 @@ def prepare(plan: Plan, *, executor: bool) -> None:
         (HOME / "google.json").write_text(key)
         os.environ.setdefault("GOOGLE_APPLICATION_CREDENTIALS", str(HOME / "google.json"))
     if packages := [*map(str, plan.paths(Role.PACKAGE)), *plan.requirements]:
-        _install(packages)
+        install(packages)
     if plan.kind != "container":
         prepend_path("PYTHONPATH", WORK)
 
@@ -38,20 +38,29 @@ def prepend_path(variable: str, *paths: Path) -> None:
     os.environ[variable] = os.pathsep.join(filter(None, [*map(str, paths), os.environ.get(variable)]))
 
 
-def _install(packages: list[str]) -> None:
+def install(packages: list[str], *, listed_in: str | None = None, where: Path = PACKAGES) -> None:
     """Install into a virtual environment that sees the image's packages behind its own.
 
     pip then reuses what the image has, instead of fetching a second pyspark, yet can override it.
     """
-    venv.create(PACKAGES, symlinks=True)
-    (site,) = PACKAGES.glob("lib/python*/site-packages")
-    (site / "image.pth").write_text("\n".join(path for path in sys.path if path != str(RUNNER)))
-    options = ["--quiet", "--disable-pip-version-check", "--no-cache-dir"]
+    if not where.exists():
+        venv.create(where, symlinks=True)
+        (site,) = where.glob("lib/python*/site-packages")
+        (site / "image.pth").write_text("\n".join(path for path in sys.path if path != str(RUNNER)))
+        prepend_path("PATH", where / "bin")
+    options = [
+        "--quiet",
+        "--disable-pip-version-check",
+        "--no-cache-dir",
+        *(["-r", listed_in] if listed_in else []),
+    ]
     try:
-        process.run([str(PACKAGES / "bin/python"), "-m", "pip", "install", *options, "--", *packages])
+        # -I keeps the action's own modules from hiding those that pip imports.
+        process.run([str(where / "bin/python"), "-I", "-m", "pip", "install", *options, "--", *packages])
     except process.ProcessFailed as error:
-        raise process.ProcessFailed(f"cannot install pythonPackages: {error}", error.code) from None
-    prepend_path("PATH", PACKAGES / "bin")
+        raise process.ProcessFailed(
+            f"cannot install {listed_in or 'pythonPackages'}: {error}", error.code
+        ) from None
 
 
 def python() -> str:

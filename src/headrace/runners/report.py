@@ -12,7 +12,7 @@ from headrace.runners.plan import TERMINATION_LOG
 _MARK = "headrace.dev/report"
 _LIMIT = 4000  # the kubelet keeps 4,096 bytes
 _PROSE = ("error", "remark")
-_TEXTS = (*_PROSE, "notebook", "output_uri", "output_digest")
+_TEXTS = (*_PROSE, "notebook", "output_uri", "output_digest", "job_id", "needs")
 
 
 @dataclass
@@ -23,6 +23,8 @@ class Report:
     output: Any = None
     output_uri: str | None = None
     output_digest: str | None = None
+    job_id: str | None = None
+    needs: str | None = None
     foreign: str | None = None  # the message, if the runner did not write it
 
     def write(self) -> None:
@@ -34,7 +36,9 @@ class Report:
             if len(fields.get(longest, "")) > 20:
                 fields[longest] = fields[longest][: len(fields[longest]) * 3 // 4] + "…"
             else:
-                del fields["notebook" if "notebook" in fields else "output_uri"]
+                del fields[
+                    next(key for key in ("notebook", "job_id", "output", "output_uri") if key in fields)
+                ]
         TERMINATION_LOG.write_bytes(data)
 
     @classmethod

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from headrace.runners import prepare, process
-from headrace.runners.plan import PACKAGES, SCRATCH, WORK, Plan, Role, RunnerError
+from headrace.runners.plan import SCRATCH, WORK, Plan, Role, RunnerError
 from headrace.runners.report import Report
 
 _ERROR = SCRATCH / "script-error"
@@ -39,7 +39,7 @@ def run(plan: Plan, report: Report) -> None:
         file = ""
         os.chdir(_folder_of(module))
         if Path("requirements.txt").is_file():
-            _install_requirements()
+            prepare.install([], listed_in="requirements.txt")
     package = Path(__file__).parent.parent / "__init__.py"
     try:
         process.run([prepare.python(), "-c", _START, str(package), str(WORK), str(_ERROR), function, file])
@@ -62,14 +62,3 @@ def _folder_of(module: str) -> Path:
             names = " and ".join(it.name for it in found)
             raise RunnerError(f"the archive has a script in both {names}; name the folder in script.function")
     raise RunnerError(f"the archive has no {path}.py; add it, or set script.function to MODULE.FUNCTION")
-
-
-def _install_requirements() -> None:
-    if not PACKAGES.exists():
-        prepare._install(["pip"])  # the image has it, so this only makes the environment
-    options = ["--quiet", "--disable-pip-version-check", "--no-cache-dir"]
-    try:
-        # -I keeps the script's modules from hiding those that pip imports.
-        process.run([prepare.python(), "-I", "-m", "pip", "install", *options, "-r", "requirements.txt"])
-    except process.ProcessFailed as error:
-        raise process.ProcessFailed(f"cannot install requirements.txt: {error}", error.code) from None

@@ -59,8 +59,8 @@ def submit_options(plan: Plan) -> list[str]:
 
 def driver_command(plan: Plan) -> list[str]:
     home = _require_home()
-    if plan.kind == "sql":
-        application = [str(Path(__file__).with_name("sql_driver.py"))]
+    if plan.kind in ("sql", "table"):
+        application = [str(Path(__file__).with_name(f"{plan.kind}_driver.py"))]
     elif plan.kind == "class":
         application = ["--class", plan.main_class or "", "spark-internal", *plan.argv]
     else:

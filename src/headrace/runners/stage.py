@@ -50,7 +50,8 @@ def bring_runner(plan: Plan, *, executor: bool) -> None:
     # Hadoop refuses to run as a user that the image has no name for.
     PASSWD.write_text(f"root:x:0:0::/root:/bin/sh\nspark:x:{os.getuid()}:{os.getgid()}::{HOME}:/bin/sh\n")
     here = Path(__file__).parent
-    shutil.copytree(here, RUNNER / "headrace/runners", dirs_exist_ok=True)
+    for package in ("runners", "sdk", "sql"):
+        shutil.copytree(here.parent / package, RUNNER / "headrace" / package, dirs_exist_ok=True)
     shutil.copy(here.parent / "__init__.py", RUNNER / "headrace")
     # Run as a folder, the runner is importable without a PYTHONPATH that the action would inherit.
     (RUNNER / "__main__.py").write_text("from headrace.runners.__main__ import main\n\nmain()\n")
@@ -58,6 +59,8 @@ def bring_runner(plan: Plan, *, executor: bool) -> None:
         LIBRARIES.mkdir(exist_ok=True)
         shutil.copytree(_origin("obstore").parent, LIBRARIES / "obstore", dirs_exist_ok=True)
         shutil.copy(_origin("typing_extensions"), LIBRARIES)
+    if plan.kind == "table" and not executor:
+        shutil.copytree(_origin("sqlglot").parent, LIBRARIES / "sqlglot", dirs_exist_ok=True)
 
 
 def _origin(module: str) -> Path:

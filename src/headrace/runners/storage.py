@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from obstore.store import ClientConfig, RetryConfig
 
 
-def _locate(uri: str) -> tuple[S3Store | GCSStore, str]:
+def locate(uri: str) -> tuple[S3Store | GCSStore, str]:
     scheme, _, rest = uri.partition("://")
     bucket, _, key = rest.partition("/")
     # An endpoint is plain HTTP only if its owner wrote it so, and a large file may take any time.
@@ -24,7 +24,7 @@ def _locate(uri: str) -> tuple[S3Store | GCSStore, str]:
     return store(bucket, client_options=options, retry_config=retries), key
 
 
-def _failure(doing: str, uri: str, error: Exception) -> RunnerError:
+def failure(doing: str, uri: str, error: Exception) -> RunnerError:
     summary = (
         "there is no such object" if isinstance(error, FileNotFoundError) else str(error).partition("\n\n")[0]
     )
@@ -33,16 +33,16 @@ def _failure(doing: str, uri: str, error: Exception) -> RunnerError:
 
 def download(uri: str, path: Path) -> None:
     try:
-        store, key = _locate(uri)
+        store, key = locate(uri)
         with path.open("wb") as file:
             file.writelines(store.get(key).stream())
     except Exception as error:  # obstore raises both its own errors and built-in ones
-        raise _failure("read", uri, error) from None
+        raise failure("read", uri, error) from None
 
 
 def upload(content: Path | bytes, uri: str) -> None:
     try:
-        store, key = _locate(uri)
+        store, key = locate(uri)
         store.put(key, content)
     except Exception as error:
-        raise _failure("write", uri, error) from None
+        raise failure("write", uri, error) from None

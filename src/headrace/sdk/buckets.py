@@ -58,11 +58,11 @@ class Buckets:
         scheme, _, bucket, key = uri.split("/", 3)
         try:
             if (root := f"{scheme}//{bucket}") not in self._stores:
-                self._stores[root] = storage._locate(root)[0]
+                self._stores[root] = storage.locate(root)[0]
             yield self._stores[root], key
         except Exception as error:  # obstore raises both its own errors and built-in ones
             kind = FileNotFoundError if isinstance(error, FileNotFoundError) else OSError
-            raise kind(str(storage._failure(doing, uri, error))) from None
+            raise kind(str(storage.failure(doing, uri, error))) from None
 
 
 def _chunks(file: IO[bytes]) -> bytes | Iterator[bytes]:

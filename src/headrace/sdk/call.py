@@ -9,13 +9,12 @@ import traceback
 from pathlib import Path
 
 from headrace.runners.plan import LIBRARIES, OUTPUT, Plan
+from headrace.runners.redaction import SECRET_PREFIX
 from headrace.sdk import task_script
 from headrace.sdk.buckets import Buckets
 from headrace.sdk.compat import provide_ts_sdk
 from headrace.sdk.context import Context
 from headrace.sdk.model import to_json
-
-_SECRET = "HEADRACE_SECRET_"
 
 
 def main(error_file: str, function: str, file: str) -> None:
@@ -39,7 +38,11 @@ def _call(folder: Path, file: Path | None, function: str) -> None:
         run,
         Buckets(),
         output_uri=environment.get("HEADRACE_OUTPUT_URI"),
-        secrets={key.removeprefix(_SECRET): it for key, it in environment.items() if key.startswith(_SECRET)},
+        secrets={
+            key.removeprefix(SECRET_PREFIX): it
+            for key, it in environment.items()
+            if key.startswith(SECRET_PREFIX)
+        },
         folder=folder,
         allowed_ids=task_script.allowed_ids(entry),
     )

@@ -1,4 +1,4 @@
-<!-- The storage connectors of the spark image. hadoop-aws must match the Hadoop inside pyspark, and
+<!-- The storage connectors of the spark image, and Iceberg. hadoop-aws must match the Hadoop inside pyspark, and
      the AWS SDK the one that hadoop-aws was built with. The SDK comes as modules (14 MB), since its
      bundle is over 600 MB. After a change here, update jars.sha256. -->
 <ivy-module version="2.0" xmlns:m="http://ant.apache.org/ivy/maven">
@@ -12,6 +12,7 @@
     <dependency org="com.google.cloud.bigdataoss" name="gcs-connector" rev="4.0.4" transitive="false">
       <artifact name="gcs-connector" type="jar" m:classifier="shaded"/>
     </dependency>
+    <dependency org="org.apache.iceberg" name="iceberg-spark-runtime-4.1_2.13" rev="1.12.0" transitive="false"/>
     <!-- Spark brings its own copies of these. -->
     <exclude org="io.netty"/>
     <exclude org="org.slf4j"/>

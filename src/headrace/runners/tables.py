@@ -1,0 +1,93 @@
+"""Running a SQL action, a data preparation or dbt, and reporting its result."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from typing import Any
+
+from headrace.runners import dbt, handover, output, process, spark
+from headrace.runners.plan import CONNECTION, INPUT, INPUT_FILE, LIBRARIES, OUTPUT, SCRATCH, Plan, RunnerError
+from headrace.runners.report import Report
+
+_DRIVERS_REPORT = SCRATCH / "table-report.json"
+
+
+def _connection() -> dict[str, str]:
+    return {file.name: file.read_text("utf-8-sig") for file in CONNECTION.iterdir() if file.is_file()}
+
+
+def _variables(plan: Plan) -> dict[str, Any]:
+    given = INPUT / INPUT_FILE
+    return {**plan.variables, **(json.loads(given.read_bytes()) if given.exists() else {})}
+
+
+def run_sql(plan: Plan, report: Report) -> None:
+    sys.path.append(str(LIBRARIES))
+    from headrace.sql.connection import engine_of, spark_properties
+
+    connection = _connection()
+    if engine_of(connection) != "spark":
+        _perform(plan, report)
+    elif not plan.executor_pod:
+        report.needs = "spark"  # the operator cannot read the Secret, so this is how it learns
+        raise RunnerError("The connection is Spark's")
+    else:
+        plan.properties = spark_properties(connection) | plan.properties
+        try:
+            process.run(spark.driver_command(plan))
+        except process.ProcessFailed as failure:
+            cause = _DRIVERS_REPORT.read_text("utf-8") if _DRIVERS_REPORT.exists() else str(failure)
+            raise process.ProcessFailed(cause, failure.code) from None
+
+
+def in_spark_driver() -> None:
+    sys.path.append(str(LIBRARIES))
+    try:
+        _perform(Plan.load(), Report())
+    except RunnerError as error:
+        _DRIVERS_REPORT.write_text(str(error), "utf-8", errors="replace")
+        sys.exit(1)
+
+
+def _perform(plan: Plan, report: Report) -> None:
+    from headrace.sql.model import Result, SqlFailed
+    from headrace.sql.run import run
+
+    result = Result()
+    try:
+        result = run(plan.request | {"variables": _variables(plan)}, _connection())
+    except SqlFailed as failure:
+        result = failure.result
+        raise
+    finally:
+        print(result.script, flush=True)
+        report.job_id, report.output = result.job_id, _inline(result.output)
+    OUTPUT.write_bytes(output.encode(result.output))
+
+
+def run_dbt(plan: Plan, report: Report) -> None:
+    try:
+        results = dbt.run(plan.request["body"], _variables(plan), plan.request["full_refresh"])
+    except dbt.DbtFailed as failure:
+        _report_models(failure.output, report, room=output.MAX_INLINE_BYTES // 2)
+        raise
+    _report_models(results, report, room=output.MAX_INLINE_BYTES)
+
+
+def _report_models(results: dict[str, Any], report: Report, room: int) -> None:
+    """Status gets as many as fit, failures first. Storage, if the namespace has it, gets all."""
+    shown = dict(results, results=results["results"][:100])
+    while shown["results"] and len(output.encode(shown)) > room:
+        shown["results"].pop()
+    report.output = shown
+    if shown != results and os.environ.get("HEADRACE_OUTPUT_URI"):
+        try:
+            handover.keep_output(output.encode(results), report)
+        except RunnerError as error:
+            report.remark = str(error)
+
+
+def _inline(value: dict[str, Any]) -> dict[str, Any] | None:
+    return value if value and len(output.encode(value)) <= output.MAX_INLINE_BYTES // 2 else None
