@@ -15,7 +15,7 @@ test-full: $(READY)
 	$(BIN)/pytest
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks.polling
+	$(BIN)/python -m benchmarks.polling; polling=$$?; $(BIN)/python -m benchmarks.workers && exit $$polling
 
 lint: $(READY)
 	$(BIN)/ruff check .

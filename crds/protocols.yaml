@@ -2536,6 +2536,48 @@ spec:
                       minimum: 1
                       type: integer
                       description: 'How many items run at once. Default: as many as `concurrentActionsLimit` allows.'
+                    parallel:
+                      properties:
+                        range:
+                          properties:
+                            start:
+                              description: 'The first number. Default: 0.'
+                              maximum: 4503599627370496
+                              minimum: -4503599627370496
+                              type: integer
+                            end:
+                              description: The number after the last.
+                              maximum: 4503599627370496
+                              minimum: -4503599627370496
+                              type: integer
+                          required:
+                          - end
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .end
+                            message: must not be below start
+                            rule: '!has(self.start) ? self.end >= 0 : self.end >= self.start'
+                          description: The records are these whole numbers.
+                        files:
+                          maxLength: 1024
+                          pattern: ^(s3|gs)://[^/]+(/.*)?$
+                          type: string
+                          description: The records are the URIs of the files below this folder.
+                        bytes:
+                          maxLength: 1024
+                          pattern: ^(s3|gs)://[^/]+(/.*)?$
+                          type: string
+                          description: The records are the lines of this UTF-8 file.
+                        workers:
+                          description: 'How many workers share it. Default: 4.'
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of range, files, bytes
+                        rule: '(has(self.range) ? 1 : 0) + (has(self.files) ? 1 : 0) + (has(self.bytes) ? 1 : 0) == 1'
+                      description: Share a script's input between workers, and split it further while they run.
                     input:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
@@ -2692,6 +2734,9 @@ spec:
                   - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt
                     rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.sql) ? 1 : 0) + (has(self.dataPreparation) ?
                       1 : 0) + (has(self.dbt) ? 1 : 0) == 1'
+                  - fieldPath: .parallel
+                    message: only a script can be split
+                    rule: '!has(self.parallel) || has(self.script)'
                 maxItems: 100
                 minItems: 1
                 type: array

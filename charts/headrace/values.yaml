@@ -70,6 +70,7 @@ defaults:
 caps:
   maxExecutors: 1000
   maxConcurrentActions: 500
+  maxWorkers: 100
   maxPipelineRuns: 100
   maxRetryMemory: 30Gi
   maxTimeout: 30d

@@ -45,9 +45,10 @@ rules:
 - apiGroups: [headrace.dev]
   resources: [laketasks/status, pipelines/status, protocols/status, workflowinvocations/status]
   verbs: [update]
+# patch resizes a pool of workers.
 - apiGroups: [batch]
   resources: [jobs]
-  verbs: [get, list, watch, create, delete]
+  verbs: [get, list, watch, create, patch, delete]
 # patch stops a pod but keeps its logs; delete removes executors that outlive their driver.
 - apiGroups: [""]
   resources: [pods]
@@ -209,7 +210,7 @@ rules:
   resources: [pods, pods/log]
   verbs: [get, list]
 - apiGroups: [headrace.dev]
-  resources: [pipelines/files]
+  resources: [pipelines/files, workflowinvocations/workitems]
   verbs: [create]
 ---
 # Source: headrace/templates/user-roles.yaml
@@ -344,7 +345,7 @@ spec:
       annotations:
         headrace.dev/runner-image: "localhost/headrace/runner:0.1.0"
         headrace.dev/spark-image: "localhost/headrace/spark:0.1.0"
-        headrace.dev/settings: "{\"allowedHosts\":[],\"retentionDays\":90,\"run\":{\"caps\":{\"maxConcurrentActions\":500,\"maxExecutors\":1000,\"maxPipelineRuns\":100,\"maxRetryMemory\":\"30Gi\",\"maxTimeout\":\"30d\"},\"defaults\":{\"concurrentActionsLimit\":50,\"maxDisruptions\":5,\"podTemplate\":{\"resources\":{\"requests\":{\"cpu\":\"100m\",\"memory\":\"256Mi\"}}},\"retryBackoff\":\"10s\",\"spark\":{\"driver\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"executor\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"properties\":{}},\"startDeadline\":\"10m\",\"timeout\":\"24h\"}},\"smtp\":{\"allowedRecipients\":[\"*\"],\"from\":\"headrace@localhost\",\"host\":\"\",\"port\":587,\"secret\":\"\",\"tls\":\"STARTTLS\"},\"watchNamespaces\":[]}"
+        headrace.dev/settings: "{\"allowedHosts\":[],\"retentionDays\":90,\"run\":{\"caps\":{\"maxConcurrentActions\":500,\"maxExecutors\":1000,\"maxPipelineRuns\":100,\"maxRetryMemory\":\"30Gi\",\"maxTimeout\":\"30d\",\"maxWorkers\":100},\"defaults\":{\"concurrentActionsLimit\":50,\"maxDisruptions\":5,\"podTemplate\":{\"resources\":{\"requests\":{\"cpu\":\"100m\",\"memory\":\"256Mi\"}}},\"retryBackoff\":\"10s\",\"spark\":{\"driver\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"executor\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"properties\":{}},\"startDeadline\":\"10m\",\"timeout\":\"24h\"}},\"serverUrl\":\"http://headrace.headrace-system.svc\",\"smtp\":{\"allowedRecipients\":[\"*\"],\"from\":\"headrace@localhost\",\"host\":\"\",\"port\":587,\"secret\":\"\",\"tls\":\"STARTTLS\"},\"watchNamespaces\":[]}"
     spec:
       serviceAccountName: headrace
       enableServiceLinks: false

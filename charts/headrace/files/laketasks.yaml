@@ -4525,6 +4525,41 @@ spec:
                           maximum: 10000
                           minimum: 1
                           type: integer
+                        parallel:
+                          properties:
+                            range:
+                              properties:
+                                start:
+                                  maximum: 4503599627370496
+                                  minimum: -4503599627370496
+                                  type: integer
+                                end:
+                                  maximum: 4503599627370496
+                                  minimum: -4503599627370496
+                                  type: integer
+                              required:
+                              - end
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .end
+                                message: must not be below start
+                                rule: '!has(self.start) ? self.end >= 0 : self.end >= self.start'
+                            files:
+                              maxLength: 1024
+                              pattern: ^(s3|gs)://[^/]+(/.*)?$
+                              type: string
+                            bytes:
+                              maxLength: 1024
+                              pattern: ^(s3|gs)://[^/]+(/.*)?$
+                              type: string
+                            workers:
+                              maximum: 1000
+                              minimum: 0
+                              type: integer
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of range, files, bytes
+                            rule: '(has(self.range) ? 1 : 0) + (has(self.files) ? 1 : 0) + (has(self.bytes) ? 1 : 0) == 1'
                         input:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
@@ -4690,6 +4725,9 @@ spec:
                       - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt
                         rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.sql) ? 1 : 0) + (has(self.dataPreparation)
                           ? 1 : 0) + (has(self.dbt) ? 1 : 0) == 1'
+                      - fieldPath: .parallel
+                        message: only a script can be split
+                        rule: '!has(self.parallel) || has(self.script)'
                     maxItems: 1000
                     minItems: 1
                     type: array
@@ -6742,6 +6780,41 @@ spec:
                           maximum: 10000
                           minimum: 1
                           type: integer
+                        parallel:
+                          properties:
+                            range:
+                              properties:
+                                start:
+                                  maximum: 4503599627370496
+                                  minimum: -4503599627370496
+                                  type: integer
+                                end:
+                                  maximum: 4503599627370496
+                                  minimum: -4503599627370496
+                                  type: integer
+                              required:
+                              - end
+                              type: object
+                              x-kubernetes-validations:
+                              - fieldPath: .end
+                                message: must not be below start
+                                rule: '!has(self.start) ? self.end >= 0 : self.end >= self.start'
+                            files:
+                              maxLength: 1024
+                              pattern: ^(s3|gs)://[^/]+(/.*)?$
+                              type: string
+                            bytes:
+                              maxLength: 1024
+                              pattern: ^(s3|gs)://[^/]+(/.*)?$
+                              type: string
+                            workers:
+                              maximum: 1000
+                              minimum: 0
+                              type: integer
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of range, files, bytes
+                            rule: '(has(self.range) ? 1 : 0) + (has(self.files) ? 1 : 0) + (has(self.bytes) ? 1 : 0) == 1'
                         input:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
@@ -6907,6 +6980,9 @@ spec:
                       - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt
                         rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.sql) ? 1 : 0) + (has(self.dataPreparation)
                           ? 1 : 0) + (has(self.dbt) ? 1 : 0) == 1'
+                      - fieldPath: .parallel
+                        message: only a script can be split
+                        rule: '!has(self.parallel) || has(self.script)'
                     maxItems: 50
                     type: array
                   invocationConfig:
@@ -6952,9 +7028,14 @@ spec:
                   execution:
                     properties:
                       mode:
-                        type: string
                         enum:
                         - JOB
+                        - WORKERS
+                        type: string
+                      workers:
+                        maximum: 1000
+                        minimum: 0
+                        type: integer
                     type: object
                   timeout:
                     maxLength: 40

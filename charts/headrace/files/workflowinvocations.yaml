@@ -2505,6 +2505,48 @@ spec:
                       minimum: 1
                       type: integer
                       description: 'How many items run at once. Default: as many as `concurrentActionsLimit` allows.'
+                    parallel:
+                      properties:
+                        range:
+                          properties:
+                            start:
+                              description: 'The first number. Default: 0.'
+                              maximum: 4503599627370496
+                              minimum: -4503599627370496
+                              type: integer
+                            end:
+                              description: The number after the last.
+                              maximum: 4503599627370496
+                              minimum: -4503599627370496
+                              type: integer
+                          required:
+                          - end
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .end
+                            message: must not be below start
+                            rule: '!has(self.start) ? self.end >= 0 : self.end >= self.start'
+                          description: The records are these whole numbers.
+                        files:
+                          maxLength: 1024
+                          pattern: ^(s3|gs)://[^/]+(/.*)?$
+                          type: string
+                          description: The records are the URIs of the files below this folder.
+                        bytes:
+                          maxLength: 1024
+                          pattern: ^(s3|gs)://[^/]+(/.*)?$
+                          type: string
+                          description: The records are the lines of this UTF-8 file.
+                        workers:
+                          description: 'How many workers share it. Default: 4.'
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of range, files, bytes
+                        rule: '(has(self.range) ? 1 : 0) + (has(self.files) ? 1 : 0) + (has(self.bytes) ? 1 : 0) == 1'
+                      description: Share a script's input between workers, and split it further while they run.
                     input:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
@@ -2705,6 +2747,9 @@ spec:
                   - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt
                     rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.sql) ? 1 : 0) + (has(self.dataPreparation) ?
                       1 : 0) + (has(self.dbt) ? 1 : 0) == 1'
+                  - fieldPath: .parallel
+                    message: only a script can be split
+                    rule: '!has(self.parallel) || has(self.script)'
                 maxItems: 1000
                 minItems: 1
                 type: array
@@ -4765,6 +4810,41 @@ spec:
                       maximum: 10000
                       minimum: 1
                       type: integer
+                    parallel:
+                      properties:
+                        range:
+                          properties:
+                            start:
+                              maximum: 4503599627370496
+                              minimum: -4503599627370496
+                              type: integer
+                            end:
+                              maximum: 4503599627370496
+                              minimum: -4503599627370496
+                              type: integer
+                          required:
+                          - end
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .end
+                            message: must not be below start
+                            rule: '!has(self.start) ? self.end >= 0 : self.end >= self.start'
+                        files:
+                          maxLength: 1024
+                          pattern: ^(s3|gs)://[^/]+(/.*)?$
+                          type: string
+                        bytes:
+                          maxLength: 1024
+                          pattern: ^(s3|gs)://[^/]+(/.*)?$
+                          type: string
+                        workers:
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of range, files, bytes
+                        rule: '(has(self.range) ? 1 : 0) + (has(self.files) ? 1 : 0) + (has(self.bytes) ? 1 : 0) == 1'
                     input:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
@@ -4930,6 +5010,9 @@ spec:
                   - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt
                     rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.sql) ? 1 : 0) + (has(self.dataPreparation) ?
                       1 : 0) + (has(self.dbt) ? 1 : 0) == 1'
+                  - fieldPath: .parallel
+                    message: only a script can be split
+                    rule: '!has(self.parallel) || has(self.script)'
                 maxItems: 50
                 type: array
               invocationConfig:
@@ -4985,10 +5068,16 @@ spec:
               execution:
                 properties:
                   mode:
-                    description: Each attempt is a Job.
-                    type: string
                     enum:
                     - JOB
+                    - WORKERS
+                    type: string
+                    description: 'Whether each attempt is a Job, or runs on a warm worker where it can. Default: `WORKERS` with `workers`, or with two or more SQL actions.'
+                  workers:
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                    description: 'The size of each pool. Default: as many as the graph can use, up to 4.'
                 type: object
                 description: How attempts run.
               timeout:
@@ -5569,6 +5658,11 @@ spec:
                       - name
                       - key
                       type: object
+                  poolRevision:
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                    description: Set if it uses its pipeline's workers. It changes with the protocol.
                   protocolSlug:
                     maxLength: 1024
                     minLength: 1
@@ -5814,6 +5908,9 @@ spec:
                           description: When its Job was created.
                           format: date-time
                           type: string
+                        pool:
+                          type: string
+                          description: The pool's Job, if it runs on workers. It then has no Job of its own.
                         running:
                           description: Whether its main container has started.
                           type: boolean
@@ -5854,6 +5951,38 @@ spec:
                       format: date-time
                       type: string
                       description: When the next attempt is due.
+                    progress:
+                      properties:
+                        percent:
+                          description: How much of the input has been read.
+                          type: integer
+                        secondsLeft:
+                          type: integer
+                          description: An estimate.
+                        items:
+                          description: The ranges that the input is now in.
+                          type: integer
+                        itemsDone:
+                          description: Those that were accepted.
+                          type: integer
+                        itemsRunning:
+                          description: Those that workers hold.
+                          type: integer
+                        splits:
+                          description: How often a running item was split.
+                          type: integer
+                        counters:
+                          description: As many as fit in 3 KB. They are tentative until it succeeds.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - percent
+                      - items
+                      - itemsDone
+                      - itemsRunning
+                      - splits
+                      type: object
+                      description: 'With `parallel`: how far the latest attempt has come.'
                     resolved:
                       properties:
                         image:
@@ -6107,6 +6236,9 @@ spec:
                                 description: When its Job was created.
                                 format: date-time
                                 type: string
+                              pool:
+                                type: string
+                                description: The pool's Job, if it runs on workers. It then has no Job of its own.
                               running:
                                 description: Whether its main container has started.
                                 type: boolean
@@ -6147,6 +6279,38 @@ spec:
                             format: date-time
                             type: string
                             description: When the next attempt is due.
+                          progress:
+                            properties:
+                              percent:
+                                description: How much of the input has been read.
+                                type: integer
+                              secondsLeft:
+                                type: integer
+                                description: An estimate.
+                              items:
+                                description: The ranges that the input is now in.
+                                type: integer
+                              itemsDone:
+                                description: Those that were accepted.
+                                type: integer
+                              itemsRunning:
+                                description: Those that workers hold.
+                                type: integer
+                              splits:
+                                description: How often a running item was split.
+                                type: integer
+                              counters:
+                                description: As many as fit in 3 KB. They are tentative until it succeeds.
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - percent
+                            - items
+                            - itemsDone
+                            - itemsRunning
+                            - splits
+                            type: object
+                            description: 'With `parallel`: how far the latest attempt has come.'
                           resolved:
                             properties:
                               image:

@@ -26,9 +26,10 @@ rules:
 - apiGroups: [headrace.dev]
   resources: [laketasks/status, pipelines/status, protocols/status, workflowinvocations/status]
   verbs: [update]
+# patch resizes a pool of workers.
 - apiGroups: [batch]
   resources: [jobs]
-  verbs: [get, list, watch, create, delete]
+  verbs: [get, list, watch, create, patch, delete]
 # patch stops a pod but keeps its logs; delete removes executors that outlive their driver.
 - apiGroups: [""]
   resources: [pods]

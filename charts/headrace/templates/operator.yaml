@@ -1,4 +1,4 @@
-{{- $settings := dict "watchNamespaces" .Values.watchNamespaces "run" (pick .Values "defaults" "caps") "allowedHosts" .Values.allowedHosts "smtp" .Values.smtp "retentionDays" .Values.store.retentionDays }}
+{{- $settings := dict "watchNamespaces" .Values.watchNamespaces "run" (pick .Values "defaults" "caps") "allowedHosts" .Values.allowedHosts "smtp" .Values.smtp "serverUrl" (printf "http://%s.%s.svc" (include "headrace.name" .) .Release.Namespace) "retentionDays" .Values.store.retentionDays }}
 {{- $claimed := and .Values.store.volume.enabled (not .Values.store.postgresqlSecret) }}
 {{- if $claimed }}
 apiVersion: v1

@@ -38,7 +38,7 @@ rules:
 {{- end }}
 {{- if not (hasSuffix "viewer" $role) }}
 - apiGroups: [headrace.dev]
-  resources: [pipelines/files]
+  resources: [pipelines/files{{ if eq $role "editor" }}, workflowinvocations/workitems{{ end }}]
   verbs: [create]
 {{- end }}
 {{- end }}

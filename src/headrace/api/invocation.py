@@ -69,6 +69,8 @@ class FileRun(Model):
     """`constants` in expressions."""
     secrets: dict[VariableName, KeyReference] = Field({}, max_length=100)
     """Where the secret parameters are."""
+    pool_revision: Line | None = None
+    """Set if it uses its pipeline's workers. It changes with the protocol."""
     protocol_slug: Line | None = None
     """The Protocol's slug."""
     protocol_version: Line | None = None

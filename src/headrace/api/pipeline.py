@@ -79,7 +79,7 @@ class PipelineSpec(Model):
     priority: Annotated[StrictInt, Field(ge=1, le=10)] = 5
     """At the chart's cap, a higher one goes first. Default: 5."""
     standby: Annotated[Count, Field(le=5)] = 0
-    """Accepted, but it has no effect: every step starts a pod."""
+    """Keep this many warm workers for its steps. Default: 0, so that each step starts a pod."""
     disabled: Flag = False
     """Start no runs. Files that arrive meanwhile wait for `headrace reprocess`."""
     history_limit: Annotated[Count, Field(le=1000)] = 20

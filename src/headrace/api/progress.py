@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints
 
 from headrace.api.base import Status
 from headrace.api.meta import MAX_EVENTS, Event, Message
-from headrace.api.scalars import Time, Value
+from headrace.api.scalars import Opaque, Time, Value
 from headrace.api.target import Target
 
 MAX_SUPERSEDED = 10
@@ -67,6 +67,8 @@ class Attempt(Status):
     """The UID of its Job."""
     start_time: Time
     """When its Job was created."""
+    pool: str | None = None
+    """The pool's Job, if it runs on workers. It then has no Job of its own."""
     running: bool = False
     """Whether its main container has started."""
     stop: Stop | None = None
@@ -105,6 +107,23 @@ class Resolved(Status):
     """The executors that Spark starts with."""
     max_executors_count: int | None = None
     """The most executors that Spark may have."""
+
+
+class WorkProgress(Status):
+    percent: int
+    """How much of the input has been read."""
+    seconds_left: int | None = None
+    """An estimate."""
+    items: int
+    """The ranges that the input is now in."""
+    items_done: int
+    """Those that were accepted."""
+    items_running: int
+    """Those that workers hold."""
+    splits: int
+    """How often a running item was split."""
+    counters: Opaque = {}
+    """As many as fit in 3 KB. They are tentative until it succeeds."""
 
 
 class UnitStatus(Status):
@@ -148,6 +167,8 @@ class UnitStatus(Status):
     """The attempt under way."""
     next_attempt_time: Time | None = None
     """When the next attempt is due."""
+    progress: WorkProgress | None = None
+    """With `parallel`: how far the latest attempt has come."""
     resolved: Resolved | None = None
     """What applies, after defaults and caps."""
     spark_history_url: str | None = None

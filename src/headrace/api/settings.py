@@ -44,6 +44,8 @@ class Caps(Model):
     """Higher executor counts are lowered to this."""
     max_concurrent_actions: Annotated[StrictInt, Field(ge=1)] = 500
     """A higher `concurrentActionsLimit` is lowered to this."""
+    max_workers: Annotated[StrictInt, Field(ge=1)] = 100
+    """The most workers in one pool."""
     max_pipeline_runs: Annotated[StrictInt, Field(ge=1)] = 100
     """How many invocations of all pipelines together run at once."""
     max_retry_memory: Quantity = "30Gi"
@@ -77,6 +79,8 @@ class Settings(Model):
     """Patterns of the hosts that a namespace may make the operator call."""
     smtp: Smtp = Smtp()
     retention_days: Annotated[StrictInt, Field(ge=1, le=36500)] = 90
+    server_url: str = "http://headrace.headrace-system.svc"
+    """Where workers reach this operator."""
     port: int = 8080
     address: str = "0.0.0.0"
     watch_silence_seconds: float = 70

@@ -11,7 +11,20 @@ from headrace.api.meta import ConfigMapAlias
 from headrace.api.notifications import NotificationsConfig
 from headrace.api.pod import PodTemplate
 from headrace.api.runnable import PROGRAMS, Runnable
-from headrace.api.scalars import Args, Count, Digest, Duration, Flag, Line, Name, Opaque, Quantity, Uri, Value
+from headrace.api.scalars import (
+    Args,
+    Count,
+    Digest,
+    Duration,
+    Flag,
+    Line,
+    Name,
+    Opaque,
+    Quantity,
+    StorageUri,
+    Uri,
+    Value,
+)
 from headrace.api.target import Target
 
 MAX_INLINE_ACTIONS = 1000
@@ -19,6 +32,8 @@ MAX_ACTIONS = 20_000
 MAX_ITEMS = 10_000
 
 MaxRetries = Annotated[Count, Field(le=1000)]
+_Bound = Annotated[StrictInt, Field(ge=-(2**52), le=2**52)]
+_Workers = Annotated[Count, Field(le=1000)]
 _Limit = Annotated[StrictInt, Field(ge=1, le=10_000)]
 
 
@@ -39,10 +54,47 @@ class Retry(Model):
     """Each retry has twice the memory, up to the chart's cap, 30Gi."""
 
 
+class Range(Model):
+    rules = (
+        Rule(
+            "must not be below start",
+            "!has(self.start) ? self.end >= 0 : self.end >= self.start",
+            lambda it: it.end >= it.start,
+            field="end",
+        ),
+    )
+
+    start: _Bound = 0
+    """The first number. Default: 0."""
+    end: _Bound
+    """The number after the last."""
+
+
+class Parallel(Model):
+    rules = (exactly_one("range", "files", "bytes"),)
+
+    range: Range | None = None
+    """The records are these whole numbers."""
+    files: StorageUri | None = None
+    """The records are the URIs of the files below this folder."""
+    bytes: StorageUri | None = None
+    """The records are the lines of this UTF-8 file."""
+    workers: _Workers = 4
+    """How many workers share it. Default: 4."""
+
+
 class Work(Runnable):
     """What an action and a protocol's step share."""
 
-    rules = (exactly_one(*PROGRAMS),)
+    rules = (
+        exactly_one(*PROGRAMS),
+        Rule(
+            "only a script can be split",
+            "!has(self.parallel) || has(self.script)",
+            lambda it: not it.parallel or bool(it.script),
+            field="parallel",
+        ),
+    )
 
     if_: Value = Field(None, alias="if")
     """A boolean or a `$( … )` expression. If it is false the action is skipped, and its dependents run."""
@@ -51,6 +103,8 @@ class Work(Runnable):
     theirs."""
     max_parallel: _Limit | None = None
     """How many items run at once. Default: as many as `concurrentActionsLimit` allows."""
+    parallel: Parallel | None = None
+    """Share a script's input between workers, and split it further while they run."""
     input: Opaque | None = None
     """JSON for the program. A value that is wholly `$( … )` is an expression."""
     continue_on_error: Flag = False
@@ -106,8 +160,11 @@ class InvocationConfig(Model):
 
 
 class ExecutionMode(Model):
-    mode: Literal["JOB"] = "JOB"
-    """Each attempt is a Job."""
+    mode: Literal["JOB", "WORKERS"] | None = None
+    """Whether each attempt is a Job, or runs on a warm worker where it can. Default: `WORKERS` with
+    `workers`, or with two or more SQL actions."""
+    workers: _Workers | None = None
+    """The size of each pool. Default: as many as the graph can use, up to 4."""
 
 
 class Workflow(Model):

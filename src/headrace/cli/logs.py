@@ -36,7 +36,7 @@ async def logs(
 
     Without ACTION or --item, it is the only one, or else the first that failed.
     """
-    current = await latest_named(client, name)
+    current, shown = await latest_named(client, name), 0
     while True:
         job, unit = await _find(client, current, action, item, attempt)
         selector = f"batch.kubernetes.io/job-name={job}"
@@ -44,9 +44,11 @@ async def logs(
             if container := attempts.logged_container(pod):
                 await _print_from_pod(client, pod, container, follow)
                 return
-        if job and unit and not (unit.attempt and unit.job_id == job):
-            sys.stdout.buffer.write(await server_for(client).log(job))
-            return
+        under_way = unit.attempt if unit and unit.job_id == job else None
+        if job and (not under_way or under_way.pool):
+            shown = await _print_from_store(client, job, shown, may_be_missing=bool(under_way))
+            if not (under_way and follow):
+                return
         over = is_finished(current) or bool(unit and unit.state.finished)
         if over or not follow:
             why = (unit and (unit.failure_reason or unit.message)) or current.get("status", {}).get("message")
@@ -54,6 +56,21 @@ async def logs(
             raise click.ClickException(": ".join(filter(None, [head, why])))
         await asyncio.sleep(0.5)
         current = await latest_named(client, f"invocation/{current['metadata']['name']}")
+
+
+async def _print_from_store(client: Client, job: str, shown: int, *, may_be_missing: bool) -> int:
+    """A worker sends its item's log as it goes. Returns how much has been printed."""
+    from headrace.kube.client import ApiError
+
+    try:
+        log = await server_for(client).log(job)
+    except ApiError as error:
+        if error.code == 404 and may_be_missing:
+            return shown
+        raise
+    sys.stdout.buffer.write(log[shown:])
+    sys.stdout.buffer.flush()
+    return len(log)
 
 
 async def _print_from_pod(client: Client, pod: Json, container: str, follow: bool) -> None:

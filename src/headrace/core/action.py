@@ -20,8 +20,8 @@ from headrace.api.progress import (
     UnitStatus,
 )
 from headrace.api.scalars import parse_duration
-from headrace.core import attempts, memory, retry
-from headrace.core.attempts import Ended, Evidence, Live
+from headrace.core import memory, retry
+from headrace.core.attempts import Ended, Live, Observation, Started
 from headrace.core.reporting import clip, record
 from headrace.core.resolve import Resolution
 from headrace.core.spark import history_url
@@ -74,12 +74,12 @@ class Progress:
     events: list[Event] = field(default_factory=list)
     wake_times: list[datetime] = field(default_factory=list)
 
-    def advance(self, evidence: Evidence, refusal: Refusal | None, halt: Halt | None) -> None:
+    def advance(self, found: Observation, refusal: Refusal | None, halt: Halt | None) -> None:
         status = self.status
-        if status.attempt is None and evidence.job is not None:
-            self._begin(evidence.job["metadata"])
+        if status.attempt is None and found.started is not None:
+            self._begin(found.started)
         if status.attempt is not None:
-            self._follow(status.attempt, evidence, halt)
+            self._follow(status.attempt, found, halt)
         elif halt and status.state == ActionState.PENDING:
             halt.skip(status)
         elif halt:
@@ -91,33 +91,36 @@ class Progress:
         elif status.next_attempt_time:
             self.wake_times.append(status.next_attempt_time)
 
-    def _begin(self, job: dict[str, str]) -> None:
-        status, started = self.status, datetime.fromisoformat(job["creationTimestamp"])
+    def _begin(self, job: Started) -> None:
+        status, started = self.status, job.at
         if status.resolved is None:
             status.resolved = self.resolution.summary
             for change in self.resolution.lowered:
                 self._note("Capped", f"The chart's caps lowered {change}")
         status.memory = memory.memory_of(memory.for_attempt(self.resolution, status.retry_count).pod)
-        status.state, status.job_id = ActionState.RUNNING, job["name"]
-        status.attempt = Attempt(job_uid=job["uid"], start_time=started)
+        status.state, status.job_id = ActionState.RUNNING, job.name
+        status.attempt = Attempt(job_uid=job.uid, start_time=started, pool=job.pool)
         status.invocation_timing = status.invocation_timing or Timing(start_time=started)
         status.next_attempt_time = status.message = status.executed_notebook_uri = None
-        status.spark_history_url = history_url(self.resolution, job["name"])
-        self._note("Started", f"Created the Job {job['name']}")
+        status.spark_history_url = history_url(self.resolution, job.name)
+        self._note(
+            "Started",
+            f"Queued {job.name} in the pool {job.pool}" if job.pool else f"Created the Job {job.name}",
+        )
 
-    def _follow(self, attempt: Attempt, evidence: Evidence, halt: Halt | None) -> None:
-        seen = attempts.observe(evidence, self.now)
+    def _follow(self, attempt: Attempt, found: Observation, halt: Halt | None) -> None:
+        seen, self.status.progress = found.seen, found.progress
         if isinstance(seen, Live):
             attempt.running = attempt.running or seen.running
-            if attempt.stop is None and (stop := self._reason_to_stop(seen, evidence, halt)):
+            if attempt.stop is None and (stop := self._reason_to_stop(seen, found, halt)):
                 attempt.stop = stop
                 self.status.message = clip(f"Stopping: {stop.message}")
             if attempt.stop is None:
                 self._wait(seen.waiting)
                 return
-            if evidence.pod and attempts.is_executing(evidence.pod):
+            if found.grace:
                 # The next attempt must not overlap this one, but a dead node never confirms the stop.
-                given_up = attempt.stop.at + attempts.stop_grace(evidence.pod)
+                given_up = attempt.stop.at + found.grace
                 if self.now < given_up:
                     self.wake_times.append(given_up)
                     return
@@ -126,13 +129,13 @@ class Progress:
             seen = Ended(attempt.stop.outcome, attempt.stop.message, seen.at, seen.report)
         self._end(attempt, seen, halt)
 
-    def _reason_to_stop(self, seen: Live, evidence: Evidence, halt: Halt | None) -> Stop | None:
+    def _reason_to_stop(self, seen: Live, found: Observation, halt: Halt | None) -> Stop | None:
         def stop(outcome: Outcome, message: str) -> Stop:
             return Stop(outcome=outcome, message=clip(message), at=self.now.replace(microsecond=0))
 
         if halt:
             return stop(halt.outcome, halt.message)
-        if evidence.job is None:
+        if found.started is None:
             return stop(Outcome.DISRUPTED, "The Job was deleted")
         why = f": {seen.waiting}" if seen.waiting else ""
         start_deadline = self.resolution.settings.defaults.start_deadline

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from headrace.api.base import Json
-from headrace.api.progress import Outcome
+from headrace.api.progress import Outcome, WorkProgress
 from headrace.runners.report import Report
 
 MAIN = "main"
@@ -38,6 +38,34 @@ class Live:
     since: datetime | None = None  # what the timeout counts from; None while there is no pod
     starting_since: datetime | None = None  # what the start deadline counts from, where it applies
     check_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Started:
+    name: str
+    uid: str
+    at: datetime
+    pool: str | None = None
+
+
+@dataclass(frozen=True)
+class Observation:
+    """An attempt, whether it is a Job or runs on workers."""
+
+    started: Started | None  # None if it does not exist, or no longer does
+    seen: Ended | Live
+    grace: timedelta | None = None  # while something may be executing: how long a stop can take
+    progress: WorkProgress | None = None
+
+
+def observation_of(evidence: Evidence, now: datetime) -> Observation:
+    job, pod = (evidence.job or {}).get("metadata"), evidence.pod
+    started = (
+        Started(job["name"], job["uid"], datetime.fromisoformat(job["creationTimestamp"])) if job else None
+    )
+    return Observation(
+        started, observe(evidence, now), stop_grace(pod) if pod and is_executing(pod) else None
+    )
 
 
 def observe(evidence: Evidence, now: datetime) -> Ended | Live:

@@ -45,6 +45,10 @@ def file_run_name(pipeline: Metadata, uri: str, version: str, round_: int) -> st
     return _name(pipeline.name, "".join(_digest(half, pipeline.uid, uri, version, round_) for half in (1, 2)))
 
 
+def pool_name(owner: str, digest: str) -> str:
+    return _name(owner, f"workers-{digest[:12]}")
+
+
 def restart_name(name: str, uid: str) -> str:
     return _name(re.sub(r"-retry-[0-9a-f]{10}$", "", name), f"retry-{_digest(uid)}")
 

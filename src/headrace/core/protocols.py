@@ -96,6 +96,9 @@ def template(pipeline: Pipeline, protocol: Steps) -> Json:
         "constants": protocol.constants,
         "secrets": secrets,
     }
+    if spec.standby:
+        about["poolRevision"] = digest_of(json.dumps([workflow, secrets], sort_keys=True).encode())[-12:]
+    workflow["execution"] = {"mode": "WORKERS", "workers": spec.standby} if spec.standby else {}
     return workflow | {"file": run | {key: value for key, value in about.items() if value}}
 
 

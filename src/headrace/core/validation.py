@@ -93,6 +93,14 @@ def _fields(workflow: Workflow, document: GraphDocument | None, path: str) -> li
         problems += _timeout(f"{where}.timeout", action.timeout)
         problems += _infrastructure(f"{where}.infrastructureSpec", action.infrastructure_spec)
         problems += _runnable(where, action)
+        packages = files.workflow_files(path, workflow, [(where, action)]) if action.parallel else []
+        problems += [
+            Problem(
+                it.field, "a splittable action's packages cannot come from a ConfigMap; put them in storage"
+            )
+            for it in packages
+            if it.source.role == Role.PACKAGE and it.source.scheme == "configmap"
+        ]
         problems += check_args(f"{path}.args", workflow.args, action)
     return list(dict.fromkeys(problems))
 

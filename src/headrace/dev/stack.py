@@ -13,7 +13,7 @@ from obstore.store import S3Store
 from headrace.api.base import Json
 from headrace.dev import services
 from headrace.dev.embedded import Embedded
-from headrace.dev.images import TARGETS, docker_runs, image_name
+from headrace.dev.images import TARGETS, docker_runs
 from headrace.dev.kind import Kind
 from headrace.dev.layout import BUNDLE, KUBECONFIG, S3, SERVER, STATE, fingerprint
 from headrace.dev.shell import DevError, progress, run, succeeds, wait_until
@@ -91,7 +91,9 @@ def _remove() -> None:
 def build(folder: Path, image: str) -> None:
     """Build a user's Dockerfile, which may start from one of ours, and load it."""
     driver = running()
-    bases = (f"--build-arg={target.upper()}={image_name(target)}" for target in ("runner", "spark"))
+    bases = (
+        f"--build-arg={target.upper()}={driver.builder().build(target)}" for target in ("runner", "spark")
+    )
     driver.load(driver.builder().build_folder(folder, image, *bases), again=True)
 
 

@@ -39,7 +39,7 @@ def runs_alone(resolution: Resolution) -> bool:
     )
 
 
-def runner_plan(resolution: Resolution) -> Plan | None:
+def runner_plan(resolution: Resolution, *, wrapped: bool = False) -> Plan | None:
     """None for a container that needs nothing of the runner."""
     program, args = resolution.action.program, resolution.invocation.spec.args
     packages = resolution.infrastructure.container_image.python_packages
@@ -50,7 +50,7 @@ def runner_plan(resolution: Resolution) -> Plan | None:
     )
     if isinstance(program, Container):
         plan.argv = [*(program.command or []), *program.args, *arguments.positional(args)]
-        plan.wraps = bool(packages) or program.large_output or runs_alone(resolution)
+        plan.wraps = wrapped or bool(packages) or program.large_output or runs_alone(resolution)
         return plan if plan.sources or plan.wraps else None
     if isinstance(program, Script):
         plan.kind, plan.main_class, plan.context = "script", program.function, _script_context(resolution)

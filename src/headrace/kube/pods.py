@@ -16,7 +16,18 @@ from headrace.core.attempts import MAIN
 from headrace.core.resolve import Resolution
 from headrace.core.validation import is_reserved_label
 from headrace.kube.plans import child_labels, runs_alone
-from headrace.runners.plan import CONNECTION, INPUT, INPUT_FILE, OUTPUT, PASSWD, RUNNER, SCRATCH, WORK, Plan
+from headrace.runners.plan import (
+    CONNECTION,
+    INPUT,
+    INPUT_FILE,
+    OUTPUT,
+    PASSWD,
+    RUNNER,
+    SCRATCH,
+    WORK,
+    WORKER_TOKEN,
+    Plan,
+)
 from headrace.runners.redaction import SECRET_PREFIX
 
 STAGE = "stage"
@@ -47,18 +58,9 @@ def _verbatim(text: str) -> str:
 
 def main_pod(resolution: Resolution, job: str, plan: Plan | None) -> Json:
     program, args = resolution.action.program, resolution.invocation.spec.args
-    pod = _pod(resolution, resolution.pod, job, _variables(resolution, job, plan))
+    pod = _pod(resolution, resolution.pod, job, attempt_variables(resolution, job, plan))
     main = pod["spec"]["containers"][0]
-    if resolution.action.script and (
-        run := resolution.invocation.spec.file
-    ):  # only the runner can redact them
-        main["env"] += [
-            {"name": f"{SECRET_PREFIX}{name}", "valueFrom": {"secretKeyRef": reference.to_json()}}
-            for name, reference in run.secrets.items()
-        ]
-    if connection := resolution.action.connection:
-        volume = {"name": "headrace-connection", "secret": {"secretName": connection}}
-        _mount(pod, volume, {"mountPath": str(CONNECTION), "readOnly": True})
+    _add_secrets(pod, resolution)
     if resolution.action.dbt and resolution.action.dbt.connection:
         main["envFrom"].append({"secretRef": {"name": resolution.action.dbt.connection}})
     if plan or resolution.input is not None:
@@ -79,7 +81,41 @@ def main_pod(resolution: Resolution, job: str, plan: Plan | None) -> Json:
     return pod
 
 
-def _variables(resolution: Resolution, job: str, plan: Plan | None) -> dict[str, str]:
+def worker_pod(resolution: Resolution, labels: dict[str, str], settings: str, audience: str) -> Json:
+    """It has nothing of any one attempt, or of the run unless `labels` do."""
+    variables = {"HEADRACE_WORKER": settings, "HEADRACE_TERMINATION_LOG": str(SCRATCH / "termination")}
+    pod = _pod(resolution, resolution.pod, "", variables, labels)
+    main = pod["spec"]["containers"][0]
+    main["env"].append({"name": "HEADRACE_POD", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}})
+    _add_secrets(pod, resolution)
+    _mount(pod, {"name": "headrace-input", "emptyDir": {}}, {"mountPath": str(INPUT)})
+    token = {
+        "serviceAccountToken": {"audience": audience, "expirationSeconds": 3600, "path": WORKER_TOKEN.name}
+    }
+    _mount(
+        pod,
+        {"name": "headrace-token", "projected": {"sources": [token]}},
+        {"mountPath": str(WORKER_TOKEN.parent), "readOnly": True},
+    )
+    _add_runner(pod, resolution, "worker", alone=resolution.summary.image == resolution.settings.runner_image)
+    main.pop("workingDir", None)  # it is removed after each item
+    return pod
+
+
+def _add_secrets(pod: Json, resolution: Resolution) -> None:
+    main = pod["spec"]["containers"][0]
+    run = resolution.invocation.spec.file
+    if run and resolution.action.script:  # only there can the runner redact them
+        main["env"] += [
+            {"name": f"{SECRET_PREFIX}{name}", "valueFrom": {"secretKeyRef": reference.to_json()}}
+            for name, reference in run.secrets.items()
+        ]
+    if connection := resolution.action.connection:
+        volume = {"name": "headrace-connection", "secret": {"secretName": connection}}
+        _mount(pod, volume, {"mountPath": str(CONNECTION), "readOnly": True})
+
+
+def attempt_variables(resolution: Resolution, job: str, plan: Plan | None) -> dict[str, str]:
     spec = resolution.invocation.spec
     variables = resolution.variables | {
         "HEADRACE_INVOCATION": resolution.invocation.metadata.name,
@@ -102,14 +138,21 @@ def executor_pod(resolution: Resolution, template: PodTemplate, job: str, plan: 
     return {"apiVersion": "v1", "kind": "Pod", **pod}
 
 
-def _pod(resolution: Resolution, template: PodTemplate, job: str, variables: dict[str, str]) -> Json:
+def _pod(
+    resolution: Resolution,
+    template: PodTemplate,
+    job: str,
+    variables: dict[str, str],
+    pool_labels: dict[str, str] | None = None,
+) -> Json:
     given, network = template.to_json(), resolution.infrastructure.vpc_network
-    inherited = child_labels(resolution.invocation)
+    inherited = pool_labels or child_labels(resolution.invocation)
     labels = {
         key: value for key, value in inherited.items() if "/" in key or not is_reserved_label(key, value)
     }
     labels |= template.labels | {f"{NETWORK_TAG_PREFIX}{tag}": "true" for tag in network.network_tags}
-    labels |= {ACTION_LABEL: names.label_value(str(resolution.action.target)), ATTEMPT_LABEL: job}
+    if job:
+        labels |= {ACTION_LABEL: names.label_value(str(resolution.action.target)), ATTEMPT_LABEL: job}
     attachment = network.sub_network or network.network
     env = {it["name"]: it for it in given.get("env", [])}
     env |= {name: {"name": name, "value": value} for name, value in variables.items()}
@@ -133,7 +176,7 @@ def _pod(resolution: Resolution, template: PodTemplate, job: str, variables: dic
             "labels": labels,
             "annotations": template.annotations
             | ({_MULTUS: attachment} if attachment else {})
-            | own_annotations(resolution)
+            | (own_annotations(resolution) if job else {})
             | {_DEFAULT_CONTAINER: MAIN},
         },
         "spec": {
@@ -154,16 +197,16 @@ def _mount(pod: Json, volume: Json, mount: Json) -> None:
     main["volumeMounts"] = [*main["volumeMounts"], {"name": volume["name"], **mount}]
 
 
-def _add_runner(pod: Json, resolution: Resolution, step: str) -> None:
+def _add_runner(pod: Json, resolution: Resolution, step: str, *, alone: bool = False) -> None:
     main = pod["spec"]["containers"][0]
     _mount(pod, {"name": "headrace-scratch", "emptyDir": {}}, {"mountPath": str(SCRATCH)})
-    if step == "alone":
+    if alone or step == "alone":
         main["command"] = [*_RUNNER_COMMAND, step]
         return
     # The same variables and volumes as the main container, since either may hold credentials.
     stage = {key: value for key, value in main.items() if key != "imagePullPolicy"}
     stage |= {"name": STAGE, "image": resolution.settings.runner_image, "env": list(main["env"])}
-    stage |= {"command": _RUNNER_COMMAND, "args": ["stage-executor" if step == "executor" else "stage"]}
+    stage |= {"command": _RUNNER_COMMAND, "args": ["stage" if step == "main" else f"stage-{step}"]}
     pod["spec"]["initContainers"] = [stage]
     main |= {"command": ["python3", str(RUNNER), step], "workingDir": str(WORK)}
     if resolution.executor:

@@ -22,6 +22,8 @@ from headrace.operator.notifier import Notifier
 from headrace.operator.pipelines.service import PipelineService
 from headrace.operator.queue import Loop, WorkQueue
 from headrace.operator.routing import Router
+from headrace.operator.workers.board import Board
+from headrace.operator.workers.pools import Pools
 from headrace.server.app import application, serve
 from headrace.store.database import Database
 from headrace.store.reader import Reader
@@ -51,26 +53,30 @@ async def _operate(settings: Settings, database: Database) -> None:
     ready, evaluator = asyncio.Event(), Evaluator()
     async with connect() as client:
         cluster = Cluster(client, settings)
-        notifier, pipelines = Notifier(cluster, database), PipelineService(cluster, database)
+        pools = Pools(cluster, Board(database))
+        notifier, pipelines = Notifier(cluster, database), PipelineService(cluster, database, pools)
         reader, archive = (
             Reader(database, cluster.caches[INVOCATIONS].get),
             Archive(cluster, database, notifier.wake.set),
         )
         task_queue = WorkQueue("LakeTask", partial(tasks.reconcile, cluster))
         invocation_queue = WorkQueue(
-            "WorkflowInvocation", Invocations(cluster, reader, evaluator, archive).reconcile
+            "WorkflowInvocation", Invocations(cluster, reader, evaluator, archive, pools).reconcile
         )
-        cluster.on_change = Router(cluster, task_queue, invocation_queue, pipelines).route
+        cluster.on_change = Router(cluster, task_queue, invocation_queue, pipelines, pools).route
+        pools.board.on_end = invocation_queue.add
         async with (
             serve(
-                application(client, reader, pipelines.intake, ready.is_set), settings.address, settings.port
+                application(client, reader, pipelines.intake, pools.board, cluster.cached, ready.is_set),
+                settings.address,
+                settings.port,
             ),
             asyncio.TaskGroup() as group,
         ):
             await _relist(cluster)  # no decision is made from a half-filled cache
             loops: list[Loop] = [
                 *[task_queue.work, invocation_queue.work] * _WORKERS,
-                *[archive.queue.work] * _ARCHIVERS,
+                *[archive.queue.work, pools.queue.work] * _ARCHIVERS,
                 *[cluster.post_events] * 2,
                 *pipelines.loops(),
                 notifier.work,

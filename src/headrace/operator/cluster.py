@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Iterable
 
 from headrace.api.base import Json
-from headrace.api.meta import ATTEMPT_LABEL, INVOCATION_LABEL, Event
+from headrace.api.meta import ATTEMPT_LABEL, INVOCATION_LABEL, POOL_LABEL, Event
 from headrace.api.scalars import format_time
 from headrace.api.settings import Settings
 from headrace.core.reporting import is_warning
@@ -34,7 +34,7 @@ def _owner_uid(item: Json) -> list[str]:
 
 def _pod_labels(pod: Json) -> list[str]:
     labels = pod["metadata"].get("labels", {})
-    return [f"{key}={labels[key]}" for key in (INVOCATION_LABEL, ATTEMPT_LABEL) if key in labels]
+    return [f"{key}={labels[key]}" for key in (INVOCATION_LABEL, ATTEMPT_LABEL, POOL_LABEL) if key in labels]
 
 
 class Cluster:
@@ -51,6 +51,9 @@ class Cluster:
         }
         self.on_change: Callable[[Resource, Json], None] = lambda *_: None
         self._events: asyncio.Queue[Json] = asyncio.Queue(10_000)
+
+    def cached(self, resource: Resource, namespace: str, name: str) -> Json | None:
+        return self.caches[resource].get(namespace, name)
 
     def saw(self, resource: Resource, item: Json) -> Json:
         if resource != TASKS:  # only a task's are read, to date its edits

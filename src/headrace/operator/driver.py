@@ -3,15 +3,17 @@
 import time
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from headrace.api.invocation import WorkflowInvocation
 from headrace.api.meta import INVOCATION_LABEL, Event
 from headrace.api.problems import Problem
+from headrace.api.progress import Outcome
 from headrace.api.settings import RunSettings
 from headrace.core import invocation as rules
 from headrace.core import memory, names
 from headrace.core.action import Progress, Refusal, is_due
-from headrace.core.attempts import Evidence
+from headrace.core.attempts import Ended, Observation, observation_of
 from headrace.core.execution import WHOLE, Execution, Unit
 from headrace.core.expressions import ExpressionError
 from headrace.core.graph import Node
@@ -24,6 +26,8 @@ from headrace.operator.evaluator import Evaluator
 from headrace.operator.launch import Launcher
 from headrace.operator.storage import Unavailable
 from headrace.operator.values import Values
+from headrace.operator.workers.placing import Placer
+from headrace.operator.workers.pools import Pools
 
 RECHECK = timedelta(seconds=5)  # quotas, ConfigMaps, rights and storage are not watched
 _TURN_SECONDS = 1  # after this, what has happened is recorded before more is started
@@ -34,6 +38,7 @@ class Step:
     events: list[Event] = field(default_factory=list)
     wake_times: list[datetime] = field(default_factory=list)
     stall: Problem | None = None
+    has_jobs: bool = False
 
 
 class Driver:
@@ -44,11 +49,14 @@ class Driver:
         invocation: WorkflowInvocation,
         execution: Execution,
         settings: RunSettings,
+        pools: Pools,
     ) -> None:
         self._cluster, self._invocation, self._execution = cluster, invocation, execution
         self._settings = settings
         self._values = Values(cluster, evaluator, invocation, execution)
         self._launcher = Launcher(cluster, invocation, execution.graph)
+        self.placer = Placer(cluster, pools, invocation, execution.graph)
+        self._with_work: set[Unit] | None = None  # as the store had them when the session began
         self._resolutions: dict[int, Resolution] = {}
         self._refused: dict[Unit, tuple[Refusal, datetime]] = {}
         self._gates: dict[int, tuple[Problem | None, datetime]] = {}  # those still to open, and when
@@ -61,6 +69,9 @@ class Driver:
 
     async def step(self, cancelled: bool) -> Step:
         execution, step, started = self._execution, Step(), time.monotonic()
+        if self._with_work is None:
+            self._with_work = set(await self.placer.units())
+            execution.adopt(self._with_work)
         await self._note_halts(cancelled, step)
         stepped: set[Unit] = set()
         while True:
@@ -124,9 +135,12 @@ class Driver:
         node, status = execution.graph.nodes[unit[0]], execution.status(unit)
         self._resolve(node)
         found, refusal = await self._find(unit, node, step)
+        attempt = status.attempt
         before, now = status.model_dump_json(), datetime.now(UTC)
         progress = Progress(self._resolutions[node.position], status, now, wake_times=step.wake_times)
         progress.advance(found, refusal, execution.halts.get(node.final))
+        if found.started and found.started.pool and (attempt := attempt or status.attempt) and attempt.stop:
+            await self.placer.observe(found.started.name, thorough=True, stop=True)
         if status.moved_to_spark and node.action.connection:
             self._on_spark.add(node.action.connection)
         if refusal and refusal.stalls and not refusal.permanent:
@@ -144,29 +158,48 @@ class Driver:
             resolution = resolve(self._invocation, node.action, self._settings, on_spark=on_spark)
             self._resolutions[node.position] = replace(resolution, output_needed=node.output_needed)
 
-    async def _find(self, unit: Unit, node: Node, step: Step) -> tuple[Evidence, Refusal | None]:
+    async def _find(self, unit: Unit, node: Node, step: Step) -> tuple[Observation, Refusal | None]:
         """Launch the unit's attempt if it is due, and gather what there is of it."""
         cluster, metadata, now = self._cluster, self._invocation.metadata, datetime.now(UTC)
         status = self._execution.status(unit)
         job = names.job_name(self._invocation, node.action.target, status.attempt_number, unit[1])
+        if on_workers := await self._on_workers(unit, job):
+            return on_workers, None
         found = evidence.cached(cluster, metadata, job)
         if status.attempt or node.final in self._execution.halts:
             found = await evidence.confirmed(
                 cluster, metadata, job, status.attempt.job_uid if status.attempt else None
             )
         elif found.job is None and is_due(status, now):
-            refusal, due = self._refused.pop(unit, (None, now))
-            if due <= now:
-                refusal, due = await self._launch(unit, node, job), now + RECHECK
-            if refusal and not refusal.permanent:
-                self._refused[unit] = refusal, due
-                step.wake_times.append(due)
-            if refusal:
-                return found, refusal
+            if refusal := await self._launch_when_due(unit, node, job, step):
+                return observation_of(found, now), refusal
+            if on_workers := await self._on_workers(unit, job):
+                return on_workers, None
             found = evidence.cached(cluster, metadata, job)
         found, look_again = await evidence.explained(cluster, found, now)
         step.wake_times += [look_again] if look_again else []
-        return found, None
+        step.has_jobs = True
+        return observation_of(found, datetime.now(UTC)), None
+
+    async def _on_workers(self, unit: Unit, name: str) -> Observation | None:
+        attempt = self._execution.status(unit).attempt
+        if not self.placer.in_use or (attempt and not attempt.pool):
+            return None
+        thorough = bool(attempt) or unit in (self._with_work or ())
+        found = await self.placer.observe(name, thorough=thorough, stop=bool(attempt and attempt.stop))
+        if attempt and not found:
+            return Observation(None, Ended(Outcome.DISRUPTED, "The store lost its work item"))
+        return found
+
+    async def _launch_when_due(self, unit: Unit, node: Node, job: str, step: Step) -> Refusal | None:
+        now = datetime.now(UTC)
+        refusal, due = self._refused.pop(unit, (None, now))
+        if due <= now:
+            refusal, due = await self._launch(unit, node, job), now + RECHECK
+        if refusal and not refusal.permanent:
+            self._refused[unit] = refusal, due
+            step.wake_times.append(due)
+        return refusal
 
     async def _launch(self, unit: Unit, node: Node, job: str) -> Refusal | None:
         mark = f"{unit[0]}/{unit[1]}/{self._execution.status(unit).attempt_number}"
@@ -177,5 +210,8 @@ class Driver:
         except Unavailable as error:
             return Refusal(Problem(node.path, str(error), "StorageUnavailable"))
         key = names.run_key(self._invocation, node.action.target, unit[1])
-        resolution = memory.for_attempt(resolution, self._execution.status(unit).retry_count)
-        return await self._launcher.launch(replace(resolution, unit=mark, run_key=key), node, job)
+        retries = self._execution.status(unit).retry_count
+        resolution = replace(memory.for_attempt(resolution, retries), unit=mark, run_key=key)
+        pool = self.placer.pool_of(resolution, resized=bool(retries and resolution.retry.double_memory))
+        submit = partial(self.placer.submit, resolution, unit, job, pool) if pool else None
+        return await self._launcher.launch(resolution, node, job, submit)

@@ -16,13 +16,17 @@ from headrace.operator.driver import RECHECK
 from headrace.operator.evaluator import Evaluator
 from headrace.operator.session import Session, is_cancelled
 from headrace.operator.storage import Unavailable
+from headrace.operator.workers.pools import Pools
 from headrace.store.database import StoreError
 from headrace.store.reader import Reader
 
 
 class Invocations:
-    def __init__(self, cluster: Cluster, reader: Reader, evaluator: Evaluator, archive: Archive) -> None:
+    def __init__(
+        self, cluster: Cluster, reader: Reader, evaluator: Evaluator, archive: Archive, pools: Pools
+    ) -> None:
         self._cluster, self._reader, self._evaluator, self._archive = cluster, reader, evaluator, archive
+        self._pools = pools
         self._sessions: dict[Key, Session] = {}
 
     async def reconcile(self, key: Key) -> datetime | None:
@@ -42,13 +46,14 @@ class Invocations:
             if not (session and session.is_for(current)):
                 invocation = parse(WorkflowInvocation, current)
                 session = await Session.load(
-                    self._cluster, self._reader, self._evaluator, current, invocation
+                    self._cluster, self._reader, self._evaluator, self._pools, current, invocation
                 )
             wake_at = await session.advance(current)
         except (Invalid, Unavailable, StoreError) as error:
             return await self._report(current, metadata, error)
         self._sessions[key] = session
-        self._archive.offer(key, await clean_up(self._cluster, metadata, session.execution))
+        if session.is_recorded:
+            self._archive.offer(key, await clean_up(self._cluster, metadata, session.execution))
         return wake_at
 
     async def _report(self, current: Json, metadata: Metadata, error: Exception) -> datetime:

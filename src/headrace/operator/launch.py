@@ -1,5 +1,7 @@
 """Creating an attempt's Job, and what the Job mounts."""
 
+from collections.abc import Awaitable, Callable
+
 from headrace.api.base import Json
 from headrace.api.invocation import WorkflowInvocation
 from headrace.api.problems import Problem
@@ -13,8 +15,10 @@ from headrace.kube.cache import controller_of
 from headrace.kube.client import ApiError
 from headrace.kube.jobs import attempt_objects
 from headrace.kube.resources import CONFIG_MAPS, JOBS, Resource
-from headrace.operator import prerequisites
+from headrace.operator import prerequisites, storage
 from headrace.operator.cluster import Cluster
+
+Submit = Callable[[dict[str, bytes]], Awaitable[None]]
 
 
 class _NameTaken(Exception):
@@ -26,10 +30,13 @@ class Launcher:
 
     def __init__(self, cluster: Cluster, invocation: WorkflowInvocation, graph: Graph) -> None:
         self._cluster, self._invocation = cluster, invocation
+        self._copies: dict[str, Json] = {}
         self._uncopied = self._config_maps(graph.nodes)
 
-    async def launch(self, resolution: Resolution, node: Node, job: str) -> Refusal | None:
-        """Safe to repeat."""
+    async def launch(
+        self, resolution: Resolution, node: Node, job: str, submit: Submit | None = None
+    ) -> Refusal | None:
+        """Safe to repeat. With `submit`, the attempt goes to workers, and gets no Job."""
         cluster, namespace = self._cluster, self._invocation.metadata.namespace
         account = resolution.summary.service_account
         field = f"{node.path if node.action.service_account else 'spec'}.serviceAccount"
@@ -43,6 +50,9 @@ class Launcher:
             )
             if problems:
                 return Refusal(problems[0])
+            if submit:
+                await submit(self._copied_files(resolution))
+                return None
             objects = attempt_objects(resolution, job)
             if objects.plan:
                 await self._ensure_own(CONFIG_MAPS, objects.plan)
@@ -69,13 +79,26 @@ class Launcher:
         client, invocation = self._cluster.client, self._invocation
         namespace = invocation.metadata.namespace
         for name in list(self._uncopied.keys() & self._config_maps([node]) if node.final else self._uncopied):
-            if not await client.get(CONFIG_MAPS, namespace, names.snapshot_name(invocation, name)):
+            # A run with no status has hardly made the copy yet, and if it has, creating it finds it.
+            own = names.snapshot_name(invocation, name)
+            copy = await client.get(CONFIG_MAPS, namespace, own) if invocation.status.counts else None
+            if not copy:
                 source, keys = await client.get(CONFIG_MAPS, namespace, name), self._uncopied[name]
                 if (problems := prerequisites.missing_keys(name, source, keys)) or not source:
                     return problems
-                await self._ensure_own(CONFIG_MAPS, plans.snapshot(invocation, source, set(keys)))
+                copy = await self._ensure_own(CONFIG_MAPS, plans.snapshot(invocation, source, set(keys)))
+            self._copies[name] = copy
             del self._uncopied[name]
         return []
+
+    def _copied_files(self, resolution: Resolution) -> dict[str, bytes]:
+        real_names = {alias.alias: alias.name for alias in self._invocation.spec.config_maps}
+        found = {}
+        for file in files.all_files(resolution.action.program, resolution.infrastructure):
+            if file.source.scheme == "configmap":
+                name, key = file.source.location.split("/")
+                found[file.source.location] = storage.content(self._copies[real_names.get(name, name)], key)
+        return found
 
     async def _ensure_own(self, resource: Resource, body: Json) -> Json:
         item = await self._cluster.client.ensure(resource, body)

@@ -16,6 +16,7 @@ from headrace.operator import loading
 from headrace.operator.cluster import Cluster
 from headrace.operator.driver import Driver, Step
 from headrace.operator.evaluator import Evaluator
+from headrace.operator.workers.pools import Pools
 from headrace.store import runs
 from headrace.store.database import Database
 from headrace.store.reader import Reader
@@ -44,6 +45,7 @@ class Session:
     revision: int | None
     next_write: datetime
     unposted: list[Event]
+    is_recorded: bool = True
 
     @classmethod
     async def load(
@@ -51,6 +53,7 @@ class Session:
         cluster: Cluster,
         reader: Reader,
         evaluator: Evaluator,
+        pools: Pools,
         current: Json,
         invocation: WorkflowInvocation,
     ) -> Self:
@@ -66,7 +69,7 @@ class Session:
             reader.database,
             invocation,
             execution,
-            Driver(cluster, evaluator, invocation, execution, settings),
+            Driver(cluster, evaluator, invocation, execution, settings, pools),
             settings,
             rules.room_for_status(invocation),
             current.get("status"),
@@ -92,9 +95,13 @@ class Session:
         if large and self.revision and self.execution.changed:
             await self._save_changes()
         halting = is_cancelled(current) and status.state != InvocationState.CANCELING
-        if large and now < self.next_write and self.execution.unfinished.total() and not halting:
+        # What runs on workers is in the store, so a status that lags loses nothing.
+        patient = large or (self.driver.placer.in_use and not step.has_jobs)
+        if patient and now < self.next_write and self.execution.unfinished.total() and not halting:
+            self.is_recorded = large
             return min([*step.wake_times, self.next_write])
         await self._write_status(current, step, now)
+        self.is_recorded = True
         return min(step.wake_times, default=None)
 
     async def _save_changes(self) -> None:

@@ -144,7 +144,7 @@ async def _limited(chunks: AsyncIterable[Any], limit: int) -> bytes:
 async def _from_config_maps(cluster: Cluster, namespace: str, name: str, key: str) -> bytes:
     first = await _config_map(cluster, namespace, name)
     others = [await _config_map(cluster, namespace, part) for part in part_names(first)[1:]]
-    return b"".join(_content(config_map, key) for config_map in (first, *others))
+    return b"".join(content(config_map, key) for config_map in (first, *others))
 
 
 async def _config_map(cluster: Cluster, namespace: str, name: str) -> Json:
@@ -153,7 +153,7 @@ async def _config_map(cluster: Cluster, namespace: str, name: str) -> Json:
     return config_map
 
 
-def _content(config_map: Json, key: str) -> bytes:
+def content(config_map: Json, key: str) -> bytes:
     if key in config_map.get("data", {}):
         return str(config_map["data"][key]).encode()
     if key in config_map.get("binaryData", {}):

@@ -1,56 +1,27 @@
-"""The runner's entry point: `stage`, `stage-executor`, `main`, `alone`, `executor` or `papermill`."""
+"""The runner's entry point: a step of an attempt, `papermill`, `stage-worker` or `worker`."""
 
 from __future__ import annotations
 
-import os
-import signal
 import sys
 
-from headrace.runners import handover, notebook, process, script, spark, tables
-from headrace.runners.plan import Plan, RunnerError
-from headrace.runners.prepare import prepare
-from headrace.runners.redaction import redact
-from headrace.runners.report import Report
-
-_KINDS = {"notebook": notebook.run, "script": script.run, "table": tables.run_sql, "dbt": tables.run_dbt}
-
-
-def _run(step: str, plan: Plan, report: Report) -> None:
-    if step not in ("main", "executor"):
-        from headrace.runners import stage  # needs obstore, which only the runner image is sure to have
-
-        stage.fetch_files(plan, executor=step == "stage-executor")
-        if step != "alone":  # in the runner image, one container does both
-            stage.bring_runner(plan, executor=step == "stage-executor")
-            return
-    prepare(plan, executor=step == "executor")
-    if step == "executor":
-        command = spark.executor_command()
-        os.execv(command[0], command)
-    elif plan.kind in _KINDS:
-        _KINDS[plan.kind](plan, report)
-    else:
-        process.run(plan.argv if plan.kind == "container" else spark.driver_command(plan))
-    handover.collect_output(report)
+from headrace.runners import notebook, steps
+from headrace.runners.plan import Plan
 
 
 def main() -> None:
     step = sys.argv[1]
     if step == "papermill":
         notebook.execute(Plan.load())
-        return
-    # Process 1 ignores a signal that it has no handler for.
-    signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
-    report, code = Report(), 0
-    try:
-        _run(step, Plan.load(), report)
-    except process.ProcessFailed as failure:
-        report.error, code = redact(str(failure)), failure.code
-    except RunnerError as error:
-        report.error, code = redact(str(error)), 1
-        print(f"headrace: {report.error}", file=sys.stderr)
-    report.write()
-    sys.exit(code)
+    elif step == "stage-worker":
+        from headrace.runners import stage
+
+        stage.bring_runner(Plan("table"), executor=False)
+    elif step == "worker":
+        from headrace.runners.worker import main as worker
+
+        worker.main()
+    else:
+        sys.exit(steps.perform(step))
 
 
 if __name__ == "__main__":

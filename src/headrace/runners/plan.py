@@ -20,6 +20,9 @@ WORK = SCRATCH / "work"
 RUNNER = SCRATCH / "runner"
 LIBRARIES = SCRATCH / "libraries"
 PACKAGES = SCRATCH / "packages"
+POOL_PACKAGES = SCRATCH / "pool-packages"  # a worker's, which outlast its items
+TEMPORARY = SCRATCH / "tmp"
+WORKER_TOKEN = ROOT / "token/token"
 HOME = SCRATCH / "home"
 PASSWD = SCRATCH / "passwd"
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 
 from headrace.runners import prepare, process
-from headrace.runners.plan import SCRATCH, WORK, Plan, Role, RunnerError
+from headrace.runners.plan import PACKAGES, SCRATCH, WORK, Plan, Role, RunnerError
 from headrace.runners.report import Report
+from headrace.runners.worker import channel
 
 _ERROR = SCRATCH / "script-error"
 
@@ -40,13 +42,34 @@ def run(plan: Plan, report: Report) -> None:
         os.chdir(_folder_of(module))
         if Path("requirements.txt").is_file():
             prepare.install([], listed_in="requirements.txt")
-    package = Path(__file__).parent.parent / "__init__.py"
     try:
-        process.run([prepare.python(), "-c", _START, str(package), str(WORK), str(_ERROR), function, file])
+        if channel.current:
+            _call_here(function, file)
+        else:
+            _call_in_child(function, file)
     except process.ProcessFailed as failure:
         if failure.code == 1 and _ERROR.exists():
             raise process.ProcessFailed(_ERROR.read_text("utf-8"), 1) from None
         raise
+
+
+def _call_here(function: str, file: str) -> None:
+    """A worker has forked this process for the one call, with the SDK already imported."""
+    from headrace.sdk.call import main
+
+    sys.path[:0] = map(str, PACKAGES.glob("lib/python*/site-packages"))
+    try:
+        main(str(_ERROR), function, file)
+    except SystemExit as ending:
+        if ending.code not in (0, None):
+            raise process.ProcessFailed(
+                *(("", ending.code) if isinstance(ending.code, int) else (str(ending.code), 1))
+            ) from None
+
+
+def _call_in_child(function: str, file: str) -> None:
+    package = Path(__file__).parent.parent / "__init__.py"
+    process.run([prepare.python(), "-c", _START, str(package), str(WORK), str(_ERROR), function, file])
 
 
 def _folder_of(module: str) -> Path:

@@ -31,8 +31,9 @@ def fetch_files(plan: Plan, *, executor: bool) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     sources = [it for it in plan.needed(executor=executor) if it.scheme != "local"]
     with ThreadPoolExecutor(8) as pool:
+        each = pool.map if any(it.scheme != "configmap" for it in sources) else map
         list(
-            pool.map(
+            each(
                 lambda source: _fetch(source, plan.path(source)),
                 {plan.path(it): it for it in sources}.values(),
             )
@@ -71,7 +72,6 @@ def _origin(module: str) -> Path:
 
 
 def _fetch(source: Source, path: Path) -> None:
-    print(f"Fetching {source.without_query}")
     path.parent.mkdir(parents=True, exist_ok=True)
     uri = f"{source.scheme}://{source.location}"
     if source.scheme == "configmap":

@@ -14,6 +14,7 @@ from headrace.sdk.model import (
     NotSupported,
     ReadResult,
 )
+from headrace.sdk.parallel import Item
 
 __all__ = [
     "Context",
@@ -21,6 +22,7 @@ __all__ = [
     "File",
     "FileCategory",
     "InvalidIds",
+    "Item",
     "Label",
     "LogCode",
     "LogCodeCollection",

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from headrace.runners.plan import LIBRARIES, OUTPUT, Plan
 from headrace.runners.redaction import SECRET_PREFIX
-from headrace.sdk import task_script
+from headrace.runners.worker import channel
+from headrace.sdk import parallel, task_script
 from headrace.sdk.buckets import Buckets
 from headrace.sdk.compat import provide_ts_sdk
 from headrace.sdk.context import Context
@@ -49,7 +50,11 @@ def _call(folder: Path, file: Path | None, function: str) -> None:
     path = environment.get("HEADRACE_INPUT")
     given = json.loads(Path(path).read_bytes()) if path else {}
     provide_ts_sdk()
-    result = task_script.load(folder, file, entry.get("function", function))(given, context)
+    loaded = task_script.load(folder, file, entry.get("function", function))
+    if channel.current and "start" in channel.current.spec:
+        result = parallel.call(loaded, given, context, channel.current)
+    else:
+        result = loaded(given, context)
     try:
         OUTPUT.write_bytes(to_json(result).encode())
     except (TypeError, ValueError, RecursionError) as error:

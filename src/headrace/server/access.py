@@ -1,7 +1,9 @@
 """Who calls, and what they may read. The API server decides both."""
 
 import asyncio
+import hashlib
 import re
+import time
 from collections.abc import Callable
 
 from aiohttp import web
@@ -16,6 +18,8 @@ from headrace.server.errors import Refusal
 from headrace.store.reader import Reader
 
 _REVIEWS_AT_ONCE = 8  # so that callers cannot crowd out the operator's own requests
+_TRUST_SECONDS = 10
+_REMEMBERED = 10_000
 _INVOCATIONS = {"group": GROUP, "resource": INVOCATIONS.plural}
 
 
@@ -28,6 +32,7 @@ def checked_name(text: str) -> str:
 class Access:
     def __init__(self, client: Client, reader: Reader, is_ready: Callable[[], bool]) -> None:
         self._client, self._reader, self._is_ready = client, reader, is_ready
+        self._allowed_until: dict[bytes, float] = {}
         self._reviewing = asyncio.Semaphore(_REVIEWS_AT_ONCE)
 
     async def invocation(self, request: web.Request) -> Json:
@@ -42,29 +47,47 @@ class Access:
         return await self.require(request, verb="list", **_INVOCATIONS)
 
     async def require(self, request: web.Request, **right: str) -> str:
-        """Returns the namespace."""
+        """Returns the namespace. A yes holds for a few seconds."""
+        asked = hashlib.sha256(
+            repr((self.token(request), request.match_info["namespace"], right)).encode()
+        ).digest()
+        if self._allowed_until.get(asked, 0) < (now := time.monotonic()):
+            await self._review(request, right)
+            if len(self._allowed_until) >= _REMEMBERED:
+                self._allowed_until.clear()
+            self._allowed_until[asked] = now + _TRUST_SECONDS
+        self.require_ready()
+        return request.match_info["namespace"]
+
+    async def _review(self, request: web.Request, right: dict[str, str]) -> None:
+        if not (user := await self.user(request)):
+            raise Refusal(401, "the token is not valid")
+        namespace = checked_name(request.match_info["namespace"])
+        question: Json = {key: user[key] for key in ("uid", "groups", "extra") if key in user}
+        question |= {"user": user["username"], "resourceAttributes": right | {"namespace": namespace}}
         async with self._reviewing:
-            user = await self._caller(request)
-            namespace = checked_name(request.match_info["namespace"])
-            question: Json = {key: user[key] for key in ("uid", "groups", "extra") if key in user}
-            question |= {"user": user["username"], "resourceAttributes": right | {"namespace": namespace}}
             review = await self._client.create(CALLER_REVIEWS, {"metadata": {}, "spec": question})
         if not review["status"]["allowed"]:
             what = "/".join(filter(None, [right["resource"], right.get("subresource")]))
             raise Refusal(
                 403, f"{user['username']} may not {right['verb']} {what} in the namespace {namespace}"
             )
+
+    def require_ready(self) -> None:
         if not self._is_ready():
             raise Refusal(503, "the operator is starting")
-        return namespace
 
-    async def _caller(self, request: web.Request) -> Json:
+    def token(self, request: web.Request) -> str:
         # The API server's proxy keeps the Authorization header to itself.
         header = request.headers.get(TOKEN_HEADER) or request.headers.get("Authorization", "")
         if not (bearer := re.fullmatch(r"(?i)bearer +([!-~]+) *", header)):
             raise Refusal(401, "send a Kubernetes token, as `Authorization: Bearer TOKEN`")
-        review = await self._client.create(TOKEN_REVIEWS, {"metadata": {}, "spec": {"token": bearer[1]}})
-        if not review["status"].get("authenticated"):
-            raise Refusal(401, "the token is not valid")
-        user: Json = review["status"]["user"]
-        return user
+        return bearer[1]
+
+    async def user(self, request: web.Request, audience: str | None = None) -> Json | None:
+        """The token's holder, if it is valid for this audience, or else for the API server."""
+        spec = {"token": self.token(request), "audiences": [audience] if audience else []}
+        async with self._reviewing:
+            status = (await self._client.create(TOKEN_REVIEWS, {"metadata": {}, "spec": spec}))["status"]
+        valid = status.get("authenticated") and (not audience or audience in status.get("audiences", []))
+        return status["user"] if valid else None

@@ -5,17 +5,25 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
+from headrace.api.base import Json
 from headrace.kube.client import Client
+from headrace.kube.resources import Resource
 from headrace.server.access import Access
 from headrace.server.errors import as_google_errors
 from headrace.server.files import Files, Intake
 from headrace.server.history import History
 from headrace.server.query import Query
+from headrace.server.work import Board, WorkItems
 from headrace.store.reader import Reader
 
 
 def application(
-    client: Client, reader: Reader, intake: Intake, is_ready: Callable[[], bool]
+    client: Client,
+    reader: Reader,
+    intake: Intake,
+    board: Board,
+    cached: Callable[[Resource, str, str], Json | None],
+    is_ready: Callable[[], bool],
 ) -> web.Application:
     async def healthz(_: web.Request) -> web.Response:
         return web.Response(text="ok\n")
@@ -42,6 +50,12 @@ def application(
             web.post(own + "/pipelines/{name}:reprocess", files.reprocess),
         ]
     )
+    work = WorkItems(access, board, cached)
+    for place in ("", "/locations/{location}"):
+        job = "/v1b3/projects/{namespace}" + place + "/jobs/{name}"
+        app.router.add_post(job + "/workItems:lease", work.lease)
+        app.router.add_post(job + "/workItems:reportStatus", work.report)
+        app.router.add_get(job + "/metrics", work.metrics)
     return app
 
 

@@ -104,3 +104,33 @@ OUTBOX = Table(
     Column("due", Double),  # null once it is sent, or given up
     Index("outbox_by_due", "due"),
 )
+
+WORK = Table(
+    "work",
+    METADATA,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("uid", Text, nullable=False),  # of the run
+    Column("name", Text, nullable=False),  # of the attempt
+    Column("active", Boolean, nullable=False),  # it is open, or a worker still holds a lease
+    Column("has_counters", Boolean, nullable=False),
+    Column("saved", Double, nullable=False),
+    Column("state", Text, nullable=False),  # JSON
+    Index("work_by_name", "uid", "name", unique=True),
+    Index("work_by_activity", "active", "saved"),
+    sqlite_autoincrement=True,  # a lease's id must never come again
+)
+
+WORK_CONFIGURATIONS = Table(
+    "work_configurations",
+    METADATA,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("content", Text, nullable=False),  # only while the work is active
+)
+
+COUNTER_NAMES = Table(
+    "counter_names",
+    METADATA,
+    Column("uid", Text, primary_key=True),
+    Column("short_id", BigInteger, primary_key=True),
+    Column("key", Text, nullable=False),
+)

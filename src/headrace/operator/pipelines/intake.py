@@ -136,6 +136,7 @@ class Intake:
                 raise
         else:
             if head:
+                self._matcher.remember(namespace, notice.uri, head)
                 return Sighting(notice.uri, head.version, head.modified, head.version_id, notice.given)
             if not notice.given:
                 return None  # it has been deleted since

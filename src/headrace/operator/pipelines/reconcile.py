@@ -14,17 +14,20 @@ from headrace.core import pipeline as rules
 from headrace.core import protocols
 from headrace.core.reporting import clip, record, set_conditions
 from headrace.kube.cache import Key
+from headrace.kube.client import ApiError
+from headrace.kube.pools import standby_pools
 from headrace.kube.resources import PIPELINES, PROTOCOLS
 from headrace.operator import prerequisites
 from headrace.operator.cluster import Cluster
 from headrace.operator.pipelines.outcomes import Outcomes
 from headrace.operator.pipelines.registry import Active, Registry
+from headrace.operator.workers.pools import Pools
 from headrace.store import ledger
 from headrace.store.database import Database, StoreError
 from headrace.store.ledger import State
 
 _RECHECK = timedelta(seconds=5)
-_REPORT_SECONDS = 0.5  # a burst of files is not a burst of writes
+_REPORT_SECONDS = 0.4  # so that a burst of files is no burst of writes, and a run starts before its report
 _BACKLOG = (State.FOUND, State.WAITING)
 
 
@@ -35,13 +38,14 @@ class Pipelines:
     outcomes: Outcomes
     database: Database
     poll: Callable[[Key], None]
-    _reported: dict[Key, float] = field(default_factory=dict)
+    pools: Pools
+    _report_at: dict[Key, float] = field(default_factory=dict)
 
     async def reconcile(self, key: Key) -> datetime | None:
         current = self.cluster.caches[PIPELINES].get(*key)
         if current is None or "deletionTimestamp" in current["metadata"]:
             self.registry.remove(key, current)
-            self._reported.pop(key, None)
+            self._report_at.pop(key, None)
             return None
         now, status = datetime.now(UTC), parse(PipelineStatus, current.get("status", {}))
         try:
@@ -52,9 +56,12 @@ class Pipelines:
             await self.cluster.write_status(PIPELINES, current, status.to_json(), events)
             return None
         problems = self._prepare(active, status)
-        if (wait := self._reported.get(key, 0) + _REPORT_SECONDS - time.monotonic()) > 0:
+        if (
+            wait := self._report_at.setdefault(key, time.monotonic() + _REPORT_SECONDS) - time.monotonic()
+        ) > 0:
             return now + timedelta(seconds=wait)
-        self._reported[key] = time.monotonic()
+        del self._report_at[key]
+        problems += await self._keep_warm(active, current)
         try:
             events = await self._count(active, status, now)
         except StoreError as error:
@@ -99,7 +106,7 @@ class Pipelines:
         unusable = prerequisites.unusable_account(self.cluster, namespace, account, "spec.serviceAccount")
         basis = (frozenset(it["metadata"]["uid"] for it in candidates), bool(unusable))
         if active.basis != basis:
-            active.basis, active.template, active.problems = basis, None, []
+            active.basis, active.template, active.problems, active.pools = basis, None, [], []
             try:
                 if problems := protocols.check_pipeline(pipeline):
                     raise Invalid(problems)
@@ -109,11 +116,24 @@ class Pipelines:
                     steps = protocol.spec
                 template = protocols.template(pipeline, steps)
                 active.template, active.problems = None if unusable else template, unusable
+                if active.template and pipeline.spec.standby and not pipeline.spec.disabled:
+                    active.pools = standby_pools(pipeline, template, self.cluster.settings)
                 self.registry.on_waiting(active.key)
             except Invalid as error:
                 active.problems = error.problems
         status.protocol = pipeline.status.protocol if pipeline.spec.protocol_slug else None
         return list(active.problems)
+
+    async def _keep_warm(self, active: Active, current: Json) -> list[Problem]:
+        self.pools.saw(current)
+        try:
+            for pool in active.pools:
+                await self.pools.ensure(pool, active.pipeline.spec.standby)
+        except ApiError as error:
+            if error.transient:
+                raise
+            return [Problem("spec.standby", f"cannot create its workers: {error}", "Refused")]
+        return []
 
     async def _count(self, active: Active, status: PipelineStatus, now: datetime) -> list[Event]:
         events = []

@@ -9,6 +9,7 @@ from headrace.api.base import Json
 from headrace.api.pipeline import LastFile, Pipeline, SourceStatus
 from headrace.api.problems import Problem
 from headrace.kube.cache import Key, key_of
+from headrace.kube.pools import Pool
 
 
 @dataclass
@@ -16,7 +17,8 @@ class Active:
     pipeline: Pipeline
     template: Json | None = None  # None while it cannot start runs; its files wait
     problems: list[Problem] = field(default_factory=list)  # why not
-    basis: object = None  # what the two were worked out from
+    pools: list[Pool] = field(default_factory=list)  # that it keeps warm
+    basis: object = None  # what these were worked out from
     sources: dict[str, SourceStatus] = field(default_factory=dict)  # by folder
     troubles: dict[str, Problem] = field(default_factory=dict)  # by who met them
     last_file: LastFile | None = None
@@ -54,6 +56,10 @@ class Registry:
         self._read.pop(key, None)
         if current:
             self._read[key] = current["metadata"]["uid"], current["metadata"]["generation"]
+
+    def standby(self, key: Key) -> tuple[list[Pool], int] | None:
+        active = self.get(key)
+        return (active.pools, active.pipeline.spec.standby) if active and active.basis else None
 
     def in_namespace(self, namespace: str) -> list[Active]:
         return list(self._by_namespace.get(namespace, {}).values())

@@ -12,13 +12,14 @@ from headrace.operator.pipelines.polling import Poller
 from headrace.operator.pipelines.reconcile import Pipelines, reconcile_protocol
 from headrace.operator.pipelines.registry import Registry
 from headrace.operator.queue import Loop, WorkQueue
+from headrace.operator.workers.pools import Pools
 from headrace.store.database import Database
 
 _WORKERS = 8
 
 
 class PipelineService:
-    def __init__(self, cluster: Cluster, database: Database) -> None:
+    def __init__(self, cluster: Cluster, database: Database, pools: Pools) -> None:
         registry, lake = Registry(), Lake(cluster)
         matcher = Matcher(registry, lake, database)
         self.intake = Intake(cluster, registry, lake, matcher, database)
@@ -27,10 +28,11 @@ class PipelineService:
         self._matches = WorkQueue("files of", matcher.reconcile)
         outcomes = Outcomes(cluster, registry, self.intake, database)
         self.pipelines = WorkQueue(
-            "Pipeline", Pipelines(cluster, registry, outcomes, database, self._polls.add).reconcile
+            "Pipeline", Pipelines(cluster, registry, outcomes, database, self._polls.add, pools).reconcile
         )
         self.protocols = WorkQueue("Protocol", partial(reconcile_protocol, cluster))
         registry.on_change, registry.on_found = self.pipelines.add, self._matches.add
+        pools.standby = registry.standby
         registry.on_waiting = self.dispatcher.has_backlog
 
     def loops(self) -> list[Loop]:

@@ -1,0 +1,1 @@
+"""Work items: leases, splits and counters."""

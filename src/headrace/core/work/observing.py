@@ -1,0 +1,115 @@
+"""An attempt on workers, in the terms in which a Job's is read."""
+
+from datetime import UTC, datetime, timedelta
+
+from headrace.api.base import Json
+from headrace.api.problems import quote
+from headrace.api.progress import Outcome, WorkProgress
+from headrace.core.attempts import Ended, Live, Observation, Started
+from headrace.core.work import counters, positions, splitting
+from headrace.core.work.state import LEASE_SECONDS, Work
+from headrace.runners import output
+from headrace.runners.report import Report
+
+_LOOK_AGAIN = timedelta(seconds=1)
+_SHOWN_COUNTER_BYTES = 3000
+
+
+def observe(work: Work, pool: Live | None, now: datetime) -> Observation:
+    """`pool` is what keeps its workers from starting, if none runs."""
+    started = Started(work.name, str(work.id), _time(int(work.created)), work.pool)
+    shown = progress(work, now.timestamp()) if work.splittable else None
+    if work.ending and not work.leases():
+        return Observation(started, _ended(work), progress=shown)
+    since = _time(work.first_leased) if work.first_leased else None
+    live = Live(
+        running=bool(work.leases()),
+        waiting=_hot_key(work, now.timestamp()),
+        since=since,
+        check_at=now + _LOOK_AGAIN,
+    )
+    if pool and not work.leases():
+        created = _time(work.created)
+        start = pool.starting_since and max(pool.starting_since, created)
+        live = Live(False, pool.waiting, since or (pool.since and created), start, live.check_at)
+    return Observation(
+        started, live, timedelta(seconds=LEASE_SECONDS) if work.leases() else None, progress=shown
+    )
+
+
+def progress(work: Work, now: float) -> WorkProgress:
+    fraction = sum(it.weight * (1 if it.done else it.lease.fraction if it.lease else 0) for it in work.items)
+    fraction = 1 if work.ending and work.ending.outcome == Outcome.SUCCEEDED else fraction
+    left = sum(splitting.seconds_left(lease, now) for _, lease in work.leases())
+    if 0 < fraction < 1 and work.first_leased:
+        left += (
+            sum(it.weight for it in work.pending())
+            * (now - work.first_leased)
+            * len(work.leases())
+            / fraction
+        )
+    shown, room = {}, _SHOWN_COUNTER_BYTES
+    for name, value in counters.plain(work.tentative()).items():
+        if (size := len(ascii([name, value]))) <= room and _is_storable({name: value}):
+            shown[name], room = value, room - size
+    return WorkProgress(
+        percent=min(int(fraction * 100), 100),
+        seconds_left=round(left / max(work.workers, len(work.leases())))
+        if work.leases() and fraction
+        else None,
+        items=sum(not it.is_operation for it in work.items),
+        items_done=sum(it.done and not it.is_operation for it in work.items),
+        items_running=len(work.leases()),
+        splits=work.splits,
+        counters=shown,
+    )
+
+
+def _is_storable(value: Json) -> bool:
+    try:
+        output.parse_output(output.encode(value))
+    except ValueError:
+        return False
+    return True
+
+
+def _ended(work: Work) -> Ended:
+    assert work.ending
+    ending, at = work.ending, _time(int(work.ending.at))
+    if not (work.splittable and ending.outcome == Outcome.SUCCEEDED):
+        return Ended(ending.outcome, ending.cause, at, Report.parse(ending.message))
+    ranges = []
+    for item in work.items:
+        if not item.is_operation:
+            said = Report.parse(item.message)
+            result = {"outputUri": said.output_uri} if said.output_uri else {"output": said.output}
+            ranges.append({"start": _bound(item.start), "end": _bound(item.end), **result})
+    whole = {"counters": counters.plain(work.totals), "ranges": ranges}
+    if len(ascii(whole)) > output.MAX_BYTES:
+        return Ended(
+            Outcome.FAILED, f"Its items' outputs and counters are over {output.MAX_BYTES // 1024} KiB", at
+        )
+    return Ended(Outcome.SUCCEEDED, at=at, report=Report(output=whole))
+
+
+def _bound(position: Json | None) -> object:
+    kind, *value = positions.rank(position)
+    return (
+        value[0]
+        if kind in ("recordIndex", "byteOffset")
+        else None
+        if kind == "end"
+        else (position or {})[kind]
+    )
+
+
+def _hot_key(work: Work, now: float) -> str | None:
+    for _, lease in work.leases():
+        if lease.position and now - lease.moved_at >= splitting.HOT_KEY_SECONDS:
+            record = f"the record at {quote(_bound(lease.position))}"
+            return f"A hot key: {record} has held up its item for over {splitting.HOT_KEY_SECONDS}s"
+    return None
+
+
+def _time(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

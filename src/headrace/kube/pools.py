@@ -1,0 +1,98 @@
+"""A pool of warm workers, which is a Job, and what a worker needs to run one attempt."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+
+from headrace.api.base import Json
+from headrace.api.invocation import WorkflowInvocation
+from headrace.api.meta import INVOCATION_LABEL, PIPELINE_LABEL, POOL_LABEL, WORKER_AUDIENCE
+from headrace.api.pipeline import Pipeline
+from headrace.api.problems import parse
+from headrace.api.settings import Settings
+from headrace.core import memory, names, placement, protocols
+from headrace.core.resolve import Resolution, resolve
+from headrace.core.runs import owner_reference
+from headrace.kube import plans, pods
+from headrace.runners.plan import Plan, Role
+
+# A worker that is stopped from outside is replaced at once, and one that cannot start, ever more slowly.
+_FAILURE_POLICY = {
+    "rules": [
+        {"action": "Ignore", "onPodConditions": [{"type": "DisruptionTarget", "status": "True"}]},
+        {"action": "Ignore", "onExitCodes": {"operator": "In", "values": [137, 143]}},
+    ]
+}
+
+
+@dataclass(frozen=True)
+class Pool:
+    name: str
+    job: Json  # without its parallelism
+
+
+def pool_for(resolution: Resolution, server_url: str, *, shared: bool = True) -> Pool:
+    """Its name derives from its owner and its pod, so all actions that need the same pod share it.
+
+    A pipeline with `standby` owns its runs' pools, unless they are not to be `shared`.
+    """
+    invocation, plan = resolution.invocation, _plan(resolution)
+    run, owners = invocation.spec.file, invocation.metadata.owner_references
+    labels = plans.child_labels(invocation)
+    owner, revision = owner_reference(invocation.kind, invocation.metadata), None
+    if shared and run and run.pool_revision and owners:
+        owner, revision = owners[0], run.pool_revision
+        labels = {
+            PIPELINE_LABEL: names.label_value(owner["name"]),
+            INVOCATION_LABEL: "",
+        }  # it is watched by the second
+    settings = {
+        "url": f"{server_url}/v1b3/projects/{invocation.metadata.namespace}/jobs/",
+        "job": owner["name"],
+        "sources": [asdict(it) for it in plan.sources if it.role == Role.PACKAGE],
+        "requirements": plan.requirements,
+        "sql": bool(resolution.action.connection),
+    }
+    pod = pods.worker_pod(resolution, labels, json.dumps(settings), WORKER_AUDIENCE)
+    digest = hashlib.sha256(json.dumps([owner["uid"], revision, pod], sort_keys=True).encode()).hexdigest()
+    name = names.pool_name(owner["name"], digest)
+    pod["metadata"]["labels"][POOL_LABEL] = name
+    metadata = {
+        "name": name,
+        "namespace": invocation.metadata.namespace,
+        "labels": pod["metadata"]["labels"],
+        "ownerReferences": [owner],
+    }
+    spec = {"backoffLimit": 2**31 - 1, "podFailurePolicy": _FAILURE_POLICY, "template": pod}
+    return Pool(name, {"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": spec})
+
+
+def standby_pools(pipeline: Pipeline, template: Json, settings: Settings) -> list[Pool]:
+    """Those that a run of the pipeline would ask for."""
+    file = {"uri": "", "version": "", "round": 0, "inputFile": {}}
+    run = parse(
+        WorkflowInvocation,
+        protocols.invocation_for(pipeline, template, file, pipeline.metadata.creation_timestamp),
+    )
+    resolutions = (memory.for_attempt(resolve(run, it, settings.run), 0) for it in run.spec.actions or [])
+    found = (pool_for(it, settings.server_url) for it in resolutions if placement.fits_a_pool(it))
+    return list({pool.name: pool for pool in found}.values())[: placement.MAX_POOLS]
+
+
+def _plan(resolution: Resolution) -> Plan:
+    plan = plans.runner_plan(resolution, wrapped=True)
+    assert plan
+    return plan
+
+
+def configuration(resolution: Resolution, name: str, copies: Mapping[str, bytes]) -> str:
+    """What a Job would have in its variables and in /headrace/input. `copies` are by `NAME/KEY`."""
+    plan = _plan(resolution)
+    plan = replace(plan, sources=[it for it in plan.sources if it.role != Role.PACKAGE], requirements=[])
+    content = (plans.plan_config_map(resolution, name, plan) or {})["data"]
+    inputs = {path: text.encode() for path, text in content.items()}
+    inputs |= {f"configmaps/{location}": data for location, data in copies.items()}
+    encoded = {path: base64.b64encode(data).decode() for path, data in inputs.items()}
+    return json.dumps({"env": pods.attempt_variables(resolution, name, plan), "files": encoded})

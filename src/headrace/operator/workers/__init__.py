@@ -1,0 +1,1 @@
+"""Warm workers: their pools, and the board from which they lease work."""

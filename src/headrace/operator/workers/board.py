@@ -1,0 +1,193 @@
+"""The work that is active, and its leases. A change is in the store before anyone is told of it."""
+
+import asyncio
+import base64
+import contextlib
+import time
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from headrace.api.base import Json
+from headrace.api.dataflow import Extras, LeaseRequest, WorkItemStatus
+from headrace.api.progress import Outcome
+from headrace.core.work import reports
+from headrace.core.work.reports import LeaseLost
+from headrace.core.work.state import FIRST_REPORT, LEASE_BITS, LEASE_SECONDS, Work
+from headrace.kube.cache import Key
+from headrace.server.work import Caller
+from headrace.store import work as stored
+from headrace.store.database import Database
+
+_REMEMBERED = 1000  # attempts that have ended
+
+
+@dataclass
+class _Desk:
+    """Of one pool."""
+
+    works: dict[int, Work] = field(default_factory=dict)
+    configurations: dict[int, str] = field(default_factory=dict)
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Board:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._desks: defaultdict[Key, _Desk] = defaultdict(_Desk)
+        self._by_name: dict[tuple[str, str], Work] = {}
+        self._ended: OrderedDict[tuple[str, str], Work] = OrderedDict()
+        self._idle: dict[asyncio.Event, Caller] = {}
+        self._loading, self._loaded = asyncio.Lock(), False
+        self.on_end: Callable[[Key], None] = lambda _: None  # with the invocation
+        self.on_demand: Callable[[Key], None] = lambda _: None  # with the pool
+
+    async def load(self) -> None:
+        """No worker could report while there was no server, so each lease starts afresh."""
+        async with self._loading:
+            for work in [] if self._loaded else await self._database.run(stored.active):
+                for _, lease in work.leases():
+                    lease.expires = max(lease.expires, time.time() + LEASE_SECONDS)
+                self._put(work)
+                self.on_demand((work.namespace, work.pool))
+            self._loaded = True
+
+    def in_pool(self, pool: Key) -> list[Work]:
+        return list(self._desks[pool].works.values()) if pool in self._desks else []
+
+    def forget_pool(self, pool: Key) -> None:
+        if pool in self._desks and not (self._desks[pool].works or self._desks[pool].lock.locked()):
+            del self._desks[pool]
+
+    def cached(self, uid: str, name: str) -> Work | None:
+        return self._by_name.get((uid, name)) or self._ended.get((uid, name))
+
+    async def find(self, uid: str, name: str) -> Work | None:
+        await self.load()
+        return self.cached(uid, name) or await self._database.run(stored.named, uid, name)
+
+    async def of_run(self, uid: str, *, only_counted: bool = False) -> list[Work]:
+        return await self._database.run(stored.of_run, uid, only_counted=only_counted)
+
+    async def submit(self, work: Work, configuration: str) -> None:
+        """Safe to repeat."""
+        await self.load()
+        async with (desk := self._desks[work.namespace, work.pool]).lock:
+            added = await self._database.run(stored.add, work, configuration)
+            if not self.cached(added.invocation_uid, added.name):
+                desk.configurations[added.id] = configuration
+                self._put(added)
+        self.on_demand((work.namespace, work.pool))
+
+    async def change(self, work: Work, edit: Callable[[Work], object]) -> None:
+        """`edit` gets a copy of the latest state."""
+        async with (desk := self._desks[work.namespace, work.pool]).lock:
+            if current := desk.works.get(work.id):
+                edit(copy := current.model_copy(deep=True))
+                if copy != current:
+                    await self._database.run(stored.save, copy)
+                    self._put(copy)
+
+    async def lease(self, caller: Caller, request: LeaseRequest, is_there: Callable[[], bool]) -> Json | None:
+        await self.load()
+        extras = request.unified_worker_request
+        if extras.solo and (again := await self._give_up_held(caller, request.worker_id)):
+            return again
+        deadline, wake = time.monotonic() + extras.wait_seconds, asyncio.Event()
+        self._idle[wake] = caller
+        try:
+            while is_there():
+                wake.clear()
+                for work in self._visible(caller):
+                    if work.pending() and (item := await self._grant(work, caller, request)):
+                        return item
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(wake.wait(), deadline - time.monotonic())
+                if not wake.is_set():
+                    break
+            return None
+        finally:
+            del self._idle[wake]
+
+    async def report(self, caller: Caller, worker: str, status: WorkItemStatus, extras: Extras) -> Json:
+        """Raises LeaseLost or ValueError."""
+        await self.load()
+        identity = status.work_item_id >> LEASE_BITS
+        work = next((it for it in self._visible(caller) if it.id == identity), None)
+        work = work or await self._database.run(stored.with_id, identity)
+        if not work or not caller.may_see(work):
+            raise LeaseLost("there is no such work item")
+        uses_ids = any(it.short_id is not None for it in status.counter_updates)
+        short_ids = await self._database.run(stored.short_ids, work.invocation_uid) if uses_ids else {}
+        async with self._desks[work.namespace, work.pool].lock:
+            work = self.cached(work.invocation_uid, work.name) or work
+            idle = sum(other.may_see(work) for other in self._idle.values())
+            receipt = reports.receive(
+                work, worker, status, extras, short_ids=short_ids, idle_workers=idle, now=time.time()
+            )
+            if receipt.work:
+                log = base64.b64decode(extras.log) if extras.log or receipt.work.ending else None
+                await self._database.run(stored.save, receipt.work, receipt.names, log)
+                self._put(receipt.work)
+        return receipt.reply
+
+    def _visible(self, caller: Caller) -> list[Work]:
+        pools = [(caller.namespace, caller.pool)] if caller.pool else list(self._desks)
+        return [work for pool in pools for work in self.in_pool(pool) if caller.may_see(work)]
+
+    async def _grant(self, work: Work, caller: Caller, request: LeaseRequest) -> Json | None:
+        async with (desk := self._desks[work.namespace, work.pool]).lock:
+            if work.id not in desk.works or not desk.works[work.id].pending():
+                return None
+            work, seconds = (
+                desk.works[work.id].model_copy(deep=True),
+                reports.lease_seconds(request.requested_lease_duration),
+            )
+            item = max(work.pending(), key=lambda it: it.weight)
+            lease = work.grant(item, request.worker_id, caller.pod_uid, seconds, time.time())
+            configuration = await self._configuration(work)
+            await self._database.run(stored.save, work)
+            self._put(work, news=False)
+            return reports.work_item(work, item, lease, configuration)
+
+    async def _give_up_held(self, caller: Caller, worker: str) -> Json | None:
+        """A lease on which it never reported is one whose reply it never got, so it gets that again."""
+
+        def give_up(work: Work) -> None:
+            for item, lease in work.leases():
+                if lease.worker == worker:
+                    work.fail(item, Outcome.DISRUPTED, f"The worker {worker} lost its lease", time.time())
+
+        for work in self._visible(caller):
+            for item, lease in work.leases():
+                if (
+                    lease.worker == worker
+                    and work.is_open
+                    and lease.next_index == FIRST_REPORT
+                    and lease.expires > time.time() + 5
+                ):
+                    return reports.work_item(work, item, lease, await self._configuration(work))
+                if lease.worker == worker:
+                    await self.change(work, give_up)
+        return None
+
+    async def _configuration(self, work: Work) -> str:
+        known = self._desks[work.namespace, work.pool].configurations
+        return known.get(work.id) or await self._database.run(stored.configuration, work.id)
+
+    def _put(self, work: Work, *, news: bool = True) -> None:
+        desk, name = self._desks[work.namespace, work.pool], (work.invocation_uid, work.name)
+        if stored.is_active(work):
+            desk.works[work.id] = self._by_name[name] = work
+        else:
+            desk.works.pop(work.id, None)
+            desk.configurations.pop(work.id, None)
+            self._by_name.pop(name, None)
+            self._ended[name] = work
+            if len(self._ended) > _REMEMBERED:
+                self._ended.popitem(last=False)
+            self.on_end((work.namespace, work.invocation))
+        if news and work.pending():
+            for wake, caller in self._idle.items():
+                if caller.may_see(work):
+                    wake.set()

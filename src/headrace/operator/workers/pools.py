@@ -1,0 +1,168 @@
+"""Keeping each pool at the size that its work needs, and taking leases from workers that have died."""
+
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+from headrace.api.base import Json
+from headrace.api.invocation import InvocationState
+from headrace.api.meta import POOL_LABEL
+from headrace.api.progress import Outcome
+from headrace.core import attempts
+from headrace.core.attempts import Ended, Evidence, Live
+from headrace.core.work.state import Work
+from headrace.kube.cache import Key, controller_of
+from headrace.kube.pools import Pool
+from headrace.kube.resources import INVOCATIONS, JOBS, PIPELINES, PODS
+from headrace.operator import evidence
+from headrace.operator.cluster import Cluster
+from headrace.operator.queue import WorkQueue
+from headrace.operator.workers.board import Board
+
+_SWEEP = timedelta(seconds=1)
+_SHRINK_AFTER_SECONDS = 30
+_LINGER_SECONDS = 5
+
+
+class Pools:
+    def __init__(self, cluster: Cluster, board: Board) -> None:
+        self._cluster, self.board = cluster, board
+        self.queue = WorkQueue("pool", self._reconcile)
+        # By a pipeline's key: its pools, and how many workers each keeps. None while that is unknown.
+        self.standby: Callable[[Key], tuple[list[Pool], int] | None] = lambda _: None
+        self._busy_at: dict[Key, float] = {}
+        self._troubles: dict[Key, tuple[float, Live | None]] = {}
+        board.on_demand = self.queue.add
+
+    async def ensure(self, pool: Pool, size: int, *, for_work: bool = False) -> None:
+        namespace = pool.job["metadata"]["namespace"]
+        if for_work:
+            self._busy_at[namespace, pool.name] = time.monotonic()
+        if not self._cluster.caches[JOBS].get(namespace, pool.name):
+            size = min(size, self._cluster.settings.run.caps.max_workers)
+            job = pool.job | {"spec": pool.job["spec"] | {"parallelism": size}}
+            self._cluster.saw(JOBS, await self._cluster.client.ensure(JOBS, job))
+
+    def exists(self, pool: Key) -> bool:
+        return self._cluster.caches[JOBS].get(*pool) is not None
+
+    def saw(self, item: Json) -> None:
+        """A Job, a pod, an invocation or a pipeline has changed."""
+        metadata = item["metadata"]
+        owned = self._cluster.caches[JOBS].find(metadata["namespace"], metadata["uid"])
+        for each in (item, *owned):
+            if pool := each["metadata"].get("labels", {}).get(POOL_LABEL):
+                self.queue.add((metadata["namespace"], pool))
+
+    async def trouble(self, pool: Key) -> Live | None:
+        """Why no worker of a pool runs, or None if one does."""
+        known = self._troubles.get(pool)
+        if known and time.monotonic() - known[0] < _SWEEP.total_seconds():
+            return known[1]
+        job, pods, now = self._cluster.caches[JOBS].get(*pool), self._pods(pool), datetime.now(UTC)
+        result = None
+        if job and job["spec"]["parallelism"] and not any(map(_is_working, pods)):
+            newest = max(pods, key=lambda it: it["metadata"]["creationTimestamp"], default=None)
+            found, _ = await evidence.explained(self._cluster, Evidence(job, newest), now)
+            seen, created = (
+                attempts.observe(found, now),
+                datetime.fromisoformat(job["metadata"]["creationTimestamp"]),
+            )
+            failed = isinstance(seen, Ended) and seen.outcome != Outcome.DISRUPTED
+            result = (
+                seen
+                if isinstance(seen, Live)
+                else Live(False, f"Its worker ended: {seen.message}", created, created if failed else None)
+            )
+        self._troubles[pool] = time.monotonic(), result
+        return result
+
+    def _pods(self, pool: Key) -> list[Json]:
+        return self._cluster.caches[PODS].find(pool[0], f"{POOL_LABEL}={pool[1]}")
+
+    async def _reconcile(self, key: Key) -> datetime | None:
+        await self.board.load()
+        await self._sweep(key)
+        works, job = self.board.in_pool(key), self._cluster.caches[JOBS].get(*key)
+        if works:
+            self._busy_at[key] = time.monotonic()
+        again = datetime.now(UTC) + _SWEEP if works else None
+        if job is None or "deletionTimestamp" in job["metadata"]:
+            if not works:
+                self.board.forget_pool(key)
+                self._busy_at.pop(key, None)
+                self._troubles.pop(key, None)
+            return again
+        size, wanted = job["spec"]["parallelism"], self._wanted(key, job, works)
+        if wanted is None or attempts.job_verdict(job):
+            await self._cluster.client.delete(JOBS, job)
+            self._cluster.lost(JOBS, job)
+            return again
+        wanted = min(wanted, self._cluster.settings.run.caps.max_workers)
+        # Kubernetes picks which pods go, so a pool shrinks only while none of them is busy.
+        if (
+            wanted < size
+            and time.monotonic() - self._busy_at.setdefault(key, time.monotonic()) < _SHRINK_AFTER_SECONDS
+        ):
+            return again or datetime.now(UTC) + 5 * _SWEEP
+        if wanted != size:
+            self._cluster.saw(
+                JOBS, await self._cluster.client.patch(JOBS, job, {"spec": {"parallelism": wanted}})
+            )
+        return again
+
+    def _wanted(self, key: Key, job: Json, works: list[Work]) -> int | None:
+        """None if the pool is to go."""
+        owner, size = controller_of(job) or {}, int(job["spec"]["parallelism"])
+        if owner.get("kind") != PIPELINES.kind:
+            alive = self._is_running(key[0], owner.get("name", ""), owner.get("uid", ""))
+            return max([size, *(it.workers for it in works)]) if alive else None
+        if (standby := self.standby((key[0], owner["name"]))) is None:
+            return size
+        kept = standby[1] if any(pool.name == key[1] for pool in standby[0]) else 0
+        if not (kept or works):
+            # An older run of the pipeline may have another step for it.
+            return (
+                0 if time.monotonic() - self._busy_at.get(key, -_LINGER_SECONDS) < _LINGER_SECONDS else None
+            )
+        return max(kept, sum(it.workers if it.splittable else 1 for it in works))
+
+    def _is_running(self, namespace: str, name: str, uid: str) -> bool:
+        invocation = self._cluster.caches[INVOCATIONS].get(namespace, name)
+        if not invocation or invocation["metadata"]["uid"] != uid:
+            return False
+        return not InvocationState(invocation.get("status", {}).get("state", "PENDING")).finished
+
+    async def _sweep(self, key: Key) -> None:
+        def tidy(work: Work) -> None:
+            work.stopped = work.stopped or not self._is_running(
+                work.namespace, work.invocation, work.invocation_uid
+            )
+            for item, lease in work.leases():
+                if lease.pod_uid and (death := self._death_of(key, lease.pod_uid)):
+                    work.fail(item, death.outcome, death.message, time.time())
+            work.expire(time.time())
+
+        for work in self.board.in_pool(key):
+            troubled = (
+                it.expires <= time.time() or (it.pod_uid and self._death_of(key, it.pod_uid))
+                for _, it in work.leases()
+            )
+            if any(troubled) or not self._is_running(work.namespace, work.invocation, work.invocation_uid):
+                await self.board.change(work, tidy)
+
+    def _death_of(self, pool: Key, pod_uid: str) -> Ended | None:
+        if not (pod := next((it for it in self._pods(pool) if it["metadata"]["uid"] == pod_uid), None)):
+            return Ended(Outcome.DISRUPTED, "The worker's pod was deleted")
+        seen = attempts.observe(Evidence({}, pod), datetime.now(UTC))
+        # A pod that is being deleted may be running its item, also before its node has said that it started.
+        if isinstance(seen, Live) or not (
+            attempts.main_state(pod).keys() - {"waiting"} or attempts.is_over(pod)
+        ):
+            return None
+        out_of_memory = seen.outcome == Outcome.OUT_OF_MEMORY
+        return seen if out_of_memory else Ended(Outcome.DISRUPTED, f"The worker ended: {seen.message}")
+
+
+def _is_working(pod: Json) -> bool:
+    return "running" in attempts.main_state(pod) and "deletionTimestamp" not in pod["metadata"]

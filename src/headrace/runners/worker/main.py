@@ -1,0 +1,78 @@
+"""The worker's life: install, warm up, then lease until the pod is stopped."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import json
+import os
+import signal
+import sys
+import time
+from typing import Any
+
+from headrace.runners import prepare, process
+from headrace.runners.plan import LIBRARIES, POOL_PACKAGES, Plan, Role, RunnerError, Source
+from headrace.runners.worker import child
+from headrace.runners.worker.client import Client, Refused
+from headrace.runners.worker.supervisor import LEASE_SECONDS, Supervisor
+
+# Importing starts no thread and opens no connection, so a fork is safe.
+_WARM = ["headrace.runners.stage", "headrace.sdk.call", "headrace.sdk.parallel"]
+_WARM_FOR_SQL = [
+    "headrace.sql.run",
+    "headrace.sql.ducklake",
+    "sqlglot.dialects.bigquery",
+    "sqlglot.dialects.duckdb",
+]
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
+    settings = json.loads(os.environ["HEADRACE_WORKER"])
+    if (settings["sources"] or settings["requirements"]) and not POOL_PACKAGES.exists():
+        try:
+            _install(settings)
+        except RunnerError as error:
+            sys.exit(f"headrace: {error}")
+    sys.path.append(str(LIBRARIES))
+    for module in _WARM + (_WARM_FOR_SQL if settings["sql"] else []):
+        with contextlib.suppress(ImportError):  # the item that needs it says so
+            importlib.import_module(module)
+    gc.freeze()
+    client = Client(settings["url"], os.environ["HEADRACE_POD"])
+    request = {
+        "requestedLeaseDuration": f"{LEASE_SECONDS}s",
+        "unifiedWorkerRequest": {"solo": True, "waitSeconds": 15},
+    }
+    print("headrace: the worker is ready", file=sys.stderr, flush=True)
+    while True:
+        child.wipe()
+        try:
+            items = client.call(settings["job"], "lease", request)["workItems"]
+        except Refused as refusal:  # the operator may not have seen this pod yet
+            print(f"headrace: no lease: {refusal}", file=sys.stderr, flush=True)
+            time.sleep(0.5)
+            continue
+        for item in items:
+            Supervisor(client, item).run()
+
+
+def _install(settings: dict[str, Any]) -> None:
+    """Then start again, in the environment that has the packages."""
+    plan = Plan("container", [Source(it["uri"], Role.PACKAGE) for it in settings["sources"]])
+    if any(source.scheme != "local" for source in plan.sources):
+        sys.path.append(str(LIBRARIES))
+        from headrace.runners import stage
+
+        stage.fetch_files(plan, executor=False)
+    try:
+        prepare.install([*map(str, plan.paths(Role.PACKAGE)), *settings["requirements"]], where=POOL_PACKAGES)
+    except process.ProcessFailed as failure:
+        raise RunnerError(str(failure)) from None
+    python = str(POOL_PACKAGES / "bin/python")
+    os.execv(python, [python, "-I", "-c", _AGAIN, os.path.dirname(sys.modules["headrace"].__path__[0])])  # noqa: PTH120
+
+
+_AGAIN = "import sys; sys.path.append(sys.argv[1]); from headrace.runners.worker.main import main; main()"

@@ -1,0 +1,152 @@
+"""Dataflow's worker protocol: `workItems:lease`, `workItems:reportStatus` and `metrics`."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from aiohttp import web
+
+from headrace.api.base import GROUP, Json
+from headrace.api.dataflow import Extras, LeaseRequest, ReportRequest, WorkItemStatus
+from headrace.api.meta import POOL_LABEL, WORKER_AUDIENCE
+from headrace.api.problems import Invalid, parse
+from headrace.api.progress import Outcome
+from headrace.core.work import counters
+from headrace.core.work.reports import LeaseLost
+from headrace.core.work.state import Work
+from headrace.kube.cache import controller_of
+from headrace.kube.resources import INVOCATIONS, JOBS, PODS, Resource
+from headrace.server.access import Access
+from headrace.server.errors import Refusal
+
+R = TypeVar("R", LeaseRequest, ReportRequest)
+
+_POD = "authentication.kubernetes.io/pod-"
+_TRUST_SECONDS = 60  # a pod is looked up on each call, so only its token's expiry is noticed this late
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A pod of a pool, or a user who may work for one invocation."""
+
+    namespace: str
+    pool: str | None = None
+    pod: str | None = None
+    pod_uid: str | None = None
+    invocation_uid: str | None = None
+
+    def may_see(self, work: Work) -> bool:
+        ours = work.pool == self.pool if self.pool else work.invocation_uid == self.invocation_uid
+        return ours and work.namespace == self.namespace
+
+
+class Board(Protocol):
+    async def lease(
+        self, caller: Caller, request: LeaseRequest, is_there: Callable[[], bool]
+    ) -> Json | None: ...
+
+    async def report(self, caller: Caller, worker: str, status: WorkItemStatus, extras: Extras) -> Json: ...
+
+    async def of_run(self, uid: str, *, only_counted: bool = False) -> list[Work]: ...
+
+
+class WorkItems:
+    def __init__(
+        self, access: Access, board: Board, cached: Callable[[Resource, str, str], Json | None]
+    ) -> None:
+        self._access, self._board, self._cached = access, board, cached
+        self._pods: dict[bytes, tuple[Json, float]] = {}  # by a token's digest
+
+    async def lease(self, request: web.Request) -> web.Response:
+        caller, asked = await self._read(request, LeaseRequest)
+
+        def is_there() -> bool:
+            pod = self._cached(PODS, caller.namespace, caller.pod) if caller.pod else {"metadata": {}}
+            connected = request.transport is not None and not request.transport.is_closing()
+            return connected and pod is not None and "deletionTimestamp" not in pod["metadata"]
+
+        if not is_there():
+            raise Refusal(403, "the worker's pod is being deleted")
+        item = await self._board.lease(caller, asked, is_there)
+        return web.json_response({"workItems": [item] if item else []})
+
+    async def report(self, request: web.Request) -> web.Response:
+        """Each status stands alone: those before one that is refused have been accepted."""
+        caller, sent = await self._read(request, ReportRequest)
+        extras = sent.unified_worker_request if len(sent.work_item_statuses) == 1 else Extras()
+        try:
+            states = [
+                await self._board.report(caller, sent.worker_id, it, extras) for it in sent.work_item_statuses
+            ]
+        except LeaseLost as error:
+            raise Refusal(409, str(error)) from None
+        except ValueError as error:
+            raise Refusal(400, str(error)) from None
+        return web.json_response({"workItemServiceStates": states})
+
+    async def metrics(self, request: web.Request) -> web.Response:
+        invocation, now = await self._access.invocation(request), counters.timestamp(time.time())
+        by_step: dict[str, list[Work]] = {}
+        for work in await self._board.of_run(invocation["metadata"]["uid"], only_counted=True):
+            if work.is_open or (work.ending and work.ending.outcome == Outcome.SUCCEEDED):
+                by_step.setdefault(work.step, []).append(work)
+        metrics = [
+            counters.as_metric(key, value, {"step": step, **context}) | {"updateTime": now}
+            for step, works in by_step.items()
+            for context, parts in (
+                ({}, [it.totals for it in works]),
+                ({"tentative": "true"}, [it.tentative() for it in works]),
+            )
+            for key, value in counters.total(parts).items()
+        ]
+        return web.json_response({"metricTime": now, "metrics": metrics})
+
+    async def _read(self, request: web.Request, model: type[R]) -> tuple[Caller, R]:
+        caller = await self._caller(request)
+        try:
+            body = parse(model, json.loads(await request.read()))
+        except (Invalid, ValueError, RecursionError) as error:
+            raise Refusal(400, str(error)) from None
+        if caller.pod and body.worker_id != caller.pod:
+            raise Refusal(403, "a pod's workerId is its name")
+        return caller, body
+
+    async def _caller(self, request: web.Request) -> Caller:
+        namespace, name = request.match_info["namespace"], request.match_info["name"]
+        if user := await self._pod_user(request):
+            return self._pool_member(user, namespace, name)
+        right = {"group": GROUP, "resource": INVOCATIONS.plural, "subresource": "workitems", "name": name}
+        await self._access.require(request, verb="create", **right)
+        if not (invocation := self._cached(INVOCATIONS, namespace, name)):
+            raise Refusal(404, f"there is no invocation {name} in the namespace {namespace}")
+        return Caller(namespace, invocation_uid=invocation["metadata"]["uid"])
+
+    async def _pod_user(self, request: web.Request) -> Json | None:
+        digest, now = hashlib.sha256(self._access.token(request).encode()).digest(), time.monotonic()
+        if digest not in self._pods or self._pods[digest][1] < now:
+            if not (user := await self._access.user(request, WORKER_AUDIENCE)):
+                return None
+            self._pods = {key: known for key, known in self._pods.items() if known[1] >= now}
+            self._pods[digest] = user, now + _TRUST_SECONDS
+        self._access.require_ready()
+        return self._pods[digest][0]
+
+    def _pool_member(self, user: Json, namespace: str, name: str) -> Caller:
+        """Any pod can ask for a token with this audience. Only one that a pool's Job made is a worker."""
+        (pod_name,), (uid,) = (user.get("extra", {}).get(f"{_POD}{key}", [""]) for key in ("name", "uid"))
+        pod = self._cached(PODS, namespace, pod_name) or {"metadata": {}}
+        pool = pod["metadata"].get("labels", {}).get(POOL_LABEL, "")
+        job = self._cached(JOBS, namespace, pool)
+        if (
+            not job
+            or pod["metadata"]["uid"] != uid
+            or (controller_of(pod) or {}).get("uid") != job["metadata"]["uid"]
+        ):
+            raise Refusal(403, "this token is not of a worker in this namespace")
+        owner, invocation = controller_of(job) or {}, self._cached(INVOCATIONS, namespace, name)
+        if name != owner.get("name") and not (invocation and controller_of(invocation) == owner):
+            raise Refusal(403, f"this worker's pool does not serve {name}")
+        return Caller(namespace, pool, pod_name, uid)

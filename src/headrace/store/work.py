@@ -1,0 +1,90 @@
+"""Attempts on workers."""
+
+import json
+import time
+from collections.abc import Mapping
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
+
+from headrace.api.base import Json
+from headrace.core.logs import bounded
+from headrace.core.work.state import Work
+from headrace.store import files
+from headrace.store.database import insert_new
+from headrace.store.schema import COUNTER_NAMES, WORK, WORK_CONFIGURATIONS
+
+_SAVE = update(WORK).where(WORK.c.id == bindparam("work_id"))
+
+
+def is_active(work: Work) -> bool:
+    return work.is_open or bool(work.leases())
+
+
+def _row(work: Work) -> Json:
+    state = json.dumps(work.model_dump(mode="json", exclude_defaults=True))
+    return {
+        "active": is_active(work),
+        "has_counters": bool(work.tentative()),
+        "saved": time.time(),
+        "state": state,
+    }
+
+
+def _select(connection: Connection, condition: ColumnElement[bool]) -> list[Work]:
+    rows = connection.execute(select(WORK.c.id, WORK.c.state).where(condition).order_by(WORK.c.id))
+    return [Work.model_validate(json.loads(state) | {"id": identity}) for identity, state in rows]
+
+
+def add(connection: Connection, work: Work, configuration: str) -> Work:
+    """Returns the one that has its name, if there is one already."""
+    if known := named(connection, work.invocation_uid, work.name):
+        return known
+    row = _row(work) | {"uid": work.invocation_uid, "name": work.name}
+    identity = connection.execute(insert(WORK).returning(WORK.c.id), row).scalar_one()
+    if row["active"]:
+        connection.execute(insert(WORK_CONFIGURATIONS), {"id": identity, "content": configuration})
+    return work.model_copy(update={"id": identity})
+
+
+def save(
+    connection: Connection, work: Work, names: Mapping[int, str] | None = None, log: bytes | None = None
+) -> None:
+    connection.execute(_SAVE, _row(work) | {"work_id": work.id})
+    if not is_active(work):
+        connection.execute(delete(WORK_CONFIGURATIONS).where(WORK_CONFIGURATIONS.c.id == work.id))
+    rows = [{"uid": work.invocation_uid, "short_id": it, "key": key} for it, key in (names or {}).items()]
+    insert_new(connection, COUNTER_NAMES, rows)
+    if log is not None:
+        whole = (files.load_log(connection, work.namespace, work.name) or b"") + log
+        files.save_log(connection, work.namespace, work.name, work.invocation_uid, bounded(whole))
+
+
+def named(connection: Connection, uid: str, name: str) -> Work | None:
+    return next(iter(_select(connection, (WORK.c.uid == uid) & (WORK.c.name == name))), None)
+
+
+def with_id(connection: Connection, identity: int) -> Work | None:
+    return next(iter(_select(connection, WORK.c.id == identity)), None)
+
+
+def active(connection: Connection) -> list[Work]:
+    return _select(connection, WORK.c.active.is_(True))
+
+
+def of_run(connection: Connection, uid: str, *, only_counted: bool = False) -> list[Work]:
+    ours = WORK.c.uid == uid
+    return _select(connection, ours & WORK.c.has_counters if only_counted else ours)
+
+
+def configuration(connection: Connection, identity: int) -> str:
+    return (
+        connection.scalar(select(WORK_CONFIGURATIONS.c.content).where(WORK_CONFIGURATIONS.c.id == identity))
+        or ""
+    )
+
+
+def short_ids(connection: Connection, uid: str) -> dict[int, str]:
+    rows = connection.execute(
+        select(COUNTER_NAMES.c.short_id, COUNTER_NAMES.c.key).where(COUNTER_NAMES.c.uid == uid)
+    )
+    return {row.short_id: row.key for row in rows}
