@@ -109,7 +109,7 @@ def test_an_error_does_not_show_the_password():
 
 def test_a_store_of_the_first_format_opens_whole(url):
     def go_back(connection):
-        for table in ("ledger", "listed_sources", "outbox"):
+        for table in METADATA.tables.keys() - {"runs", "units", "graphs", "logs"}:
             connection.execute(text(f"DROP TABLE {table}"))
         connection.execute(text("UPDATE alembic_version SET version_num = '1'"))
 
