@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.support.api import Refused
-from tests.support.manifests import invocation, task
+from tests.support.manifests import invocation, pipeline, task
 from tests.support.waiting import eventually
 
 TASKS = "laketasks"
@@ -34,6 +34,8 @@ def test_each_role_allows_only_its_own_work(api, role, may_run, may_edit):
     assert allowed(user.annotate, "workflowinvocations", "run", "cancel", "true") == may_run
     assert allowed(user.patch, TASKS, "job", {"spec": {"container": {"command": ["sh"]}}}) == may_edit
     assert allowed(user.patch, TASKS, "job", {"metadata": {"labels": {"a": "b"}}}) == may_edit
+    api.create(pipeline(when=("tags", "exists")))
+    assert allowed(user.patch, "pipelines", "plates", {"spec": {"serviceAccount": "other"}}) == may_edit
     assert allowed(user.create, task("other")) == may_edit
     assert allowed(user.delete, TASKS, "job") == may_edit
     assert not allowed(user.list, "secrets")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import requests
 from aiosmtpd.controller import Controller
 
 from tests.support.manifests import invocation, task
@@ -97,3 +98,13 @@ def test_webhooks_are_retried_and_go_only_to_allowed_hosts(api, kubelet, operato
     eventually(lambda: any("may not call localhost" in it for it in not_sent(api)))
     assert "/other" not in hook.posts
     assert "hidden" not in operator.log.read_text() + str(api.list("events"))
+
+
+def test_an_odd_address_holds_up_no_other(api, kubelet, operator):
+    smtp = {"host": "127.0.0.1", "port": (port := free_port()), "tls": "NONE"}
+    addresses = ["a@.", ".@..", "=?utf-8?q?=0A?=@x", "team@example.com"]
+    with mail_server(port) as received, operator.configured(smtp=smtp):
+        api.create(invocation(notificationsConfig={"notificationEmailAddresses": addresses}))
+        kubelet.end(kubelet.next_pod(), 1)
+        eventually(lambda: "team@example.com" in [mail["To"] for mail in received] and not_sent(api))
+        assert requests.get(f"{operator.url}/readyz").ok

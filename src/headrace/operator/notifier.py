@@ -18,7 +18,6 @@ import aiohttp
 from headrace.api.meta import NOTIFICATIONS_SECRET, Event
 from headrace.api.settings import Smtp
 from headrace.core.reporting import clip
-from headrace.kube.client import ApiError
 from headrace.kube.resources import INVOCATIONS
 from headrace.operator import storage
 from headrace.operator.cluster import Cluster
@@ -64,7 +63,7 @@ class Notifier:
         due = None
         try:
             await (self._mail(letter) if "to" in letter.message else self._post(letter))
-        except (Unavailable, ApiError, OSError, ValueError) as error:
+        except Exception as error:  # the mail parser raises all kinds on an odd address
             if letter.tries < _MAX_TRIES:
                 due = time.time() + min(2**letter.tries, _LONGEST_WAIT_SECONDS)
             if letter.tries in (0, _MAX_TRIES):

@@ -75,8 +75,9 @@ class Dispatcher:
         try:
             async with self._registry.starting:
                 more = await self._start_one(active)
-        except (ApiError, StoreError) as error:
-            log.warning("%s/%s: cannot start a run: %s", *key, error)
+        except Exception as error:  # one pipeline must not stop the others
+            expected = isinstance(error, ApiError | StoreError)
+            log.warning("%s/%s: cannot start a run: %s", *key, error, exc_info=not expected)
             more, self._paused_until[key] = True, time.monotonic() + _RETRY_SECONDS
             if isinstance(error, ApiError) and error.code in (400, 403, 413, 422):
                 problem = Problem("", f"cannot create an invocation: {error}", "Refused")
