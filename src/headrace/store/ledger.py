@@ -1,7 +1,7 @@
 """What each pipeline has done with each version of each file."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -52,8 +52,16 @@ def _of(pipeline: Key) -> ColumnElement[bool]:
     return (LEDGER.c.namespace == pipeline[0]) & (LEDGER.c.pipeline == pipeline[1])
 
 
-def add(connection: Connection, pipeline: Key, sightings: Sequence[tuple[Sighting, State]]) -> int:
-    """A version that the ledger has stays as it is. Returns how many were new."""
+def add(
+    connection: Connection,
+    pipeline: Key,
+    sightings: Sequence[tuple[Sighting, State]],
+    files: Mapping[tuple[str, str], Json] | None = None,
+) -> int:
+    """A version that the ledger has stays as it is. Returns how many were new.
+
+    `files` has the inputFile of each that waits, by URI and version.
+    """
     rows = {
         ((identity := file_id(it.uri)), it.version): {
             "namespace": pipeline[0],
@@ -65,6 +73,7 @@ def add(connection: Connection, pipeline: Key, sightings: Sequence[tuple[Sightin
             "state": state.value,
             "round": 0,
             "sighting": json.dumps([it.version_id, it.given, it.unverified]),
+            "input_file": json.dumps(file) if (file := (files or {}).get((it.uri, it.version))) else None,
         }
         for it, state in sightings
     }

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from headrace.api.base import Json
@@ -23,6 +23,8 @@ from headrace.store.ledger import Choice, State
 
 _AT_ONCE = 16
 
+_Seen = tuple[Sighting, Head, list[Json]]  # with its labels
+
 
 class Intake:
     def __init__(
@@ -34,25 +36,38 @@ class Intake:
 
     async def receive(self, namespace: str, notices: Sequence[Notice]) -> int:
         """Once this returns, the files are in the ledger. Returns the number of new entries."""
+        added = 0
         try:
             pipelines = await self._pipelines(namespace)
-            sightings = await asyncio.gather(*(self._confirm(namespace, it, pipelines) for it in notices))
+            seen = [
+                it
+                for it in await asyncio.gather(*(self._confirm(namespace, it, pipelines) for it in notices))
+                if it
+            ]
+            for active in pipelines:
+                sources = active.pipeline.spec.sources
+                taken = (
+                    it
+                    for it in seen
+                    if lake_files.source_of(it[0].uri, sources)
+                    or _takes_others(active, announced=not it[0].given)
+                )
+                added += await self._admit(active, taken)
         except Unavailable as error:
             raise Refusal(503, str(error)) from None
-        added = 0
-        for active in pipelines:
-            sources = active.pipeline.spec.sources
-            added += await self._add(
-                active,
-                [
-                    it
-                    for it in sightings
-                    if it
-                    and (
-                        lake_files.source_of(it.uri, sources) or _takes_others(active, announced=not it.given)
-                    )
-                ],
+        return added
+
+    async def _admit(self, active: Active, seen: Iterable[_Seen]) -> int:
+        """An event's file is matched at once, so that it enters the ledger with one write."""
+        entries, files = [], dict[tuple[str, str], Json]()
+        for sighting, head, labels in seen:
+            state, file = await self._matcher.judged(active, sighting, head, labels)
+            entries.append((sighting, State.UNPROCESSED if active.pipeline.spec.disabled else state))
+            files |= (
+                {(sighting.uri, sighting.version): file} if file and entries[-1][1] == State.WAITING else {}
             )
+        if added := await self._database.run(ledger.add, active.key, entries, files):
+            self._matcher.announce(active, [it for it, state in entries if state == State.WAITING])
         return added
 
     async def offer_outputs(self, invocation: Json) -> None:
@@ -120,28 +135,31 @@ class Intake:
             self._registry.on_change(active.key)
         return added
 
-    async def _head(self, namespace: str, uri: str, version_id: str | None = None) -> Head | None:
+    async def _head(self, namespace: str, uri: str) -> Head | None:
         async with self._reading:
-            return await self._lake.head(namespace, uri, version_id)
+            return await self._lake.head(namespace, uri)
 
-    async def _confirm(self, namespace: str, notice: Notice, pipelines: list[Active]) -> Sighting | None:
+    async def _confirm(self, namespace: str, notice: Notice, pipelines: list[Active]) -> _Seen | None:
         """Storage gives the version key, so that an event and a listing agree on it."""
         polled = any(lake_files.source_of(notice.uri, it.pipeline.spec.sources) for it in pipelines)
         try:
-            head = await self._head(namespace, notice.uri)
+            head, labels = await self._matcher.inspect(namespace, notice.uri)
             if notice.version_id and head and head.version_id not in (None, notice.version_id):
-                head = await self._head(namespace, notice.uri, notice.version_id)
+                head, labels = await self._matcher.inspect(namespace, notice.uri, notice.version_id)
         except NoAccess:
             if polled:
                 raise
         else:
             if head:
-                self._matcher.remember(namespace, notice.uri, head)
-                return Sighting(notice.uri, head.version, head.modified, head.version_id, notice.given)
+                return (
+                    Sighting(notice.uri, head.version, head.modified, head.version_id, notice.given),
+                    head,
+                    labels,
+                )
             if not notice.given:
                 return None  # it has been deleted since
         version = f"given:{notice.version_id or notice.etag or ''}"
-        return Sighting(notice.uri, version, time.time(), given=notice.given, unverified=True)
+        return Sighting(notice.uri, version, time.time(), given=notice.given, unverified=True), Head(), []
 
 
 def _takes_others(active: Active, *, announced: bool = False) -> bool:

@@ -80,7 +80,7 @@ class Lake:
                 with _explained(f"cannot read the labels of {uri}"):
                     store, _ = await self._locate(namespace, folder)
                     data = bytes(await (await store.get_async(item["path"])).bytes_async())
-                labels += [label for label in json.loads(data) if label not in labels]
+                labels += [label for label in _labels_in(data) if label not in labels]
             break
         return labels
 
@@ -110,3 +110,11 @@ def _explained(doing: str) -> Iterator[None]:
         yield
     except (Unavailable, BaseError, OSError, ValueError) as error:
         raise storage.failure(doing, error) from None
+
+
+def _labels_in(data: bytes) -> list[Json]:
+    """A damaged file of labels has none."""
+    try:
+        return [{"name": it["name"], "value": it["value"]} for it in json.loads(data)]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return []

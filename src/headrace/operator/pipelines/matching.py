@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections import OrderedDict
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -34,14 +33,7 @@ Finding = tuple[State, Json | None]
 class Matcher:
     def __init__(self, registry: Registry, lake: Lake, database: Database) -> None:
         self._registry, self._lake, self._database = registry, lake, database
-        self._heads: OrderedDict[tuple[str, str, str], Head] = OrderedDict()
         self._reading = asyncio.Semaphore(_AT_ONCE)
-
-    def remember(self, namespace: str, uri: str, head: Head) -> None:
-        """What storage has just said of a new file, so that it need not be asked again."""
-        self._heads[namespace, uri, head.version] = head
-        if len(self._heads) > BATCH:
-            self._heads.popitem(last=False)
 
     async def reconcile(self, key: Key) -> datetime | None:
         """A file that cannot be read stays to be tried again, and holds up no other."""
@@ -62,17 +54,41 @@ class Matcher:
         return datetime.now(UTC) + _RETRY if trouble else None
 
     async def examine(self, active: Active, entries: Sequence[Entry]) -> list[Finding | Unavailable]:
-        async def one(entry: Entry) -> Finding | Unavailable:
+        async def one(sighting: Sighting) -> Finding | Unavailable:
             try:
-                async with self._reading:
-                    return await self._examine(active, entry.sighting, fresh=entry.state == State.FOUND)
+                if sighting.unverified:
+                    return await self.judged(active, sighting, Head(), [])
+                head, labels = await self.inspect(active.key[0], sighting.uri, sighting.version_id)
+                same = head and head.version.rpartition("@")[0] == sighting.version.rpartition("@")[0]
+                return (
+                    await self.judged(active, sighting, head, labels)
+                    if head and same
+                    else (State.IGNORED, None)
+                )
             except Unavailable as error:
                 return error
-            except (ValueError, TypeError, Invalid, RecursionError) as error:
-                log.warning("%s/%s: the marks of %r are damaged: %s", *active.key, entry.sighting.uri, error)
-                return State.UNMATCHED, None
 
-        return await asyncio.gather(*(one(entry) for entry in entries))
+        return await asyncio.gather(*(one(entry.sighting) for entry in entries))
+
+    async def inspect(
+        self, namespace: str, uri: str, version_id: str | None = None
+    ) -> tuple[Head | None, list[Json]]:
+        async with self._reading:
+            return await asyncio.gather(
+                self._lake.head(namespace, uri, version_id), self._lake.labels(namespace, uri)
+            )
+
+    async def judged(self, active: Active, sighting: Sighting, head: Head, labels: list[Json]) -> Finding:
+        if await self._lake.is_own(active.key[0], sighting.uri):
+            return State.IGNORED, None
+        try:
+            file = lake_files.input_file(
+                sighting, head, labels, lake_files.source_of(sighting.uri, active.pipeline.spec.sources)
+            )
+        except (ValueError, TypeError, Invalid, RecursionError) as error:
+            log.warning("%s/%s: the marks of %r are damaged: %s", *active.key, sighting.uri, error)
+            return State.UNMATCHED, None
+        return (State.WAITING, file) if judge(active.pipeline, file).matches else (State.UNMATCHED, None)
 
     async def record(
         self, active: Active, findings: Sequence[tuple[Entry, Finding]], *, again: bool = False
@@ -86,29 +102,12 @@ class Matcher:
                 if ledger.move(connection, entry, state, input_file=file, round=entry.round + again) and file
             ]
 
-        if waiting := await self._database.run(write):
-            active.last_file = LastFile(
-                uri=waiting[-1].sighting.uri, at=datetime.now(UTC).replace(microsecond=0)
-            )
-            self._registry.on_waiting(active.key)
-        self._registry.on_change(active.key)
+        waiting = await self._database.run(write)
+        self.announce(active, [it.sighting for it in waiting])
         return waiting
 
-    async def _examine(self, active: Active, sighting: Sighting, *, fresh: bool) -> Finding:
-        namespace, head, labels = active.key[0], Head(), list[Json]()
-        if not sighting.unverified:
-            found, labels = await asyncio.gather(
-                self._head(namespace, sighting, fresh),
-                self._lake.labels(namespace, sighting.uri),
-            )
-            same = found and found.version.rpartition("@")[0] == sighting.version.rpartition("@")[0]
-            if not (found and same) or await self._lake.is_own(namespace, sighting.uri):
-                return State.IGNORED, None
-            head = found
-        source = lake_files.source_of(sighting.uri, active.pipeline.spec.sources)
-        file = lake_files.input_file(sighting, head, labels, source)
-        return (State.WAITING, file) if judge(active.pipeline, file).matches else (State.UNMATCHED, None)
-
-    async def _head(self, namespace: str, sighting: Sighting, fresh: bool) -> Head | None:
-        known = self._heads.get((namespace, sighting.uri, sighting.version)) if fresh else None
-        return known or await self._lake.head(namespace, sighting.uri, sighting.version_id)
+    def announce(self, active: Active, waiting: Sequence[Sighting]) -> None:
+        if waiting:
+            active.last_file = LastFile(uri=waiting[-1].uri, at=datetime.now(UTC).replace(microsecond=0))
+            self._registry.on_waiting(active.key)
+        self._registry.on_change(active.key)
