@@ -7,7 +7,7 @@ from itertools import product
 
 import pytest
 
-from tests.support.manifests import invocation, table, task
+from tests.support.manifests import config_map, invocation, table, task
 
 ACTIONS = [table("shop.orders", "extract"), table("extract"), table("off", disabled=True)]
 
@@ -75,3 +75,15 @@ def test_selection_agrees_with_dataforms_own_compiler(headrace, tmp_path):
         assert sorted(ours) == sorted(it["target"]["name"] for it in theirs["tables"])
         sizes.add(len(ours))
     assert len(sizes) >= 5
+
+
+@pytest.mark.parametrize("inline", [True, False])
+def test_validate_names_sql_that_cannot_be_translated_also_in_a_graph_beside_the_manifest(headrace, inline):
+    actions = [table("t", sql={"type": "TABLE", "dialect": "bigquery", "query": "SELECT NET.HOST('a') AS h"})]
+    in_file = [
+        config_map("graph", {"g.json": json.dumps({"actions": actions})}),
+        invocation(graphUri="configmap://graph/g.json"),
+    ]
+    text = json.dumps(invocation(*actions) if inline else in_file)
+    assert "actions[0].sql.query: cannot translate" in headrace("validate", "-", stdin=text, expect=2).stderr
+    headrace("validate", "-", "--engine", "bigquery", stdin=text)

@@ -21,7 +21,7 @@ from headrace.core.schedule import ScheduleError, parse_schedule
 )
 def validate(files: tuple[str, ...], engine: str | None) -> None:
     """Check manifests with no cluster. A folder stands for its YAML and JSON files."""
-    from headrace.cli.sql_checks import sql_problems
+    from headrace.cli.deep_checks import deep_problems
     from headrace.core.manifests import check_manifest, is_ours
 
     failed = False
@@ -41,7 +41,7 @@ def validate(files: tuple[str, ...], engine: str | None) -> None:
             stray = path not in files and not manifest.keys() & {"apiVersion", "kind", "spec"}
             if stray or not is_ours(manifest):
                 click.echo(f"{where}: not a Headrace object; skipped")
-            elif problems := check_manifest(manifest) or list(sql_problems(manifest["spec"], engine)):
+            elif problems := check_manifest(manifest) or deep_problems(manifest, manifests, engine):
                 click.echo("\n".join(f"{where}: {problem}" for problem in problems), err=True)
                 failed = True
             else:

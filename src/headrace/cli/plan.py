@@ -1,6 +1,5 @@
 """`headrace plan`: what a manifest would run."""
 
-import base64
 from pathlib import Path
 
 import click
@@ -54,14 +53,6 @@ def _graph_file(workflow: Workflow, documents: list[Json], path: str | None) -> 
             return graph_file.parse_graph_file(Path(path).name, read_bytes(path, graph_file.MAX_BYTES))
         except Unreadable as error:
             raise BadInput(f"{path}: {error}") from None
-    name, _, key = uri.removeprefix("configmap://").partition("/")
-    name = {alias.alias: alias.name for alias in workflow.config_maps}.get(name, name)
-    data = b""
-    try:
-        maps = {it["metadata"]["name"]: it for it in documents if it.get("kind") == "ConfigMap"}
-        for part in graph_file.part_names(maps[name]):
-            text = maps[part].get("data", {}).get(key)
-            data += text.encode() if text else base64.b64decode(maps[part]["binaryData"][key])
-    except (LookupError, TypeError, AttributeError, ValueError):
-        raise Invalid([Problem("graphUri", f"{uri} is not in this file; name a copy with --graph")]) from None
+    if (data := graph_file.beside(workflow, documents)) is None:
+        raise Invalid([Problem("graphUri", f"{uri} is not in this file; name a copy with --graph")])
     return graph_file.parse_graph_file(uri, data)

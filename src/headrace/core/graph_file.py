@@ -1,5 +1,6 @@
 """The file that `graphUri` names."""
 
+import base64
 import gzip
 import hashlib
 import io
@@ -8,7 +9,7 @@ import zlib
 from headrace.api.base import Json
 from headrace.api.meta import PARTS_ANNOTATION
 from headrace.api.problems import Invalid, Problem, parse
-from headrace.api.workflow import GraphDocument
+from headrace.api.workflow import GraphDocument, Workflow
 from headrace.core.documents import Unreadable, parse_documents
 
 MAX_BYTES = 64 * 2**20
@@ -28,6 +29,21 @@ def part_names(first: Json) -> list[str]:
     if not parts.isdecimal() or int(parts) > _MAX_PARTS:
         raise ValueError(f"{PARTS_ANNOTATION} must be a number up to {_MAX_PARTS}")
     return [name, *(f"{name}-{number}" for number in range(2, int(parts) + 1))]
+
+
+def beside(workflow: Workflow, documents: list[Json]) -> bytes | None:
+    """A workflow's graph file, if ConfigMaps among these documents hold it."""
+    name, _, key = (workflow.graph_uri or "").removeprefix("configmap://").partition("/")
+    name = {alias.alias: alias.name for alias in workflow.config_maps}.get(name, name)
+    data = b""
+    try:
+        maps = {it["metadata"]["name"]: it for it in documents if it.get("kind") == "ConfigMap"}
+        for part in part_names(maps[name]):
+            text = maps[part].get("data", {}).get(key)
+            data += text.encode() if text else base64.b64decode(maps[part]["binaryData"][key])
+    except (LookupError, TypeError, AttributeError, ValueError):
+        return None
+    return data
 
 
 def parse_graph_file(uri: str, data: bytes) -> GraphDocument:
