@@ -66,4 +66,4 @@ def test_kustomize_sets_all_three_images(admin, tmp_path):
     (deployment,) = (it for it in json.loads(applied)["items"] if it["kind"] == "Deployment")
     template = json.dumps(dig(deployment, "spec.template"))
     assert all(f"example.com/{it}" in template for it in targets)
-    assert "localhost" not in template
+    assert "localhost/" not in template

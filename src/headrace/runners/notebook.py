@@ -16,7 +16,7 @@ _ERROR = SCRATCH / "notebook-error"
 
 
 def run(plan: Plan, report: Report) -> None:
-    if spark.find_home():  # a session starts only if the notebook asks for one
+    if plan.executor_pod and spark.find_home():  # a session starts only if the notebook asks for one
         os.environ["PYSPARK_SUBMIT_ARGS"] = shlex.join([*spark.submit_options(plan), "pyspark-shell"])
     try:
         process.run([python(), str(RUNNER), "papermill"])
