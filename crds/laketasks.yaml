@@ -4661,6 +4661,10 @@ spec:
                             doubleMemory:
                               type: boolean
                           type: object
+                        concurrencyPool:
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
                         memory:
                           pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
                           x-kubernetes-int-or-string: true
@@ -6916,6 +6920,10 @@ spec:
                             doubleMemory:
                               type: boolean
                           type: object
+                        concurrencyPool:
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
                         memory:
                           pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
                           x-kubernetes-int-or-string: true
@@ -7064,6 +7072,10 @@ spec:
                       doubleMemory:
                         type: boolean
                     type: object
+                  concurrencyPool:
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
                   notificationsConfig:
                     properties:
                       sendOnSuccessful:
@@ -7510,6 +7522,38 @@ spec:
                     - ALLOW
                     type: string
                     description: 'What a slot does while an earlier run is unfinished. Default: `QUEUE`.'
+                  after:
+                    description: A slot waits until these tasks have succeeded for each of their slots since its previous one.
+                    items:
+                      properties:
+                        task:
+                          description: A `RECURRING` task in this namespace.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        allowFailure:
+                          description: Wait only until its runs have ended, however they did.
+                          type: boolean
+                      required:
+                      - task
+                      type: object
+                    maxItems: 32
+                    type: array
+                  afterTimeout:
+                    maxLength: 40
+                    pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                    type: string
+                    description: 'A slot that still waits for them this long after its time is skipped. Default: never.'
+                  lateAfter:
+                    maxLength: 40
+                    pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                    type: string
+                    description: Alert if a slot's run has not started this long after it.
+                  deadline:
+                    maxLength: 40
+                    pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                    type: string
+                    description: Alert if a slot's run has not succeeded this long after it. The run goes on.
                   historyLimit:
                     description: 'How many finished invocations to keep. Default: 20.'
                     maximum: 1000
@@ -7533,6 +7577,8 @@ spec:
                 - fieldPath: .schedule
                   message: an ON_DEMAND task has no schedule; remove it, or use the type RECURRING
                   rule: self.type != 'ON_DEMAND' || !has(self.schedule)
+                - message: after, lateAfter and deadline need the type RECURRING
+                  rule: self.type == 'RECURRING' || !(has(self.after) || has(self.lateAfter) || has(self.deadline))
                 description: When it runs.
               executionSpec:
                 properties:
@@ -7554,6 +7600,11 @@ spec:
                     pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                     type: string
                     description: 'The longest that one attempt may take (default: the chart''s, 24h) or, for a `workflow`, the run.'
+                  concurrencyPool:
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                    description: One of the chart's `concurrencyPools`, in which each attempt needs a place.
                 type: object
                 description: Its arguments, identity and time limit.
               notificationsConfig:
@@ -7731,6 +7782,7 @@ spec:
                         - TASK_CONFIG
                         - RUN_REQUEST
                         - FILE
+                        - BACKFILL
                         type: string
                         description: What started it.
                       retryCount:
@@ -7791,12 +7843,22 @@ spec:
                     format: date-time
                     type: string
                   queued:
-                    description: Slots that wait for an earlier run to end.
+                    description: Slots that wait for an earlier run to end, or for the tasks in `after`.
                     items:
                       format: date-time
                       type: string
                     maxItems: 50
                     type: array
+                  since:
+                    format: date-time
+                    type: string
+                    description: When `expression` took effect.
+                  checkedThrough:
+                    description: 'For each kind of alert: the last slot that has been looked at.'
+                    type: object
+                    additionalProperties:
+                      format: date-time
+                      type: string
                 required:
                 - expression
                 - decidedThrough
@@ -7806,11 +7868,107 @@ spec:
                 type: boolean
                 description: Whether an `ON_DEMAND` task has made its run.
               handledRunRequests:
-                description: The ids of the latest run requests, oldest first.
+                description: The ids of the latest run requests and, after `backfill:`, of backfills.
                 items:
                   type: string
                 maxItems: 50
                 type: array
+              waiting:
+                maxLength: 1500
+                type: string
+                description: What a slot waits for, by `after`.
+              alert:
+                properties:
+                  kind:
+                    description: '`Late` is for `lateAfter`, and `Overdue` for `deadline`.'
+                    enum:
+                    - Late
+                    - Overdue
+                    type: string
+                  slot:
+                    description: The latest slot that it is about.
+                    format: date-time
+                    type: string
+                  at:
+                    description: When it was raised.
+                    format: date-time
+                    type: string
+                  message:
+                    description: What is wrong.
+                    maxLength: 1500
+                    type: string
+                required:
+                - kind
+                - slot
+                - at
+                - message
+                type: object
+                description: The latest alert, until a later slot is on time.
+              backfill:
+                properties:
+                  id:
+                    description: The id of its request.
+                    type: string
+                  from:
+                    description: The start of its range.
+                    format: date-time
+                    type: string
+                  to:
+                    description: The end of its range, which is never in the future.
+                    format: date-time
+                    type: string
+                  maxParallel:
+                    description: How many of its runs may be unfinished.
+                    type: integer
+                  reprocess:
+                    description: Which slots that have a run get another.
+                    enum:
+                    - none
+                    - failed
+                    - all
+                    type: string
+                  state:
+                    description: '`DONE` once all of its runs have ended, however they did.'
+                    enum:
+                    - RUNNING
+                    - DONE
+                    - CANCELLED
+                    type: string
+                  next:
+                    format: date-time
+                    type: string
+                    description: The first slot that it has not decided yet.
+                  total:
+                    description: The slots in its range.
+                    type: integer
+                  skipped:
+                    description: Those that needed no run.
+                    type: integer
+                  succeeded:
+                    description: Its runs that succeeded.
+                    type: integer
+                  failed:
+                    description: Its runs that failed, or were cancelled or deleted.
+                    type: integer
+                  active:
+                    description: Its unfinished runs.
+                    items:
+                      type: string
+                    maxItems: 100
+                    type: array
+                  message:
+                    maxLength: 1500
+                    type: string
+                    description: What it is waiting for.
+                required:
+                - id
+                - from
+                - to
+                - maxParallel
+                - reprocess
+                - total
+                type: object
+                description: The latest backfill.
             type: object
             description: The task's state and its latest run.
             default:

@@ -2854,6 +2854,11 @@ spec:
                               type: boolean
                           type: object
                           description: 'What follows a failure. Default: the invocation''s.'
+                        concurrencyPool:
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                          description: 'One of the chart''s `concurrencyPools`, where each attempt needs a place. Default: the invocation''s.'
                         memory:
                           pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
                           x-kubernetes-int-or-string: true
@@ -2973,7 +2978,7 @@ spec:
                 type: integer
                 description: 'How many of its invocations run at once. Default: as many as the chart''s cap allows.'
               priority:
-                description: 'At the chart''s cap, a higher one goes first. Default: 5.'
+                description: 'At the chart''s cap, a higher one goes first within its namespace. Default: 5.'
                 maximum: 10
                 minimum: 1
                 type: integer

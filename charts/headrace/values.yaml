@@ -7,6 +7,14 @@ images:
 # Watch only these namespaces, with Roles in place of a ClusterRole. Empty: all namespaces.
 watchNamespaces: []
 
+# More than one needs store.postgresqlSecret. One leads, and all serve the API.
+replicas: 1
+# With PostgreSQL: how long after a leader's death another takes over.
+leaseSeconds: 15
+
+# Take only the objects whose label headrace.dev/shard has this value. Empty: those without the label.
+shard: ""
+
 # Existing namespaces to make ready for runs, as `headrace init namespace` does.
 runNamespaces: []
 
@@ -14,11 +22,36 @@ runNamespaces: []
 # webhook, and the host of an https:// graph. `*` matches any text.
 allowedHosts: []
 
+# Limits that actions share through `concurrencyPool`, such as
+#   warehouse: {limit: 5, namespaces: ["sales-*"]}
+concurrencyPools: {}
+
+server:
+  # A Secret with tls.crt, tls.key and ca.crt, for the host RELEASE.NAMESPACE.svc. Without one, plain HTTP.
+  tlsSecret: ""
+
+networkPolicy:
+  # Let only workers, the other replicas and `from` call the server, and only runs' pods call a run's pods.
+  enabled: false
+  # NetworkPolicy peers: the API server's addresses (for the command), Prometheus, and senders of file events.
+  from: []
+  # NetworkPolicy egress rules for the operator, besides DNS and its replicas. Empty: no limit.
+  egress: []
+
+# For the Prometheus operator, and Grafana's dashboard sidecar.
+monitoring:
+  podMonitor: false
+  rules: false
+  dashboard: false
+  labels: {}
+
 # History, logs and the progress of large runs.
 store:
   retentionDays: 90
   # A Secret whose key `url` holds postgresql://USER:PASSWORD@HOST/DATABASE. Without one, SQLite on the volume.
   postgresqlSecret: ""
+  # For the one upgrade that moves to PostgreSQL: copy SQLite's file into the empty database first.
+  copyFromVolume: false
   volume:
     # Without it, SQLite's file goes with the operator's pod.
     enabled: true
@@ -72,6 +105,7 @@ caps:
   maxConcurrentActions: 500
   maxWorkers: 100
   maxPipelineRuns: 100
+  maxPipelineRunsPerNamespace: 75
   maxRetryMemory: 30Gi
   maxTimeout: 30d
 

@@ -345,7 +345,7 @@ spec:
       annotations:
         headrace.dev/runner-image: "localhost/headrace/runner:0.1.0"
         headrace.dev/spark-image: "localhost/headrace/spark:0.1.0"
-        headrace.dev/settings: "{\"allowedHosts\":[],\"retentionDays\":90,\"run\":{\"caps\":{\"maxConcurrentActions\":500,\"maxExecutors\":1000,\"maxPipelineRuns\":100,\"maxRetryMemory\":\"30Gi\",\"maxTimeout\":\"30d\",\"maxWorkers\":100},\"defaults\":{\"concurrentActionsLimit\":50,\"maxDisruptions\":5,\"podTemplate\":{\"resources\":{\"requests\":{\"cpu\":\"100m\",\"memory\":\"256Mi\"}}},\"retryBackoff\":\"10s\",\"spark\":{\"driver\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"executor\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"properties\":{}},\"startDeadline\":\"10m\",\"timeout\":\"24h\"}},\"serverUrl\":\"http://headrace.headrace-system.svc\",\"smtp\":{\"allowedRecipients\":[\"*\"],\"from\":\"headrace@localhost\",\"host\":\"\",\"port\":587,\"secret\":\"\",\"tls\":\"STARTTLS\"},\"watchNamespaces\":[]}"
+        headrace.dev/settings: "{\"allowedHosts\":[],\"concurrencyPools\":{},\"retentionDays\":90,\"run\":{\"caps\":{\"maxConcurrentActions\":500,\"maxExecutors\":1000,\"maxPipelineRuns\":100,\"maxPipelineRunsPerNamespace\":75,\"maxRetryMemory\":\"30Gi\",\"maxTimeout\":\"30d\",\"maxWorkers\":100},\"defaults\":{\"concurrentActionsLimit\":50,\"maxDisruptions\":5,\"podTemplate\":{\"resources\":{\"requests\":{\"cpu\":\"100m\",\"memory\":\"256Mi\"}}},\"retryBackoff\":\"10s\",\"spark\":{\"driver\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"executor\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"properties\":{}},\"startDeadline\":\"10m\",\"timeout\":\"24h\"}},\"serverUrl\":\"http://headrace.headrace-system.svc\",\"shard\":\"\",\"smtp\":{\"allowedRecipients\":[\"*\"],\"from\":\"headrace@localhost\",\"host\":\"\",\"port\":587,\"secret\":\"\",\"tls\":\"STARTTLS\"},\"watchNamespaces\":[]}"
     spec:
       serviceAccountName: headrace
       enableServiceLinks: false
@@ -378,6 +378,12 @@ spec:
               fieldPath: metadata.annotations['headrace.dev/settings']
         - name: HEADRACE_STORE
           value: sqlite:////data/headrace.db
+        - name: HEADRACE_POD
+          valueFrom:
+            fieldRef: {fieldPath: metadata.name}
+        - name: HEADRACE_POD_IP
+          valueFrom:
+            fieldRef: {fieldPath: status.podIP}
         - name: SQLITE_TMPDIR
           value: /data
         volumeMounts:
@@ -386,15 +392,15 @@ spec:
         - name: http
           containerPort: 8080
         startupProbe:
-          httpGet: {path: /readyz, port: http}
+          httpGet: {path: /readyz, port: http, scheme: HTTP}
           periodSeconds: 1
           timeoutSeconds: 5
           failureThreshold: 300
         readinessProbe:
-          httpGet: {path: /readyz, port: http}
+          httpGet: {path: /readyz, port: http, scheme: HTTP}
           timeoutSeconds: 5
         livenessProbe:
-          httpGet: {path: /healthz, port: http}
+          httpGet: {path: /healthz, port: http, scheme: HTTP}
           timeoutSeconds: 5
           failureThreshold: 6
         resources:
@@ -529,9 +535,9 @@ spec:
   - name: before
     expression: oldObject.metadata.?annotations.orValue({})
   - name: requests
-    expression: "['headrace.dev/run', 'headrace.dev/cancel']"
+    expression: "['headrace.dev/run', 'headrace.dev/backfill', 'headrace.dev/cancel']"
   validations:
-  - message: the role headrace-runner may only set the annotations headrace.dev/run and headrace.dev/cancel
+  - message: the role headrace-runner may only set the annotations headrace.dev/run, /backfill and /cancel
     reason: Forbidden
     expression: >-
       object.spec == oldObject.spec

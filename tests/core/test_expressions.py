@@ -55,8 +55,8 @@ def test_an_expression_that_eats_memory_fails_alone():
     async def scenario():
         evaluator = Evaluator()
         with pytest.raises(ExpressionError, match=r"input: (needs more than|std::bad_alloc)"):
-            await evaluator.render(f"$( size({bomb}[0].split('')) )", "input", {})
-        assert await evaluator.render("$( 6 * 7 )", "input", {}) == 42
+            await evaluator.render("ns", f"$( size({bomb}[0].split('')) )", "input", {})
+        assert await evaluator.render("ns", "$( 6 * 7 )", "input", {}) == 42
         await evaluator.close()
 
     asyncio.run(scenario())

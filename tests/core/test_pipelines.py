@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from headrace.api.invocation import WorkflowInvocation
 from headrace.api.pipeline import Pipeline
 from headrace.api.problems import parse
-from headrace.api.settings import RunSettings
+from headrace.api.settings import Caps, RunSettings
 from headrace.core import memory, protocols
 from headrace.core.admission import AGEING_SECONDS, Claim, next_claim
 from headrace.core.expressions import render
@@ -115,9 +115,16 @@ def test_memory_doubles_up_to_the_cap(start, sizes):
 
 def test_limits_hold_and_higher_priority_goes_first():
     low, high = Claim(("n", "low"), 1, 0, None, 0), Claim(("n", "high"), 9, 2, 3, 5)
-    assert next_claim([low, high], 2, 10, 6) == high
-    assert next_claim([low, Claim(high.key, 9, 3, 3, 5)], 3, 10, 6) == low
-    assert next_claim([low, high], 10, 10, 6) is None
+    caps = Caps(max_pipeline_runs=10, max_pipeline_runs_per_namespace=6)
+    assert next_claim([low, high], Counter(n=2), caps, 6) == high
+    assert next_claim([low, Claim(high.key, 9, 3, 3, 5)], Counter(n=3), caps, 6) == low
+    assert next_claim([low, high], Counter(n=5, other=5), caps, 6) is None
+    assert next_claim([low, high], Counter(n=6), caps, 6) is None
+
+
+def test_the_namespace_with_the_fewest_runs_goes_first_whatever_its_priority():
+    busy, quiet = Claim(("busy", "a"), 10, 5, None, 0), Claim(("quiet", "b"), 1, 0, None, 600)
+    assert next_claim([busy, quiet], Counter(busy=5), Caps(), 600) == quiet
 
 
 @given(st.lists(st.integers(1, 10), min_size=2, max_size=6))
@@ -127,7 +134,7 @@ def test_no_backlog_starves(priorities):
         claims = [
             Claim(("n", number), priorities[number], 0, None, since) for number, since in served_at.items()
         ]
-        number = next_claim(claims, 0, 1, now).key[1]
+        number = next_claim(claims, Counter(), Caps(), now).key[1]
         served_at[number] = now
         turns[number] += 1
         assert now - min(served_at.values()) <= 9 * AGEING_SECONDS + 5 * len(priorities)

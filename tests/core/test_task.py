@@ -1,56 +1,15 @@
 """A task's decisions, played against a simulated cluster."""
 
 from collections import Counter
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from headrace.api.invocation import Cause, InvocationState, InvocationStatus
-from headrace.api.meta import Metadata
-from headrace.api.problems import parse
-from headrace.api.scalars import format_time
-from headrace.api.task import MAX_QUEUED, LakeTask
-from headrace.core.history import Run
-from headrace.core.task import plan_task
-from tests.support.manifests import task
-
-START = datetime.fromisoformat("2026-06-01T00:30:00Z")
-
-
-class World:
-    def __init__(self, args=None, **trigger):
-        metadata = {"uid": "u", "creationTimestamp": format_time(START)}
-        self.manifest = task(trigger={"schedule": "0 * * * *", **trigger}, args=args, metadata=metadata)
-        self.now, self.runs, self.made = START, {}, []
-        self.reconcile()
-
-    def reconcile(self, minutes=0, *, write_is_lost=False):
-        self.now += timedelta(minutes=minutes)
-        plan = plan_task(parse(LakeTask, self.manifest), list(self.runs.values()), [], self.now)
-        for name in plan.cancel:
-            self.runs[name].status.state = InvocationState.CANCELLED
-        for body in plan.create:
-            if (name := body["metadata"]["name"]) not in self.runs:
-                metadata = Metadata(name=name, uid=name, creation_timestamp=self.now)
-                self.runs[name] = Run(metadata, parse(Cause, body["spec"]["cause"]), InvocationStatus())
-                self.made.append(body)
-        if not write_is_lost:
-            self.manifest["status"] = plan.status.to_json()
-            for run in plan.prune:
-                del self.runs[run.name]
-        return plan
-
-    def active(self):
-        return [run for run in self.runs.values() if not run.status.state.finished]
-
-    def finish(self, state=InvocationState.SUCCEEDED):
-        for run in self.active():
-            run.status.state, run.status.archived = state, True
-
-    def hours(self):
-        return [int(body["spec"]["cause"]["time"][11:13]) for body in self.made]
+from headrace.api.invocation import InvocationState
+from headrace.api.task import MAX_QUEUED
+from tests.core.world import START, World
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,7 @@ raise LookupError("no such airport")
 """
 
 
+@pytest.mark.slow
 def test_a_python_driver_and_its_executors_get_files_packages_and_properties(api, lake):
     software = {
         "pythonPackages": [lake.put(*wheel("greeting", "WORD = 'hi'"))],
@@ -108,6 +109,7 @@ def test_a_python_driver_and_its_executors_get_files_packages_and_properties(api
     )
 
 
+@pytest.mark.slow
 def test_large_sql_gets_its_arguments_as_text_and_writes_its_result(api, lake):
     padding = "-- $(HOME) ; ' \n" * 13_000
     script = padding + "SET other=2; SELECT ${k} AS bare, '<${k}>' AS quoted, ${other} AS other, "

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.manifests import REPOSITORY, action, config_map, invocation, pipeline, step, table
 from tests.support.waiting import dig, eventually
 
@@ -57,6 +59,7 @@ def test_nothing_of_one_action_reaches_the_next_on_the_same_worker(api):
     assert second == [first, False, False, [], []]
 
 
+@pytest.mark.slow
 def test_a_count_of_the_flights_stays_exact_while_workers_and_the_operator_are_killed(
     api, lake, local_cluster
 ):

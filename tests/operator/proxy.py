@@ -5,6 +5,7 @@ import re
 import ssl
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import aiohttp
@@ -22,6 +23,9 @@ class Fault:
     reason: str = ""
     retry_after: int = 0
     after_passing_on: bool = False
+    body: str = ""  # what the request must hold
+    skip: int = 0  # requests to let through first
+    then: Callable = lambda: None  # runs before the caller hears of it
     hits: list = field(default_factory=list)
 
 
@@ -35,6 +39,7 @@ class Call:
 class Proxy:
     def __init__(self, upstream, certificate):
         self.port = free_port()
+        self.cluster = {"server": f"http://127.0.0.1:{self.port}"}
         self.faults, self.calls = [], []
         self.muted = set()  # plurals whose watches say nothing
         self.deaf_since = 0.0  # watches opened before this say nothing, for good
@@ -67,18 +72,32 @@ class Proxy:
         await self._runner.cleanup()
         await self._session.close()
 
-    def _fault_for(self, request):
-        for fault in self.faults:
-            matches = fault.method == request.method and re.search(fault.path, request.path)
-            if matches and len(fault.hits) < fault.times:
+    def _fault_for(self, request, body):
+        for fault in list(self.faults):
+            matches = re.fullmatch(fault.method, request.method) and re.search(fault.path, request.path)
+            matches = matches and fault.body.encode() in body
+            if matches and fault.skip:
+                fault.skip -= 1
+            elif matches and len(fault.hits) < fault.times:
                 fault.hits.append(time.monotonic())
                 return fault
         return None
 
     async def _handle(self, request):
+        try:
+            return await self._pass_on(request)
+        except (
+            aiohttp.ClientError,
+            ConnectionError,
+        ):  # one side has gone, so the other's connection goes too
+            if request.transport:
+                request.transport.abort()
+            return web.Response(status=502)
+
+    async def _pass_on(self, request):
         opened, watching = time.monotonic(), "watch" in request.query
         self.calls.append(Call("WATCH" if watching else request.method, request.path, opened))
-        fault = self._fault_for(request)
+        fault = self._fault_for(request, await request.read())
         if fault and not fault.after_passing_on:
             return _refusal(fault)
         headers = {
@@ -100,6 +119,7 @@ class Proxy:
 
 
 def _refusal(fault):
+    fault.then()
     status = {"kind": "Status", "code": fault.code, "reason": fault.reason, "message": "injected fault"}
     headers = {"Retry-After": str(fault.retry_after)} if fault.retry_after else {}
     return web.json_response(status, status=fault.code, headers=headers)

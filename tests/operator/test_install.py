@@ -7,8 +7,9 @@ import pytest
 import yaml
 
 from headrace.dev.stack import CHART
-from tests.operator.conftest import Operator
+from tests.support.control_plane import CHART_VALUES
 from tests.support.manifests import REPOSITORY, task
+from tests.support.operator import Operator
 from tests.support.waiting import dig
 
 SECOND_RELEASE = ("--set=crds.install=false", "--set=sharedRoles.install=false")
@@ -44,7 +45,7 @@ def test_an_upgrade_changes_the_crds_and_keeps_the_objects(api, admin, tmp_path)
     crd["spec"]["names"]["shortNames"].append("newer")
     (newer / "files/laketasks.yaml").write_text(json.dumps(crd))
     for chart, names in ((newer, ["lt", "newer"]), (CHART, ["lt"])):
-        admin.helm("upgrade", "headrace", chart, "--namespace=headrace-system")
+        admin.helm("upgrade", "headrace", chart, "--namespace=headrace-system", *CHART_VALUES)
         stored = json.loads(admin.kubectl("get", "crd/laketasks.headrace.dev", "-ojson").stdout)
         assert stored["spec"]["names"]["shortNames"] == names
     assert api.get("laketasks", "job")["spec"] == task()["spec"]
@@ -67,3 +68,33 @@ def test_kustomize_sets_all_three_images(admin, tmp_path):
     template = json.dumps(dig(deployment, "spec.template"))
     assert all(f"example.com/{it}" in template for it in targets)
     assert "localhost/" not in template
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [("replicas=2", "cannot share SQLite"), ("store.copyFromVolume=true", "needs store.postgresqlSecret")],
+)
+def test_the_chart_refuses_a_store_that_does_not_fit(admin, values, words):
+    assert words in admin.helm("template", "headrace", CHART, f"--set={values}", expect=1).stderr
+
+
+def test_the_api_server_accepts_the_chart_for_production(api):
+    peers = [{"ipBlock": {"cidr": "10.0.0.0/28"}}]
+    values = {
+        "replicas": 3,
+        "runNamespaces": [api.namespace],
+        "store": {"postgresqlSecret": "store"},
+        "server": {"tlsSecret": "tls"},
+        "networkPolicy": {"enabled": True, "from": peers, "egress": [{"to": peers}]},
+    }
+    rendered = api.helm("template", "headrace", CHART, *SECOND_RELEASE, "-f-", stdin=values).stdout
+    items = json.loads(api.kubectl("apply", "--dry-run=server", "-f-", "-ojson", stdin=rendered).stdout)[
+        "items"
+    ]
+    specs = {(it["kind"], it["metadata"]["name"]): it.get("spec") for it in items}
+    assert specs["PodDisruptionBudget", "headrace"]["maxUnavailable"] == 1
+    assert dig(specs["Deployment", "headrace"], "strategy.rollingUpdate.maxUnavailable") == 0
+    assert dig(specs["NetworkPolicy", "headrace"], "ingress.0.from")[-1:] == peers
+    assert dig(specs["NetworkPolicy", "headrace"], "egress.-1.to") == peers
+    assert specs["NetworkPolicy", "headrace-runs"]["policyTypes"] == ["Ingress"]
+    assert ("PersistentVolumeClaim", "headrace") not in specs

@@ -2,12 +2,8 @@
 
 import email
 import email.policy
-import json
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import pytest
 import requests
 from aiosmtpd.controller import Controller
 
@@ -31,26 +27,6 @@ def mail_server(port):
         yield received
     finally:
         server.stop()
-
-
-@pytest.fixture
-def hook():
-    """It refuses the first request to each path."""
-    posts = {}
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            posts.setdefault(self.path, []).append(
-                json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            )
-            self.send_response(500 if len(posts[self.path]) == 1 else 200)
-            self.end_headers()
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.posts = posts
-        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
-        yield server
-        server.shutdown()
 
 
 def not_sent(api):

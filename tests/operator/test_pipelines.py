@@ -57,6 +57,7 @@ def test_events_polls_restarts_and_pruning_make_no_second_run(api, folder, opera
     assert len(proxy.calls_to("POST", f"{api.namespace}/{RUNS}$")) == 2
 
 
+@pytest.mark.slow
 def test_a_thousand_files_at_once_give_a_thousand_invocations_though_the_operator_is_killed(
     api, folder, operator
 ):

@@ -1,4 +1,5 @@
 import time
+from datetime import UTC, datetime
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -7,6 +8,7 @@ from sqlalchemy import text
 
 from headrace.api.problems import parse
 from headrace.api.progress import ActionStatus
+from headrace.api.scalars import format_time
 from headrace.core.lake_files import Sighting
 from headrace.store import files, ledger, outbox, retention, runs
 from headrace.store.database import Database, StoreError
@@ -111,11 +113,16 @@ def test_a_store_of_the_first_format_opens_whole(url):
     def go_back(connection):
         for table in METADATA.tables.keys() - {"runs", "units", "graphs", "logs"}:
             connection.execute(text(f"DROP TABLE {table}"))
+        connection.execute(text("DROP INDEX runs_by_slot"))
+        connection.execute(text("ALTER TABLE runs DROP COLUMN slot"))
         connection.execute(text("UPDATE alembic_version SET version_num = '1'"))
 
     old, new = Database(url), Database(url)
-    old.transact(runs.save_run, run("u"), statuses())
+    scheduled, slot = run("u"), datetime(2030, 1, 1, tzinfo=UTC)
+    scheduled["spec"]["cause"] = {"trigger": "TASK_CONFIG", "time": format_time(slot)}
+    old.transact(runs.save_run, scheduled, statuses())
     old.transact(go_back)
+    assert new.transact(runs.slot_records, "ns", "job", slot, slot) == [(slot, slot, "FAILED")]
     assert new.transact(runs.load_statuses, "u", 0, 9) == statuses()
     assert new.transact(ledger.counts, ("ns", "plates")) == {}
     old.close()
@@ -150,7 +157,8 @@ def test_the_ledger_holds_a_version_once_and_offers_only_the_latest_for_reproces
 
 def test_a_message_that_is_posted_twice_is_sent_once(store):
     store(outbox.post, run("u")["metadata"], [{"to": "a"}, {"to": "b"}])
-    (letter,) = store(outbox.next_letters, 9, [("u", 0)])
+    letter = store(outbox.next_letter, [("u", 0)], [])
     store(outbox.reschedule, letter, None)
     store(outbox.post, run("u")["metadata"], [{"to": "a"}, {"to": "b"}])
-    assert [it.message for it in store(outbox.next_letters, 9, [])] == [{"to": "a"}]
+    assert store(outbox.next_letter, [], []).message == {"to": "a"}
+    assert store(outbox.next_letter, [("u", 0)], []) is store(outbox.next_letter, [], ["ns"]) is None

@@ -18,6 +18,7 @@ from tests.support.waiting import dig, eventually
 HEADRACE = Path(sys.executable).with_name("headrace")
 _GROUPS = {
     "apis/headrace.dev/v1": ("laketasks", "pipelines", "protocols", "workflowinvocations"),
+    "apis/coordination.k8s.io/v1": ("leases",),
     "apis/batch/v1": ("jobs",),
     "apis/rbac.authorization.k8s.io/v1": ("rolebindings", "roles"),
 }
@@ -109,6 +110,9 @@ class Api:
 
     def token(self, account, **spec):
         return self.post("serviceaccounts", f"{account}/token", {"spec": spec})["status"]["token"]
+
+    def in_namespace(self, namespace):
+        return replace(self, namespace=namespace)
 
     def with_token(self, token):
         return replace(self, authorization=f"Bearer {token}")

@@ -2701,6 +2701,11 @@ spec:
                           type: boolean
                       type: object
                       description: 'What follows a failure. Default: the invocation''s.'
+                    concurrencyPool:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                      description: 'One of the chart''s `concurrencyPools`, where each attempt needs a place. Default: the invocation''s.'
                     memory:
                       pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
                       x-kubernetes-int-or-string: true

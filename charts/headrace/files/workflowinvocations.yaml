@@ -2670,6 +2670,11 @@ spec:
                           type: boolean
                       type: object
                       description: 'What follows a failure. Default: the invocation''s.'
+                    concurrencyPool:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                      description: 'One of the chart''s `concurrencyPools`, where each attempt needs a place. Default: the invocation''s.'
                     memory:
                       pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
                       x-kubernetes-int-or-string: true
@@ -4946,6 +4951,10 @@ spec:
                         doubleMemory:
                           type: boolean
                       type: object
+                    concurrencyPool:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
                     memory:
                       pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$
                       x-kubernetes-int-or-string: true
@@ -5114,6 +5123,11 @@ spec:
                     type: boolean
                 type: object
                 description: For actions that have none.
+              concurrencyPool:
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
+                description: For actions that name none.
               notificationsConfig:
                 properties:
                   sendOnSuccessful:
@@ -5588,8 +5602,9 @@ spec:
                     - TASK_CONFIG
                     - RUN_REQUEST
                     - FILE
+                    - BACKFILL
                     type: string
-                    description: '`TASK_CONFIG` for the task''s own trigger, `RUN_REQUEST` for a request, `FILE` for a pipeline''s file.'
+                    description: The task's own trigger (`TASK_CONFIG`), a request, a pipeline's file, or a backfill.
                   time:
                     description: The slot, or when the run was asked for.
                     format: date-time
@@ -5598,7 +5613,11 @@ spec:
                     maxLength: 1024
                     minLength: 1
                     type: string
-                    description: The id of the run request.
+                    description: The id of the run request, or of the backfill.
+                  retriedSlot:
+                    format: date-time
+                    type: string
+                    description: 'For a retry of a slot''s run: that slot.'
                 required:
                 - trigger
                 - time

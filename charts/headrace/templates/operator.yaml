@@ -1,5 +1,14 @@
-{{- $settings := dict "watchNamespaces" .Values.watchNamespaces "run" (pick .Values "defaults" "caps") "allowedHosts" .Values.allowedHosts "smtp" .Values.smtp "serverUrl" (printf "http://%s.%s.svc" (include "headrace.name" .) .Release.Namespace) "retentionDays" .Values.store.retentionDays }}
-{{- $claimed := and .Values.store.volume.enabled (not .Values.store.postgresqlSecret) }}
+{{- $postgresql := .Values.store.postgresqlSecret }}
+{{- $copying := .Values.store.copyFromVolume }}
+{{- if and (gt (int .Values.replicas) 1) (not $postgresql) }}
+{{- fail "several replicas cannot share SQLite; set store.postgresqlSecret, or replicas to 1" }}
+{{- end }}
+{{- if and $copying (or (not $postgresql) (not .Values.store.volume.enabled) (gt (int .Values.replicas) 1)) }}
+{{- fail "store.copyFromVolume needs store.postgresqlSecret, store.volume.enabled and one replica" }}
+{{- end }}
+{{- $rolling := and $postgresql (not $copying) }}
+{{- $claimed := and .Values.store.volume.enabled (not $rolling) }}
+{{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.server.tlsSecret) }}
 {{- if $claimed }}
 apiVersion: v1
 kind: PersistentVolumeClaim
@@ -26,9 +35,14 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "headrace.labels" . | nindent 4 }}
 spec:
-  replicas: 1
+  replicas: {{ .Values.replicas }}
   strategy:
+    {{- if $rolling }}
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- else }}
     type: Recreate
+    {{- end }}
   selector:
     matchLabels: {{- include "headrace.labels" . | nindent 6 }}
   template:
@@ -38,7 +52,7 @@ spec:
       annotations:
         headrace.dev/runner-image: {{ .Values.images.runner | quote }}
         headrace.dev/spark-image: {{ .Values.images.spark | quote }}
-        headrace.dev/settings: {{ toJson $settings | quote }}
+        headrace.dev/settings: {{ include "headrace.settings" . | quote }}
         {{- with .Values.operator.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -57,7 +71,19 @@ spec:
       {{- dict $key . | toYaml | nindent 6 }}
       {{- end }}
       {{- end }}
+      {{- if gt (int .Values.replicas) 1 }}
+      topologySpreadConstraints:
+      - maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+        labelSelector:
+          matchLabels: {{- include "headrace.labels" . | nindent 12 }}
+      {{- end }}
       volumes:
+      {{- with .Values.server.tlsSecret }}
+      - name: tls
+        secret: {secretName: {{ quote . }}}
+      {{- end }}
       - name: data
         {{- if $claimed }}
         persistentVolumeClaim:
@@ -65,6 +91,20 @@ spec:
         {{- else }}
         emptyDir: {}
         {{- end }}
+      {{- if $copying }}
+      initContainers:
+      - name: copy-store
+        image: {{ .Values.images.operator | quote }}
+        command: [python3, -m, headrace.store.copy, "sqlite:////data/headrace.db", $(HEADRACE_STORE), --if-empty]
+        env:
+        - name: HEADRACE_STORE
+          valueFrom:
+            secretKeyRef: {name: {{ quote $postgresql }}, key: url}
+        volumeMounts:
+        - {name: data, mountPath: /data}
+        resources: {{- toYaml .Values.operator.resources | nindent 10 }}
+        securityContext: {{- include "headrace.confined" . | nindent 10 }}
+      {{- end }}
       containers:
       - name: operator
         image: {{ .Values.images.operator | quote }}
@@ -89,31 +129,42 @@ spec:
             secretKeyRef: {name: {{ quote $.Values.smtp.secret }}, key: {{ . }}}
         {{- end }}
         {{- end }}
+        - name: HEADRACE_POD
+          valueFrom:
+            fieldRef: {fieldPath: metadata.name}
+        - name: HEADRACE_POD_IP
+          valueFrom:
+            fieldRef: {fieldPath: status.podIP}
         - name: SQLITE_TMPDIR
           value: /data
         volumeMounts:
+        {{- if .Values.server.tlsSecret }}
+        - {name: tls, mountPath: /tls, readOnly: true}
+        {{- end }}
         - {name: data, mountPath: /data}
         ports:
         - name: http
           containerPort: 8080
         startupProbe:
-          httpGet: {path: /readyz, port: http}
+          httpGet: {path: /readyz, port: http, scheme: {{ $scheme }}}
           periodSeconds: 1
           timeoutSeconds: 5
           failureThreshold: 300
         readinessProbe:
-          httpGet: {path: /readyz, port: http}
+          httpGet: {path: /readyz, port: http, scheme: {{ $scheme }}}
           timeoutSeconds: 5
         livenessProbe:
-          httpGet: {path: /healthz, port: http}
+          httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
           timeoutSeconds: 5
           failureThreshold: 6
         resources: {{- toYaml .Values.operator.resources | nindent 10 }}
-        securityContext:
-          allowPrivilegeEscalation: false
-          readOnlyRootFilesystem: true
-          capabilities:
-            drop: [ALL]
+        securityContext: {{- include "headrace.confined" . | nindent 10 }}
+        {{- if $rolling }}
+        # Until the Service no longer sends requests here.
+        lifecycle:
+          preStop:
+            sleep: {seconds: 2}
+        {{- end }}
 ---
 apiVersion: v1
 kind: Service
@@ -125,5 +176,5 @@ spec:
   selector: {{- include "headrace.labels" . | nindent 4 }}
   ports:
   - name: http
-    port: 80
+    port: {{ ternary 80 443 (empty .Values.server.tlsSecret) }}
     targetPort: http

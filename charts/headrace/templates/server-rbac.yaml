@@ -19,7 +19,7 @@ metadata:
 rules:
 - apiGroups: [""]
   resources: [services/proxy]
-  resourceNames: ["{{ $name }}:http"]
+  resourceNames: ["{{ include "headrace.proxied" . }}:http"]
   verbs: [get, create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -40,7 +40,7 @@ metadata:
   name: headrace-server
   labels: {{- include "headrace.labels" . | nindent 4 }}
   annotations:
-    headrace.dev/service: {{ .Release.Namespace }}/{{ $name }}
+    headrace.dev/service: {{ .Release.Namespace }}/{{ include "headrace.proxied" . }}
 rules:
 - apiGroups: [rbac.authorization.k8s.io]
   resources: [clusterroles]

@@ -78,9 +78,9 @@ spec:
   - name: before
     expression: oldObject.metadata.?annotations.orValue({})
   - name: requests
-    expression: "['headrace.dev/run', 'headrace.dev/cancel']"
+    expression: "['headrace.dev/run', 'headrace.dev/backfill', 'headrace.dev/cancel']"
   validations:
-  - message: the role headrace-runner may only set the annotations headrace.dev/run and headrace.dev/cancel
+  - message: the role headrace-runner may only set the annotations headrace.dev/run, /backfill and /cancel
     reason: Forbidden
     expression: >-
       object.spec == oldObject.spec

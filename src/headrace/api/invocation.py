@@ -1,5 +1,6 @@
 """WorkflowInvocation: one run."""
 
+from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal
 
@@ -34,15 +35,22 @@ class Trigger(StrEnum):
     TASK_CONFIG = "TASK_CONFIG"
     RUN_REQUEST = "RUN_REQUEST"
     FILE = "FILE"
+    BACKFILL = "BACKFILL"
 
 
 class Cause(Model):
     trigger: Trigger
-    """`TASK_CONFIG` for the task's own trigger, `RUN_REQUEST` for a request, `FILE` for a pipeline's file."""
+    """The task's own trigger (`TASK_CONFIG`), a request, a pipeline's file, or a backfill."""
     time: Time
     """The slot, or when the run was asked for."""
     request_id: Line | None = None
-    """The id of the run request."""
+    """The id of the run request, or of the backfill."""
+    retried_slot: Time | None = None
+    """For a retry of a slot's run: that slot."""
+
+    @property
+    def slot(self) -> datetime | None:
+        return self.time if self.trigger in (Trigger.TASK_CONFIG, Trigger.BACKFILL) else self.retried_slot
 
 
 class Predecessor(Model):

@@ -11,6 +11,8 @@ from headrace.api.scalars import Labels, Name, ShortName, Time
 TASK_LABEL = f"{GROUP}/task"
 PIPELINE_LABEL = f"{GROUP}/pipeline"
 OWNER_LABELS = {TASK_LABEL, PIPELINE_LABEL}
+SHARD_LABEL = f"{GROUP}/shard"
+CONCURRENCY_LABEL = f"{GROUP}/concurrency-pool"
 INVOCATION_LABEL = f"{GROUP}/invocation"
 ACTION_LABEL = f"{GROUP}/action"
 ATTEMPT_LABEL = f"{GROUP}/attempt"
@@ -24,6 +26,8 @@ PARTS_ANNOTATION = f"{GROUP}/parts"  # on the first of the ConfigMaps that share
 SETTLED_ANNOTATION = f"{GROUP}/settled"  # on an invocation whose outcome is in the ledger
 RUN_ANNOTATION = f"{GROUP}/run"
 CANCEL_ANNOTATION = f"{GROUP}/cancel"
+BACKFILL_ANNOTATION = f"{GROUP}/backfill"
+RESTORED_ANNOTATION = f"{GROUP}/restored-from"  # the UID that the object first had
 
 SERVICE_ANNOTATION = f"{GROUP}/service"  # where the server is: NAMESPACE/NAME
 TOKEN_HEADER = "X-Headrace-Authorization"
@@ -50,6 +54,11 @@ class Metadata(Model):
     creation_timestamp: Time = datetime.fromtimestamp(0, UTC)
     owner_references: list[Json] = []
     managed_fields: list[Json] = []
+
+    @property
+    def first_uid(self) -> str:
+        """What its runs' names derive from, so that they hold across a restore."""
+        return self.annotations.get(RESTORED_ANNOTATION) or self.uid
 
 
 class ConfigMapAlias(Model):

@@ -77,7 +77,7 @@ class PipelineSpec(Model):
     max_slot_limit: Annotated[StrictInt, Field(ge=1, le=100_000)] | None = None
     """How many of its invocations run at once. Default: as many as the chart's cap allows."""
     priority: Annotated[StrictInt, Field(ge=1, le=10)] = 5
-    """At the chart's cap, a higher one goes first. Default: 5."""
+    """At the chart's cap, a higher one goes first within its namespace. Default: 5."""
     standby: Annotated[Count, Field(le=5)] = 0
     """Keep this many warm workers for its steps. Default: 0, so that each step starts a pod."""
     disabled: Flag = False

@@ -1,12 +1,25 @@
 """The operator's configuration, which the chart fills from its values."""
 
+from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from pydantic import Field, StrictInt
 
 from headrace.api.base import Model
 from headrace.api.pod import PodTemplate
-from headrace.api.scalars import Count, Duration, Image, Line, ProcessText, Quantity, ShortName, StorageUri
+from headrace.api.scalars import (
+    Count,
+    Duration,
+    Image,
+    LabelValue,
+    Line,
+    Name,
+    ProcessText,
+    Quantity,
+    ShortName,
+    StorageUri,
+)
 
 
 class SparkDefaults(Model):
@@ -48,6 +61,8 @@ class Caps(Model):
     """The most workers in one pool."""
     max_pipeline_runs: Annotated[StrictInt, Field(ge=1)] = 100
     """How many invocations of all pipelines together run at once."""
+    max_pipeline_runs_per_namespace: Annotated[StrictInt, Field(ge=1)] = 75
+    """How many of those one namespace may have."""
     max_retry_memory: Quantity = "30Gi"
     """Retries double memory up to this."""
     max_timeout: Duration = "30d"
@@ -72,8 +87,27 @@ class Smtp(Model):
     secret: str = ""
 
 
+class ConcurrencyPool(Model):
+    limit: Annotated[StrictInt, Field(ge=1)]
+    """How many attempts hold it at once."""
+    namespaces: list[Line] = ["*"]
+    """Patterns of the namespaces that may use it."""
+
+
+class Lease(Model):
+    namespace: ShortName
+    name: Name
+    seconds: Annotated[StrictInt, Field(ge=3, le=600)] = 15
+
+
 class Settings(Model):
     run: RunSettings
+    lease: Lease | None = None
+    """Without one, this is the only replica."""
+    shard: LabelValue = ""
+    concurrency_pools: dict[ShortName, ConcurrencyPool] = {}
+    tls_folder: Path | None = None
+    """It holds tls.crt, tls.key and ca.crt."""
     watch_namespaces: list[ShortName] = []
     allowed_hosts: list[Line] = []
     """Patterns of the hosts that a namespace may make the operator call."""
@@ -81,8 +115,14 @@ class Settings(Model):
     retention_days: Annotated[StrictInt, Field(ge=1, le=36500)] = 90
     server_url: str = "http://headrace.headrace-system.svc"
     """Where workers reach this operator."""
+    server_authority: str = ""
+    """With TLS, the certificates that workers trust."""
     port: int = 8080
     address: str = "0.0.0.0"
     watch_silence_seconds: float = 70
     """The API server sends a bookmark about once a minute, so a longer silence means a dead watch."""
     resync_seconds: float = 600
+
+    @property
+    def server_host(self) -> str:
+        return urlsplit(self.server_url).hostname or ""

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
+from headrace.api.backfill import BackfillStatus
 from headrace.api.base import Model, Rule, Status, exactly_one
 from headrace.api.invocation import InvocationState, Trigger
 from headrace.api.meta import ConfigMapAlias, Message, Metadata, ResourceStatus
@@ -20,6 +21,7 @@ from headrace.api.scalars import (
     Line,
     Name,
     Prose,
+    ShortName,
     Time,
 )
 from headrace.api.workflow import MaxRetries, Workflow
@@ -47,6 +49,13 @@ class Overlap(StrEnum):
     ALLOW = "ALLOW"
 
 
+class Upstream(Model):
+    task: Name
+    """A `RECURRING` task in this namespace."""
+    allow_failure: Flag = False
+    """Wait only until its runs have ended, however they did."""
+
+
 class TriggerSpec(Model):
     rules = (
         Rule(
@@ -66,6 +75,14 @@ class TriggerSpec(Model):
             lambda it: it.type != TriggerType.ON_DEMAND or it.schedule is None,
             field="schedule",
         ),
+        Rule(
+            "after, lateAfter and deadline need the type RECURRING",
+            "self.type == 'RECURRING' || !(has(self.after) || has(self.lateAfter) || has(self.deadline))",
+            lambda it: (
+                it.type == TriggerType.RECURRING
+                or not it.model_fields_set & {"after", "late_after", "deadline"}
+            ),
+        ),
     )
 
     type: TriggerType
@@ -84,6 +101,14 @@ class TriggerSpec(Model):
     """Which slots run after the operator was down or the task was stalled. Default: `LATEST`."""
     overlap: Overlap = Overlap.QUEUE
     """What a slot does while an earlier run is unfinished. Default: `QUEUE`."""
+    after: list[Upstream] = Field([], max_length=32)
+    """A slot waits until these tasks have succeeded for each of their slots since its previous one."""
+    after_timeout: Duration | None = None
+    """A slot that still waits for them this long after its time is skipped. Default: never."""
+    late_after: Duration | None = None
+    """Alert if a slot's run has not started this long after it."""
+    deadline: Duration | None = None
+    """Alert if a slot's run has not succeeded this long after it. The run goes on."""
     history_limit: _HistoryLimit = 20
     """How many finished invocations to keep. Default: 20."""
     failed_history_limit: _HistoryLimit = 0
@@ -99,6 +124,8 @@ class ExecutionSpec(Model):
     Default: `headrace-runner`."""
     max_job_execution_lifetime: Duration | None = None
     """The longest that one attempt may take (default: the chart's, 24h) or, for a `workflow`, the run."""
+    concurrency_pool: ShortName | None = None
+    """One of the chart's `concurrencyPools`, in which each attempt needs a place."""
 
 
 class TaskSpec(Runnable):
@@ -170,7 +197,22 @@ class ScheduleStatus(Status):
     decided_through: Time
     """Every slot up to this time has run, is queued or was skipped."""
     queued: list[Time] = Field([], max_length=MAX_QUEUED)
-    """Slots that wait for an earlier run to end."""
+    """Slots that wait for an earlier run to end, or for the tasks in `after`."""
+    since: Time | None = None
+    """When `expression` took effect."""
+    checked_through: dict[str, Time] = {}
+    """For each kind of alert: the last slot that has been looked at."""
+
+
+class Alert(Status):
+    kind: Literal["Late", "Overdue"]
+    """`Late` is for `lateAfter`, and `Overdue` for `deadline`."""
+    slot: Time
+    """The latest slot that it is about."""
+    at: Time
+    """When it was raised."""
+    message: Message
+    """What is wrong."""
 
 
 class TaskStatus(ResourceStatus):
@@ -189,7 +231,13 @@ class TaskStatus(ResourceStatus):
     triggered: bool | None = None
     """Whether an `ON_DEMAND` task has made its run."""
     handled_run_requests: list[str] = Field([], max_length=MAX_REQUESTS)
-    """The ids of the latest run requests, oldest first."""
+    """The ids of the latest run requests and, after `backfill:`, of backfills."""
+    waiting: Message | None = None
+    """What a slot waits for, by `after`."""
+    alert: Alert | None = None
+    """The latest alert, until a later slot is on time."""
+    backfill: BackfillStatus | None = None
+    """The latest backfill."""
 
 
 class LakeTask(Model):

@@ -21,6 +21,7 @@ from headrace.api.scalars import (
     Name,
     Opaque,
     Quantity,
+    ShortName,
     StorageUri,
     Uri,
     Value,
@@ -115,6 +116,8 @@ class Work(Runnable):
     """On top of the invocation's, and below the program's own."""
     retry: Retry | None = None
     """What follows a failure. Default: the invocation's."""
+    concurrency_pool: ShortName | None = None
+    """One of the chart's `concurrencyPools`, where each attempt needs a place. Default: the invocation's."""
     memory: Quantity | None = None
     """The main container's memory request and limit. Default: `podTemplate`'s, or 512Mi in a pipeline."""
     timeout: Duration | None = None
@@ -199,6 +202,8 @@ class Workflow(Model):
     """The longest that the `finally` actions may take together. Default: 1h."""
     retry: Retry = Retry()
     """For actions that have none."""
+    concurrency_pool: ShortName | None = None
+    """For actions that name none."""
     notifications_config: NotificationsConfig | None = None
     """Whom to tell when the run ends."""
     args: Args = {}

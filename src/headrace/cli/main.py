@@ -3,7 +3,20 @@
 import click
 
 from headrace import __version__
-from headrace.cli import dev, graph_imports, init, logs, looking, offline, pipelines, plan, runs, tetra_import
+from headrace.cli import (
+    backfill,
+    backup,
+    dev,
+    graph_imports,
+    init,
+    logs,
+    looking,
+    offline,
+    pipelines,
+    plan,
+    runs,
+    tetra_import,
+)
 from headrace.cli.options import cluster_options
 
 for importer in (graph_imports.dataform, graph_imports.dbt, tetra_import.tetra):
@@ -12,6 +25,9 @@ for importer in (graph_imports.dataform, graph_imports.dbt, tetra_import.tetra):
 
 @click.group(
     commands=[
+        backfill.backfill,
+        backup.backup,
+        backup.restore,
         dev.dev,
         init.init,
         looking.list_,

@@ -30,6 +30,7 @@ from headrace.runners.report import Report
 
 _TERMINATION_MESSAGE_BYTES = 4096
 _ATTEMPT_EVENTS = 3
+POOL_FULL = "ConcurrencyPoolFull"
 _FINAL_STATES = {Outcome.SUCCEEDED: ActionState.SUCCEEDED, Outcome.CANCELLED: ActionState.CANCELLED}
 
 
@@ -42,8 +43,8 @@ class Refusal:
 
     @property
     def stalls(self) -> bool:
-        """A full quota frees itself; the rest needs someone to act."""
-        return self.problem.reason != "QuotaFull"
+        """A full quota or pool frees itself; the rest needs someone to act."""
+        return self.problem.reason not in ("QuotaFull", POOL_FULL)
 
 
 @dataclass(frozen=True)

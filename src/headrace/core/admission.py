@@ -1,7 +1,10 @@
 """Which pipeline's backlog gets the next slot."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+from headrace.api.settings import Caps
 
 # A pipeline gains one point of priority for each such wait, so the lowest overtakes the highest in the end.
 AGEING_SECONDS = 30
@@ -16,8 +19,18 @@ class Claim:
     waiting_since: float  # when it last got a slot, or else when its backlog began
 
 
-def next_claim(claims: Iterable[Claim], running: int, cap: int, now: float) -> Claim | None:
-    if running >= cap:
+def next_claim(claims: Iterable[Claim], running: Counter[str], caps: Caps, now: float) -> Claim | None:
+    """`running` is by namespace. The one with the fewest goes first; priority counts only within it."""
+    if running.total() >= caps.max_pipeline_runs:
         return None
-    able = (it for it in claims if it.limit is None or it.running < it.limit)
-    return max(able, key=lambda it: it.priority + (now - it.waiting_since) / AGEING_SECONDS, default=None)
+    able = (
+        it
+        for it in claims
+        if (it.limit is None or it.running < it.limit)
+        and running[it.key[0]] < caps.max_pipeline_runs_per_namespace
+    )
+    return max(
+        able,
+        key=lambda it: (-running[it.key[0]], it.priority + (now - it.waiting_since) / AGEING_SECONDS),
+        default=None,
+    )

@@ -91,6 +91,13 @@ def is_executing(pod: Json | None) -> bool:
     return any("running" in container.get("state", {}) for container in _containers(pod))
 
 
+def may_be_running(job: Json | None, pods: Sequence[Json]) -> bool:
+    """Whether an attempt's program runs, or may yet start."""
+    if pods:
+        return any(not is_over(pod) and "terminated" not in main_state(pod) for pod in pods)
+    return job is not None and job_verdict(job) is None
+
+
 def is_over(pod: Json) -> bool:
     return pod.get("status", {}).get("phase") in ("Succeeded", "Failed")
 

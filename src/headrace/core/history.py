@@ -39,12 +39,21 @@ def prunable(task: LakeTask, runs: Sequence[Run]) -> list[Metadata]:
         for run in finished
         if run.metadata.uid not in kept
         and run.status.archived
-        and _cannot_recur(task, run.cause)
+        and _cannot_recur(task, run)
         and _was_reported(task, run)
     ]
 
 
-def _cannot_recur(task: LakeTask, cause: Cause) -> bool:
+def _cannot_recur(task: LakeTask, run: Run) -> bool:
+    cause = run.cause
+    if cause.trigger == Trigger.BACKFILL:
+        # A backfill is in stored status before it makes a run, so one that is not there has been replaced.
+        backfill = task.status.backfill
+        if backfill is None or backfill.id != cause.request_id:
+            return True
+        return (
+            backfill.next is None or cause.time < backfill.next
+        ) and run.metadata.name not in backfill.active
     if cause.trigger == Trigger.RUN_REQUEST:
         pending = id_of_request(task.metadata.annotations.get(RUN_ANNOTATION, ""))
         return cause.request_id in task.status.handled_run_requests or cause.request_id != pending

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 
-from headrace.api.invocation import Cause, WorkflowInvocation
+from headrace.api.invocation import Cause, Trigger, WorkflowInvocation
 from headrace.api.meta import Metadata
 from headrace.api.scalars import LABEL_VALUE, format_time
 from headrace.api.target import Target
@@ -29,20 +29,27 @@ def label_value(text: str) -> str:
 
 
 def invocation_name(task: Metadata, cause: Cause, *, scheduled: bool) -> str:
+    if cause.trigger == Trigger.BACKFILL:
+        identity = _digest(task.first_uid, format_time(cause.time), cause.request_id)
+        return _name(task.name, f"{cause.time:%Y%m%d-%H%M}-{identity}")
     if cause.request_id is not None:
         return requested_name(task, cause.request_id)
     if scheduled:
-        return _name(task.name, f"{cause.time:%Y%m%d-%H%M}-{_digest(task.uid, format_time(cause.time))}")
-    return _name(task.name, _digest(task.uid))
+        return _name(
+            task.name, f"{cause.time:%Y%m%d-%H%M}-{_digest(task.first_uid, format_time(cause.time))}"
+        )
+    return _name(task.name, _digest(task.first_uid))
 
 
 def requested_name(task: Metadata, request_id: str) -> str:
-    return _name(task.name, f"run-{_digest(task.uid, 'request', request_id)}")
+    return _name(task.name, f"run-{_digest(task.first_uid, 'request', request_id)}")
 
 
 def file_run_name(pipeline: Metadata, uri: str, version: str, round_: int) -> str:
     """Twice the usual digest, since a pipeline may see millions of files."""
-    return _name(pipeline.name, "".join(_digest(half, pipeline.uid, uri, version, round_) for half in (1, 2)))
+    return _name(
+        pipeline.name, "".join(_digest(half, pipeline.first_uid, uri, version, round_) for half in (1, 2))
+    )
 
 
 def pool_name(owner: str, digest: str) -> str:
@@ -60,7 +67,7 @@ def job_name(invocation: WorkflowInvocation, target: Target, attempt: int, item:
 
 def run_key(invocation: WorkflowInvocation, target: Target, item: int) -> str:
     """What lets a load see that an attempt whose outcome was lost has already committed."""
-    return "".join(_digest(half, invocation.metadata.uid, str(target), item) for half in (1, 2))
+    return "".join(_digest(half, invocation.metadata.first_uid, str(target), item) for half in (1, 2))
 
 
 def snapshot_name(invocation: WorkflowInvocation, config_map: str) -> str:

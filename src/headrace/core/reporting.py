@@ -16,6 +16,8 @@ _WARNINGS = {
     "Refused",
     "DeadlineExceeded",
     "NotSent",
+    "Late",
+    "Overdue",
 }
 
 

@@ -41,6 +41,10 @@ class Resolution:
     variables: dict[str, str] = field(default_factory=dict)
 
     @property
+    def concurrency_pool(self) -> str | None:
+        return self.action.concurrency_pool or self.invocation.spec.concurrency_pool
+
+    @property
     def retry(self) -> Retry:
         return self.action.retry or self.invocation.spec.retry
 

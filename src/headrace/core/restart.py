@@ -6,6 +6,7 @@ from datetime import datetime
 from headrace.api.base import Json
 from headrace.api.invocation import Cause, Trigger
 from headrace.api.meta import OWNER_LABELS
+from headrace.api.problems import parse
 from headrace.api.progress import ActionState, ActionStatus, ItemStatus
 from headrace.core import names
 from headrace.core.graph import Graph
@@ -22,7 +23,10 @@ def restart_of(old: Json, owners: list[Json], now: datetime) -> Json:
         spec["graphDigest"] = digest
     name, labels = names.restart_name(metadata["name"], metadata["uid"]), metadata.get("labels", {})
     if owners:
-        spec["cause"] = Cause(trigger=Trigger.RUN_REQUEST, time=now, request_id=name).to_json()
+        slot = parse(Cause, old["spec"]["cause"]).slot if "cause" in old["spec"] else None
+        spec["cause"] = Cause(
+            trigger=Trigger.RUN_REQUEST, time=now, request_id=name, retried_slot=slot
+        ).to_json()
     return {
         "apiVersion": old["apiVersion"],
         "kind": old["kind"],

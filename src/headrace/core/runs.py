@@ -7,7 +7,7 @@ from pydantic.alias_generators import to_snake
 
 from headrace.api.base import API_VERSION, Json
 from headrace.api.invocation import Cause
-from headrace.api.meta import RUN_ANNOTATION, TASK_LABEL, Metadata
+from headrace.api.meta import RUN_ANNOTATION, SHARD_LABEL, TASK_LABEL, Metadata
 from headrace.api.problems import Invalid, Problem, parse
 from headrace.api.target import Target
 from headrace.api.task import LakeTask, RunRequest
@@ -24,7 +24,7 @@ def owner_reference(kind: str, owner: Metadata) -> Json:
 def inheritable(labels: Mapping[str, str]) -> dict[str, str]:
     """Labels without a prefix are the user's own. A prefixed one may be how a GitOps tool tracks its
     objects, and the tool would prune a child that carried it."""
-    return {key: value for key, value in labels.items() if "/" not in key}
+    return {key: value for key, value in labels.items() if "/" not in key or key == SHARD_LABEL}
 
 
 def read_request(text: str) -> RunRequest:
@@ -62,6 +62,7 @@ def workflow_of(task: LakeTask) -> Workflow:
             "timeout": workflow.timeout or (lifetime if spec.workflow else None),
             "args": workflow.args | execution.args,
             "service_account": workflow.service_account or execution.service_account,
+            "concurrency_pool": workflow.concurrency_pool or execution.concurrency_pool,
             "pod_template": layered(spec.pod_template, workflow.pod_template),
             "notifications_config": workflow.notifications_config or spec.notifications_config,
             "config_maps": [*spec.config_maps, *workflow.config_maps],

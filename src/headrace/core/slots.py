@@ -1,6 +1,6 @@
 """Which slots of a recurring task run, wait or are skipped."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import islice, takewhile
@@ -43,6 +43,7 @@ def follow_edits(
     plan = SlotPlan(
         ScheduleStatus(expression=expression, disabled=disabled, start_time=start_time, decided_through=since)
     )
+    plan.state.since = stored.since if stored and stored.expression == expression else since
     plan.skip(len(stored.queued) if stored else 0, "queued before the trigger was edited")
     return plan
 
@@ -64,6 +65,7 @@ def decide(
     trigger: TriggerSpec,
     made: Collection[datetime],
     active: bool,
+    is_ready: Callable[[datetime], bool],
     now: datetime,
 ) -> None:
     """Move the plan's position up to now.
@@ -86,7 +88,8 @@ def decide(
             state.queued = []
     waiting = state.queued + due
     starting = len(waiting) if trigger.overlap == Overlap.ALLOW else 0 if active else 1
-    plan.start, state.queued = waiting[:starting], waiting[starting:]
+    plan.start = list(islice(filter(is_ready, waiting), starting))
+    state.queued = [slot for slot in waiting if slot not in plan.start]
 
 
 def _accept(

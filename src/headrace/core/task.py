@@ -1,49 +1,43 @@
 """What a task does next, given the runs that it has made."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 
-from headrace.api.base import Json
 from headrace.api.invocation import Cause, InvocationState, InvocationStatus, Trigger
-from headrace.api.meta import RUN_ANNOTATION, Event, Metadata
+from headrace.api.meta import RUN_ANNOTATION, Metadata
 from headrace.api.problems import Invalid, Problem, quote
-from headrace.api.scalars import format_time
-from headrace.api.task import MAX_REQUESTS, ExecutionStatus, LakeTask, LatestJob, TaskStatus, TriggerType
-from headrace.core import history, slots
+from headrace.api.scalars import format_time, parse_duration
+from headrace.api.task import ExecutionStatus, LakeTask, LatestJob, TaskStatus, TriggerType
+from headrace.core import alerts, backfill, following, history, slots
 from headrace.core.history import Run
-from headrace.core.reporting import clip, record, set_conditions
+from headrace.core.past import Past
+from headrace.core.reporting import clip, set_conditions
 from headrace.core.runs import id_of_request, invocation_for, read_request
-from headrace.core.schedule import parse_schedule
+from headrace.core.schedule import Schedule
+from headrace.core.task_plan import TaskPlan
 
 
-@dataclass
-class TaskPlan:
-    """Cancel and create come before the status write, which is the record that they happened."""
-
-    status: TaskStatus
-    now: datetime
-    create: list[Json] = field(default_factory=list)
-    cancel: list[str] = field(default_factory=list)
-    prune: list[Metadata] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
-    wake_at: datetime | None = None
-
-    def note(self, status: str, message: str) -> None:
-        self.events.append(record(self.status.events, self.now, status, message))
-
-
-def plan_task(task: LakeTask, runs: Sequence[Run], problems: Sequence[Problem], now: datetime) -> TaskPlan:
+def plan_task(
+    task: LakeTask, runs: Sequence[Run], problems: Sequence[Problem], now: datetime, past: Past
+) -> TaskPlan:
     """With problems the task starts nothing, and what falls due meanwhile counts as missed."""
     plan = TaskPlan(task.status.model_copy(deep=True), now, prune=history.prunable(task, runs))
-    plan.status.next_run_time = None
+    plan.status.next_run_time = plan.status.waiting = None
+    schedule = following.schedule_of(task)
     if task.spec.trigger_spec.type == TriggerType.RECURRING:
-        _plan_slots(plan, task, runs, blocked=bool(problems))
+        decision = slots.follow_edits(task.status.schedule, task.spec.trigger_spec, task.metadata, now)
+        plan.status.schedule = decision.state
+        if schedule:
+            alerts.plan_alerts(plan, task, schedule, decision.state, past)
+        if schedule and not (problems or task.spec.trigger_spec.disabled):
+            _decide_slots(plan, task, schedule, decision, runs, past)
+        _start_slots(plan, task, decision)
     elif not problems:
         _plan_once(plan, task, runs)
     if not problems:
         _plan_request(plan, task, runs)
-    _report(plan, task.metadata, runs, problems)
+        backfill.plan_backfill(plan, task, schedule, runs, past)
+    _report(plan, task.metadata, runs, [*problems, *past.problems])
     return plan
 
 
@@ -57,24 +51,46 @@ def plan_unreadable(
     return plan
 
 
-def _plan_slots(plan: TaskPlan, task: LakeTask, runs: Sequence[Run], *, blocked: bool) -> None:
-    trigger, now = task.spec.trigger_spec, plan.now
-    decision = slots.follow_edits(task.status.schedule, trigger, task.metadata, now)
-    if not (blocked or trigger.disabled):
-        schedule = parse_schedule(decision.state.expression)
-        made = {run.cause.time for run in runs if run.cause.trigger == Trigger.TASK_CONFIG}
-        active = [run.metadata.name for run in runs if not run.status.state.finished]
-        slots.decide(decision, schedule, trigger, made, bool(active), now)
-        plan.cancel = active if decision.replace_active else []
-        plan.status.next_run_time = schedule.next(max(now, slots.position(decision.state)))
-        behind = schedule.next(slots.position(decision.state)) <= now
-        plan.wake_at = now if behind and decision.start else plan.status.next_run_time
+def _decide_slots(
+    plan: TaskPlan,
+    task: LakeTask,
+    schedule: Schedule,
+    decision: slots.SlotPlan,
+    runs: Sequence[Run],
+    past: Past,
+) -> None:
+    trigger, now, blocked = task.spec.trigger_spec, plan.now, dict[datetime, str]()
+
+    def is_ready(slot: datetime) -> bool:
+        if why := following.obstacle(task, schedule, slot, past):
+            blocked[slot] = why
+        return not why
+
+    made = {run.cause.time for run in runs if run.cause.trigger == Trigger.TASK_CONFIG}
+    active = [it for it in runs if not it.status.state.finished and it.cause.trigger != Trigger.BACKFILL]
+    slots.decide(decision, schedule, trigger, made, bool(active), is_ready, now)
+    if decision.replace_active:
+        plan.cancel = {run.metadata.name: "replaced by a later slot" for run in active}
+    if trigger.after_timeout and not past.wanted:
+        patience = parse_duration(trigger.after_timeout)
+        expired = [slot for slot in blocked if slot + patience <= now]
+        decision.skip(len(expired), f"that waited for {trigger.after_timeout} (afterTimeout)")
+        decision.state.queued = [slot for slot in decision.state.queued if slot not in expired]
+        blocked = {slot: why for slot, why in blocked.items() if slot not in expired}
+        for slot in blocked:
+            plan.wake(slot + patience)
+    plan.status.waiting = clip(next(iter(blocked.values()), "")) or None
+    plan.status.next_run_time = schedule.next(max(now, slots.position(decision.state)))
+    behind = schedule.next(slots.position(decision.state)) <= now
+    plan.wake(now if behind and (decision.start or decision.skipped) else plan.status.next_run_time)
+
+
+def _start_slots(plan: TaskPlan, task: LakeTask, decision: slots.SlotPlan) -> None:
     for why, count in decision.skipped.items():
         plan.status.skipped_slots += count
         plan.note("Skipped", f"Skipped {count} slot{'s' if count > 1 else ''} {why}")
     for slot in decision.start:
-        _create(plan, invocation_for(task, Cause(trigger=Trigger.TASK_CONFIG, time=slot)), format_time(slot))
-    plan.status.schedule = decision.state
+        plan.start(invocation_for(task, Cause(trigger=Trigger.TASK_CONFIG, time=slot)), format_time(slot))
 
 
 def _plan_once(plan: TaskPlan, task: LakeTask, runs: Sequence[Run]) -> None:
@@ -87,19 +103,17 @@ def _plan_once(plan: TaskPlan, task: LakeTask, runs: Sequence[Run]) -> None:
     if trigger.start_time and due > plan.now:
         plan.status.next_run_time = plan.wake_at = due
         return
-    _create(plan, invocation_for(task, Cause(trigger=Trigger.TASK_CONFIG, time=due)), "the task's one run")
+    plan.start(invocation_for(task, Cause(trigger=Trigger.TASK_CONFIG, time=due)), "the task's one run")
     plan.status.triggered = True
 
 
 def _plan_request(plan: TaskPlan, task: LakeTask, runs: Sequence[Run]) -> None:
     if not (text := task.metadata.annotations.get(RUN_ANNOTATION)):
         return
-    handled = plan.status.handled_run_requests
     request_id = id_of_request(text)
-    known = request_id in handled or any(run.cause.request_id == request_id for run in runs)
-    # An id that a GitOps tool keeps putting back moves to the end, and so is never forgotten.
-    handled[:] = [*(other for other in handled if other != request_id), request_id][-MAX_REQUESTS:]
-    if known:
+    if not plan.take_request(request_id) or any(
+        (run.cause.trigger, run.cause.request_id) == (Trigger.RUN_REQUEST, request_id) for run in runs
+    ):
         return
     try:
         request = read_request(text)
@@ -110,12 +124,7 @@ def _plan_request(plan: TaskPlan, task: LakeTask, runs: Sequence[Run]) -> None:
         plan.note("Refused", f"Refused the run request {quote(request_id)}: the task is disabled")
         return
     cause = Cause(trigger=Trigger.RUN_REQUEST, time=plan.now, request_id=request_id)
-    _create(plan, invocation_for(task, cause, request), f"the run request {quote(request_id)}")
-
-
-def _create(plan: TaskPlan, invocation: Json, cause: str) -> None:
-    plan.create.append(invocation)
-    plan.note("Created", f"Created {invocation['metadata']['name']} for {cause}")
+    plan.start(invocation_for(task, cause, request), f"the run request {quote(request_id)}")
 
 
 def _report(plan: TaskPlan, task: Metadata, runs: Sequence[Run], problems: Sequence[Problem]) -> None:
@@ -130,7 +139,7 @@ def _report(plan: TaskPlan, task: Metadata, runs: Sequence[Run], problems: Seque
         status.state, status.message = "ACTION_REQUIRED", message
     else:
         latest = status.execution_status.latest_job if status.execution_status else None
-        status.state, status.message = "ACTIVE", latest.message if latest else None
+        status.state, status.message = "ACTIVE", status.waiting or (latest.message if latest else None)
     reason, detail = (stalls[0].reason, status.message or "") if stalls else ("Active", "")
     set_conditions(
         status, plan.now, reason, detail, Ready=not stalls, Reconciling=False, Stalled=bool(stalls)

@@ -42,6 +42,13 @@ def check_task(task: LakeTask) -> list[Problem]:
     problems += _timeout(
         "spec.executionSpec.maxJobExecutionLifetime", spec.execution_spec.max_job_execution_lifetime
     )
+    problems += [
+        Problem(
+            f"spec.triggerSpec.after[{index}].task", "is this task; overlap: QUEUE keeps its runs in order"
+        )
+        for index, it in enumerate(spec.trigger_spec.after)
+        if it.task == task.metadata.name
+    ]
     if spec.workflow:
         return [
             *problems,

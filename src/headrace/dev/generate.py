@@ -9,8 +9,8 @@ import yaml
 
 from headrace.api.base import Json
 from headrace.api.crds import DEFINITIONS, crd, structural_schema
-from headrace.api.scalars import IMAGE, QUANTITY, SHORT_NAME
-from headrace.api.settings import Caps, Defaults, Smtp
+from headrace.api.scalars import IMAGE, LABEL_VALUE, QUANTITY, SHORT_NAME
+from headrace.api.settings import Caps, ConcurrencyPool, Defaults, Smtp
 from headrace.dev.images import TARGETS
 from headrace.dev.layout import BUNDLE
 from headrace.dev.reference import reference_page
@@ -41,11 +41,28 @@ def _values_schema() -> Json:
     schema = _closed(
         images=_closed(**{target: {"type": "string", "pattern": IMAGE} for target in TARGETS}),
         watchNamespaces=namespaces,
+        replicas={"type": "integer", "minimum": 0},
+        leaseSeconds={"type": "integer", "minimum": 3, "maximum": 600},
+        shard={"type": "string", "pattern": LABEL_VALUE},
+        concurrencyPools={
+            "type": "object",
+            "propertyNames": {"pattern": SHORT_NAME, "maxLength": 63},
+            "additionalProperties": _strict(structural_schema(ConcurrencyPool)),
+        },
+        server=_closed(tlsSecret={"type": "string"}),
+        networkPolicy=_closed(
+            enabled={"type": "boolean"}, **{name: {"type": "array"} for name in ("from", "egress")}
+        ),
+        monitoring=_closed(
+            **{name: {"type": "boolean"} for name in ("podMonitor", "rules", "dashboard")},
+            labels={"type": "object", "additionalProperties": {"type": "string"}},
+        ),
         runNamespaces=namespaces,
         allowedHosts={"type": "array", "items": {"type": "string", "minLength": 1}},
         store=_closed(
             retentionDays={"type": "integer", "minimum": 1, "maximum": 36500},
             postgresqlSecret={"type": "string"},
+            copyFromVolume={"type": "boolean"},
             volume=_closed(
                 enabled={"type": "boolean"},
                 size={"type": "string", "pattern": QUANTITY},

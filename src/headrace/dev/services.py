@@ -96,7 +96,12 @@ def manifests(storage_image: str, catalog_image: str, runner_image: str) -> list
         *_server("catalog", {"image": catalog_image}, _CATALOG_PORT),
         *_server("mail", {"image": runner_image, "command": smtpd}, MAIL_PORT, keeps_data=False),
         sql_secret("default"),
-        _service("headrace-dev", {"app.kubernetes.io/name": "headrace"}, 8080, SERVER),
+        _service(
+            "headrace-dev",
+            {"app.kubernetes.io/name": "headrace", "app.kubernetes.io/instance": "headrace"},
+            8080,
+            SERVER,
+        ),
         storage_secret("default"),
         _object("v1", "ServiceAccount", "developer"),
         {

@@ -4,13 +4,15 @@ import asyncio
 import json
 import os
 import random
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 import aiohttp
+import orjson
 from kubernetes.aio import config
 from kubernetes.aio.client import ApiClient, Configuration
 
@@ -37,6 +39,8 @@ class Client:
     def __init__(self, configuration: Any, namespace: str) -> None:
         self.configuration = configuration
         self.namespace = namespace
+        self.may_write: Callable[[], bool] = lambda: True
+        self.on_reply: Callable[[str, str, int, float], None] = lambda *_: None  # method, path, code, seconds
         self._api = ApiClient(configuration)
 
     async def get(self, resource: Resource, namespace: str | None, name: str) -> Json | None:
@@ -81,6 +85,9 @@ class Client:
     async def patch(self, resource: Resource, target: Json, changes: Json) -> Json:
         return await self._call("PATCH", _path(resource, target), body=changes)
 
+    async def replace(self, resource: Resource, body: Json) -> Json:
+        return await self._call("PUT", _path(resource, body), body=body)
+
     async def write_status(self, resource: Resource, current: Json, status: Json) -> Json:
         """Refused with 409 unless `current` is still the latest version."""
         metadata = {key: current["metadata"][key] for key in ("name", "namespace", "uid", "resourceVersion")}
@@ -103,7 +110,7 @@ class Client:
 
     async def stream(
         self, path: str, headers: Json | None = None, body: Json | None = None, /, **query: str
-    ) -> AsyncIterator[bytes]:
+    ) -> AsyncGenerator[bytes]:
         """A GET or, with a body, a POST. Neither is repeated."""
         limits = aiohttp.ClientTimeout(sock_connect=30, sock_read=None if query.get("follow") else 120)
         async with await self._open(
@@ -135,7 +142,7 @@ class Client:
                 async with await self._open(
                     method, path, query, body, aiohttp.ClientTimeout(total=30)
                 ) as response:
-                    result: Json = json.loads(await response.read())
+                    result: Json = orjson.loads(await response.read())
                     return result
             except (aiohttp.ClientError, TimeoutError) as error:
                 failure = _unreachable(self.configuration.host, error)
@@ -165,11 +172,16 @@ class Client:
             headers["Authorization"] = token
         parameters = urlencode({key: value for key, value in (query or {}).items() if value})
         url = f"{self.configuration.host}{path}?{parameters}"
+        if method != "GET" and not self.may_write():
+            raise ApiError(0, "NotLeader", "nothing is written until the Lease is renewed")
+        started = time.monotonic()
         try:
             reply = await self._api.call_api(method, url, headers, body, _request_timeout=limits)
         except (aiohttp.ClientError, TimeoutError) as error:
+            self.on_reply(method, path, 0, time.monotonic() - started)
             raise _unreachable(self.configuration.host, error) from None
         response: aiohttp.ClientResponse = reply.response
+        self.on_reply(method, path, response.status, time.monotonic() - started)
         if not response.ok:
             async with response:
                 raise await refusal(response)

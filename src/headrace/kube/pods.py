@@ -5,6 +5,7 @@ from headrace.api.base import Json
 from headrace.api.meta import (
     ACTION_LABEL,
     ATTEMPT_LABEL,
+    CONCURRENCY_LABEL,
     INVOCATION_ANNOTATION,
     NETWORK_TAG_PREFIX,
     STORAGE_SECRET,
@@ -153,6 +154,7 @@ def _pod(
     labels |= template.labels | {f"{NETWORK_TAG_PREFIX}{tag}": "true" for tag in network.network_tags}
     if job:
         labels |= {ACTION_LABEL: names.label_value(str(resolution.action.target)), ATTEMPT_LABEL: job}
+        labels |= {CONCURRENCY_LABEL: resolution.concurrency_pool} if resolution.concurrency_pool else {}
     attachment = network.sub_network or network.network
     env = {it["name"]: it for it in given.get("env", [])}
     env |= {name: {"name": name, "value": value} for name, value in variables.items()}

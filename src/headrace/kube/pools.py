@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 
 from headrace.api.base import Json
 from headrace.api.invocation import WorkflowInvocation
-from headrace.api.meta import INVOCATION_LABEL, PIPELINE_LABEL, POOL_LABEL, WORKER_AUDIENCE
+from headrace.api.meta import INVOCATION_LABEL, PIPELINE_LABEL, POOL_LABEL, SHARD_LABEL, WORKER_AUDIENCE
 from headrace.api.pipeline import Pipeline
 from headrace.api.problems import parse
 from headrace.api.settings import Settings
@@ -33,7 +33,7 @@ class Pool:
     job: Json  # without its parallelism
 
 
-def pool_for(resolution: Resolution, server_url: str, *, shared: bool = True) -> Pool:
+def pool_for(resolution: Resolution, operator: Settings, *, shared: bool = True) -> Pool:
     """Its name derives from its owner and its pod, so all actions that need the same pod share it.
 
     A pipeline with `standby` owns its runs' pools, unless they are not to be `shared`.
@@ -44,12 +44,12 @@ def pool_for(resolution: Resolution, server_url: str, *, shared: bool = True) ->
     owner, revision = owner_reference(invocation.kind, invocation.metadata), None
     if shared and run and run.pool_revision and owners:
         owner, revision = owners[0], run.pool_revision
-        labels = {
-            PIPELINE_LABEL: names.label_value(owner["name"]),
-            INVOCATION_LABEL: "",
-        }  # it is watched by the second
+        labels = {key: labels[key] for key in labels.keys() & {SHARD_LABEL}}
+        # It is watched by the second.
+        labels |= {PIPELINE_LABEL: names.label_value(owner["name"]), INVOCATION_LABEL: ""}
     settings = {
-        "url": f"{server_url}/v1b3/projects/{invocation.metadata.namespace}/jobs/",
+        "url": f"{operator.server_url}/v1b3/projects/{invocation.metadata.namespace}/jobs/",
+        "authority": operator.server_authority,
         "job": owner["name"],
         "sources": [asdict(it) for it in plan.sources if it.role == Role.PACKAGE],
         "requirements": plan.requirements,
@@ -77,7 +77,7 @@ def standby_pools(pipeline: Pipeline, template: Json, settings: Settings) -> lis
         protocols.invocation_for(pipeline, template, file, pipeline.metadata.creation_timestamp),
     )
     resolutions = (memory.for_attempt(resolve(run, it, settings.run), 0) for it in run.spec.actions or [])
-    found = (pool_for(it, settings.server_url) for it in resolutions if placement.fits_a_pool(it))
+    found = (pool_for(it, settings) for it in resolutions if placement.fits_a_pool(it))
     return list({pool.name: pool for pool in found}.values())[: placement.MAX_POOLS]
 
 

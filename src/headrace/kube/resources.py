@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from headrace.api.base import API_VERSION
-from headrace.api.meta import INVOCATION_LABEL, USABLE_LABEL
+from headrace.api.meta import INVOCATION_LABEL, SHARD_LABEL, USABLE_LABEL
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,15 @@ CLUSTER_ROLES = Resource("rbac.authorization.k8s.io/v1", "clusterroles", "Cluste
 TOKEN_REVIEWS = Resource("authentication.k8s.io/v1", "tokenreviews", "TokenReview")
 CALLER_REVIEWS = Resource("authorization.k8s.io/v1", "subjectaccessreviews", "SubjectAccessReview")
 ACCESS_REVIEWS = Resource("authorization.k8s.io/v1", "localsubjectaccessreviews", "LocalSubjectAccessReview")
+LEASES = Resource("coordination.k8s.io/v1", "leases", "Lease")
 
-# What the operator watches, with the label selector that keeps it to its own objects.
-WATCHED = {
-    TASKS: "",
-    INVOCATIONS: "",
-    PIPELINES: "",
-    PROTOCOLS: "",
-    JOBS: INVOCATION_LABEL,
-    PODS: INVOCATION_LABEL,
-    ACCOUNTS: f"{USABLE_LABEL}=true",
-}
+
+def watched(shard: str) -> dict[Resource, str]:
+    """What the operator watches, with the label selector that keeps it to its own objects."""
+    ours = f"{SHARD_LABEL}={shard}" if shard else f"!{SHARD_LABEL}"
+    return {
+        **dict.fromkeys((TASKS, INVOCATIONS, PIPELINES), ours),
+        PROTOCOLS: "",
+        **dict.fromkeys((JOBS, PODS), f"{INVOCATION_LABEL},{ours}"),
+        ACCOUNTS: f"{USABLE_LABEL}=true",
+    }

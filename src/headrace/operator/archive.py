@@ -35,7 +35,7 @@ _AT_ONCE = 8  # attempts of one run; one at a time falls behind a wide graph
 class Archive:
     def __init__(self, cluster: Cluster, database: Database, on_post: Callable[[], None]) -> None:
         self._cluster, self._database, self._on_post = cluster, database, on_post
-        self.queue = WorkQueue("archive of", self._reconcile)
+        self.queue = WorkQueue("archive", self._reconcile, 8)
         self._ended: dict[Key, set[str]] = {}
         self._done: defaultdict[Key, set[str]] = defaultdict(set)
         self._failing_since: defaultdict[Key, dict[str, datetime]] = defaultdict(dict)
@@ -90,7 +90,7 @@ class Archive:
                 content = await read_log(self._cluster.client, pod, container)
         except ApiError as error:
             if not error.transient:
-                log.info("no log of %s/%s: %s", invocation.namespace, name, error)
+                log.info("no log of %s: %s", name, error)
                 return True
         if content is None:
             now = datetime.now(UTC)

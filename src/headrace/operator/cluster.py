@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Iterable
 
 from headrace.api.base import Json
-from headrace.api.meta import ATTEMPT_LABEL, INVOCATION_LABEL, POOL_LABEL, Event
+from headrace.api.meta import ATTEMPT_LABEL, INVOCATION_LABEL, POOL_LABEL, SHARD_LABEL, Event
 from headrace.api.scalars import format_time
 from headrace.api.settings import Settings
 from headrace.core.reporting import is_warning
@@ -20,9 +20,10 @@ from headrace.kube.resources import (
     PODS,
     PROTOCOLS,
     TASKS,
-    WATCHED,
     Resource,
+    watched,
 )
+from headrace.operator import metrics
 
 log = logging.getLogger(__name__)
 
@@ -37,11 +38,15 @@ def _pod_labels(pod: Json) -> list[str]:
     return [f"{key}={labels[key]}" for key in (INVOCATION_LABEL, ATTEMPT_LABEL, POOL_LABEL) if key in labels]
 
 
+def followed(task: Json) -> list[str]:
+    return [it["task"] for it in task["spec"]["triggerSpec"].get("after", [])]
+
+
 class Cluster:
     def __init__(self, client: Client, settings: Settings) -> None:
         self.client, self.settings = client, settings
         self.caches = {
-            TASKS: Cache(),
+            TASKS: Cache(followed),
             PIPELINES: Cache(),
             PROTOCOLS: Cache(),
             INVOCATIONS: Cache(_owner_uid),
@@ -51,9 +56,6 @@ class Cluster:
         }
         self.on_change: Callable[[Resource, Json], None] = lambda *_: None
         self._events: asyncio.Queue[Json] = asyncio.Queue(10_000)
-
-    def cached(self, resource: Resource, namespace: str, name: str) -> Json | None:
-        return self.caches[resource].get(namespace, name)
 
     def saw(self, resource: Resource, item: Json) -> Json:
         if resource != TASKS:  # only a task's are read, to date its edits
@@ -67,9 +69,10 @@ class Cluster:
             self.on_change(resource, item)
 
     async def refresh(self, resource: Resource, namespace: str, name: str) -> Json | None:
-        """Read an object from the API server itself."""
+        """Read an object of this shard from the API server itself."""
         known = self.caches[resource].get(namespace, name)
-        if item := await self.client.get(resource, namespace, name):
+        item = await self.client.get(resource, namespace, name)
+        if item and item["metadata"].get("labels", {}).get(SHARD_LABEL, "") == self.settings.shard:
             return self.saw(resource, item)
         if known:
             self.lost(resource, known)
@@ -78,7 +81,7 @@ class Cluster:
     async def relist(self) -> None:
         """Fill the caches, and drop what was deleted while a watch was broken."""
         namespaces: Iterable[str | None] = self.settings.watch_namespaces or [None]
-        for resource, selector in WATCHED.items():
+        for resource, selector in watched(self.settings.shard).items():
             for namespace in namespaces:
                 listed, version = set(), 0
                 async for page in self.client.pages(resource, namespace, labelSelector=selector):
@@ -93,6 +96,7 @@ class Cluster:
         if status == current.get("status"):
             return current
         latest = self.saw(resource, await self.client.write_status(resource, current, status))
+        metrics.note_status(current, status)
         for event in events:
             self.post(resource, current["metadata"], event)
         return latest

@@ -20,14 +20,12 @@ from headrace.core.graph import Node
 from headrace.core.reporting import clip
 from headrace.core.resolve import Resolution, resolve
 from headrace.kube.resources import JOBS
-from headrace.operator import evidence
-from headrace.operator.cluster import Cluster
-from headrace.operator.evaluator import Evaluator
+from headrace.operator import evidence, metrics
 from headrace.operator.launch import Launcher
+from headrace.operator.services import Services
 from headrace.operator.storage import Unavailable
 from headrace.operator.values import Values
 from headrace.operator.workers.placing import Placer
-from headrace.operator.workers.pools import Pools
 
 RECHECK = timedelta(seconds=5)  # quotas, ConfigMaps, rights and storage are not watched
 _TURN_SECONDS = 1  # after this, what has happened is recorded before more is started
@@ -43,19 +41,15 @@ class Step:
 
 class Driver:
     def __init__(
-        self,
-        cluster: Cluster,
-        evaluator: Evaluator,
-        invocation: WorkflowInvocation,
-        execution: Execution,
-        settings: RunSettings,
-        pools: Pools,
+        self, services: Services, invocation: WorkflowInvocation, execution: Execution, settings: RunSettings
     ) -> None:
-        self._cluster, self._invocation, self._execution = cluster, invocation, execution
-        self._settings = settings
-        self._values = Values(cluster, evaluator, invocation, execution)
-        self._launcher = Launcher(cluster, invocation, execution.graph)
-        self.placer = Placer(cluster, pools, invocation, execution.graph)
+        cluster = self._cluster = services.cluster
+        self._invocation, self._execution, self._settings = invocation, execution, settings
+        self._values = Values(cluster, services.evaluator, invocation, execution)
+        self._launcher, self._slots = Launcher(cluster, invocation, execution.graph), services.slots
+        self.placer = Placer(cluster, services.pools, invocation, execution.graph)
+        self.began_running: set[Unit] = set()  # and have not changed otherwise since
+        self._has_run = bool(invocation.status.invocation_timing)
         self._with_work: set[Unit] | None = None  # as the store had them when the session began
         self._resolutions: dict[int, Resolution] = {}
         self._refused: dict[Unit, tuple[Refusal, datetime]] = {}
@@ -136,7 +130,7 @@ class Driver:
         self._resolve(node)
         found, refusal = await self._find(unit, node, step)
         attempt = status.attempt
-        before, now = status.model_dump_json(), datetime.now(UTC)
+        before, was_running, now = status.model_dump_json(), attempt and attempt.running, datetime.now(UTC)
         progress = Progress(self._resolutions[node.position], status, now, wake_times=step.wake_times)
         progress.advance(found, refusal, execution.halts.get(node.final))
         if found.started and found.started.pool and (attempt := attempt or status.attempt) and attempt.stop:
@@ -151,6 +145,23 @@ class Driver:
         ]
         if status.model_dump_json() != before:
             execution.touch(unit, now)
+            self._note_change(unit, was_running=bool(was_running), now=now)
+
+    def _note_change(self, unit: Unit, *, was_running: bool, now: datetime) -> None:
+        status, metadata = self._execution.status(unit), self._invocation.metadata
+        running = bool(status.attempt and status.attempt.running and not status.attempt.stop)
+        self.began_running.discard(unit)
+        if running and not was_running:
+            self.began_running.add(unit)
+        if not self._has_run and (running or (status.job_id and status.state.finished)):
+            self._has_run = True
+            metrics.START_LATENCY.observe((now - metadata.creation_timestamp).total_seconds())
+        if (pool := self._resolutions[unit[0]].concurrency_pool) and (
+            status.attempt or status.state.finished
+        ):
+            target = self._execution.graph.nodes[unit[0]].action.target
+            attempt = names.job_name(self._invocation, target, status.attempt_number, unit[1])
+            self._slots.leave(pool, metadata.namespace, attempt)
 
     def _resolve(self, node: Node) -> None:
         known, on_spark = self._resolutions.get(node.position), node.action.connection in self._on_spark
@@ -195,7 +206,17 @@ class Driver:
         now = datetime.now(UTC)
         refusal, due = self._refused.pop(unit, (None, now))
         if due <= now:
+            metadata, pool = self._invocation.metadata, self._resolutions[node.position].concurrency_pool
+            key, where = (
+                (metadata.namespace, metadata.name),
+                node.path if node.action.concurrency_pool else "spec",
+            )
+            if pool and (problem := await self._slots.take(pool, key, job, f"{where}.concurrencyPool")):
+                step.wake_times.append(now + RECHECK)
+                return Refusal(problem)
             refusal, due = await self._launch(unit, node, job), now + RECHECK
+            if pool:
+                self._slots.leave(pool, metadata.namespace, job)
         if refusal and not refusal.permanent:
             self._refused[unit] = refusal, due
             step.wake_times.append(due)

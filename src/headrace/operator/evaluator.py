@@ -7,6 +7,7 @@ import signal
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from typing import Any
+from weakref import WeakValueDictionary
 
 from headrace.core import expressions
 from headrace.core.expressions import ExpressionError
@@ -20,13 +21,15 @@ _MAX_BYTES = 16 * 2**20
 class Evaluator:
     def __init__(self) -> None:
         self._slots = asyncio.Semaphore(_PROCESSES)
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._idle: list[Process] = []
 
-    async def render(self, template: Any, path: str, variables: dict[str, Any]) -> Any:
+    async def render(self, namespace: str, template: Any, path: str, variables: dict[str, Any]) -> Any:
+        """A namespace has one process at a time, so its slow expressions hold up no other's."""
         request = json.dumps([template, path, variables]).encode()
         if len(request) > _MAX_BYTES:
             raise ExpressionError(f"{path}: the outputs that it names are over {_MAX_BYTES // 2**20} MiB")
-        async with self._slots:
+        async with self._turns.setdefault(namespace, asyncio.Lock()), self._slots:
             self._idle = [it for it in self._idle if it.returncode is None]
             process = self._idle.pop() if self._idle else await _start()
             assert process.stdin and process.stdout

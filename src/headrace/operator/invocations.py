@@ -9,24 +9,19 @@ from headrace.api.problems import Invalid, Problem, parse
 from headrace.core import invocation as rules
 from headrace.kube.cache import Key
 from headrace.kube.resources import INVOCATIONS
+from headrace.operator import restoring
 from headrace.operator.archive import Archive
 from headrace.operator.cleanup import clean_up
-from headrace.operator.cluster import Cluster
 from headrace.operator.driver import RECHECK
-from headrace.operator.evaluator import Evaluator
+from headrace.operator.services import Services
 from headrace.operator.session import Session, is_cancelled
 from headrace.operator.storage import Unavailable
-from headrace.operator.workers.pools import Pools
 from headrace.store.database import StoreError
-from headrace.store.reader import Reader
 
 
 class Invocations:
-    def __init__(
-        self, cluster: Cluster, reader: Reader, evaluator: Evaluator, archive: Archive, pools: Pools
-    ) -> None:
-        self._cluster, self._reader, self._evaluator, self._archive = cluster, reader, evaluator, archive
-        self._pools = pools
+    def __init__(self, services: Services, archive: Archive) -> None:
+        self._services, self._cluster, self._archive = services, services.cluster, archive
         self._sessions: dict[Key, Session] = {}
 
     async def reconcile(self, key: Key) -> datetime | None:
@@ -35,19 +30,23 @@ class Invocations:
         current = self._cluster.caches[INVOCATIONS].get(*key)
         if current is None or "deletionTimestamp" in current["metadata"]:
             self._archive.forget(key)
+            self._services.slots.forget(key)
+            return None
+        if restoring.is_held(current):
             return None
         metadata = parse(Metadata, current["metadata"])
         if InvocationState(current.get("status", {}).get("state", "PENDING")).finished:
+            self._services.slots.forget(key)
             ended = await clean_up(self._cluster, metadata, None)
             if not current["status"].get("archived"):
                 self._archive.offer(key, ended)
             return None
         try:
             if not (session and session.is_for(current)):
-                invocation = parse(WorkflowInvocation, current)
-                session = await Session.load(
-                    self._cluster, self._reader, self._evaluator, self._pools, current, invocation
-                )
+                if ending := await restoring.later_ending(self._services.reader, metadata):
+                    await self._cluster.write_status(INVOCATIONS, current, ending, [])
+                    return None
+                session = await Session.load(self._services, current, parse(WorkflowInvocation, current))
             wake_at = await session.advance(current)
         except (Invalid, Unavailable, StoreError) as error:
             return await self._report(current, metadata, error)

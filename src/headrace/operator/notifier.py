@@ -7,6 +7,7 @@ import os
 import smtplib
 import ssl
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from email.message import EmailMessage
@@ -18,8 +19,8 @@ import aiohttp
 from headrace.api.meta import NOTIFICATIONS_SECRET, Event
 from headrace.api.settings import Smtp
 from headrace.core.reporting import clip
-from headrace.kube.resources import INVOCATIONS
-from headrace.operator import storage
+from headrace.kube.resources import INVOCATIONS, TASKS
+from headrace.operator import logs, storage
 from headrace.operator.cluster import Cluster
 from headrace.operator.storage import Unavailable
 from headrace.store import outbox
@@ -38,26 +39,31 @@ class Notifier:
     def __init__(self, cluster: Cluster, database: Database) -> None:
         self._cluster, self._database = cluster, database
         self._threads = ThreadPoolExecutor(_AT_ONCE, "mail")
-        self._sending: set[tuple[str, int]] = set()
+        self._sending: dict[tuple[str, int], str] = {}  # with its namespace
         self.wake = asyncio.Event()
 
     async def work(self) -> None:
         async with asyncio.TaskGroup() as group:
             while True:
                 self.wake.clear()
-                pause: float = _LONGEST_WAIT_SECONDS
                 try:
-                    room, busy = _AT_ONCE - len(self._sending), list(self._sending)
-                    for letter in await self._database.run(outbox.next_letters, room, busy):
-                        if (wait := letter.due - time.time()) > 0:
-                            pause = min(pause, wait)
-                            break
-                        self._sending.add((letter.uid, letter.number))
-                        group.create_task(self._deliver(letter))
+                    pause = await self._send_next(group)
                 except StoreError:
                     pause = 5
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self.wake.wait(), pause)
+
+    async def _send_next(self, group: asyncio.TaskGroup) -> float:
+        """Returns how long to wait. One namespace's slow webhook can take only half of the senders."""
+        full = [it for it, count in Counter(self._sending.values()).items() if count >= _AT_ONCE // 2]
+        if len(self._sending) >= _AT_ONCE or not (
+            letter := await self._database.run(outbox.next_letter, list(self._sending), full)
+        ):
+            return _LONGEST_WAIT_SECONDS
+        if (wait := letter.due - time.time()) <= 0:
+            self._sending[letter.uid, letter.number] = letter.namespace
+            group.create_task(self._deliver(letter))
+        return min(wait, _LONGEST_WAIT_SECONDS)
 
     async def _deliver(self, letter: Letter) -> None:
         due = None
@@ -76,16 +82,16 @@ class Notifier:
                 break
             except StoreError:
                 await asyncio.sleep(5)
-        self._sending.discard((letter.uid, letter.number))
+        del self._sending[letter.uid, letter.number]
         self.wake.set()
 
     def _complain(self, letter: Letter, why: str) -> None:
         message = clip(f"Could not notify {letter.message.get('to', 'a webhook')}: {why}")
-        log.warning("%s/%s: %s", letter.namespace, letter.name, message)
-        subject = {"namespace": letter.namespace, "name": letter.name, "uid": letter.uid}
-        self._cluster.post(
-            INVOCATIONS, subject, Event(at=datetime.now(UTC), status="NotSent", message=message)
-        )
+        uid, is_alert, _ = letter.uid.partition(outbox.ALERT)
+        resource = TASKS if is_alert else INVOCATIONS
+        log.warning("%s", message, extra=logs.about(resource.kind, letter.namespace, letter.name))
+        subject = {"namespace": letter.namespace, "name": letter.name, "uid": uid}
+        self._cluster.post(resource, subject, Event(at=datetime.now(UTC), status="NotSent", message=message))
 
     async def _mail(self, letter: Letter) -> None:
         smtp, to = self._cluster.settings.smtp, letter.message["to"]

@@ -4,11 +4,13 @@ import asyncio
 import logging
 import random
 import time
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Coroutine
 from datetime import UTC, datetime, timedelta
 
 from headrace.kube.cache import Key
 from headrace.kube.client import ApiError
+from headrace.operator import logs, metrics
 from headrace.store.database import StoreError
 
 log = logging.getLogger(__name__)
@@ -21,47 +23,85 @@ _LONGEST_BACKOFF_SECONDS = 30
 
 
 class WorkQueue:
-    def __init__(self, kind: str, reconcile: Callable[[Key], Awaitable[datetime | None]]) -> None:
+    """Namespaces take turns, and none can occupy all the workers."""
+
+    def __init__(
+        self, kind: str, reconcile: Callable[[Key], Awaitable[datetime | None]], workers: int
+    ) -> None:
         """`reconcile` returns when it next needs to run, if no event comes first."""
-        self._kind, self._reconcile = kind, reconcile
-        self._ready: asyncio.Queue[Key] = asyncio.Queue()
+        self._kind, self._reconcile, self._workers = kind, reconcile, workers
+        self._ready: dict[str, deque[Key]] = {}  # by namespace, the next in turn first
+        self._busy: Counter[str] = Counter()
         self._wanted: set[Key] = set()
         self._running: set[Key] = set()
         self._timers: dict[Key, asyncio.TimerHandle] = {}
         self._failures: dict[Key, int] = {}
+        self._wake = asyncio.Event()
+        self._seconds, self._errors = (
+            metrics.RECONCILE_SECONDS.labels(kind),
+            metrics.RECONCILE_ERRORS.labels(kind),
+        )
+        metrics.QUEUE_DEPTH.labels(kind).set_function(lambda: len(self._wanted))
 
     def add(self, key: Key) -> None:
         if key not in self._wanted:
             self._wanted.add(key)
             if key not in self._running:
-                self._ready.put_nowait(key)
+                self._enqueue(key)
 
     async def work(self) -> None:
-        while True:
-            key = await self._ready.get()
-            self._wanted.discard(key)
-            self._running.add(key)
-            if timer := self._timers.pop(key, None):
-                timer.cancel()
-            if when := await self._attempt(key):
-                self._add_at(key, when.timestamp())
-            self._running.discard(key)
-            if key in self._wanted:
-                self._ready.put_nowait(key)
-            await asyncio.sleep(0)  # a reconcile with nothing to write never yields
+        async with asyncio.TaskGroup() as group:
+            while True:
+                self._wake.clear()
+                while key := self._take():
+                    group.create_task(self._serve(key))
+                await self._wake.wait()
+
+    def _enqueue(self, key: Key) -> None:
+        self._ready.setdefault(key[0], deque()).append(key)
+        self._wake.set()
+
+    def _take(self) -> Key | None:
+        share = max(self._workers * 3 // 4, 1)
+        namespace = next((it for it in self._ready if self._busy[it] < share), None)
+        if namespace is None or len(self._running) >= self._workers:
+            return None
+        key = (waiting := self._ready.pop(namespace)).popleft()
+        if waiting:
+            self._ready[namespace] = waiting
+        self._running.add(key)
+        self._busy[namespace] += 1
+        return key
+
+    async def _serve(self, key: Key) -> None:
+        self._wanted.discard(key)
+        if timer := self._timers.pop(key, None):
+            timer.cancel()
+        logs.SUBJECT.set((self._kind, *key))
+        with self._seconds.time():
+            when = await self._attempt(key)
+        if when:
+            self._add_at(key, when.timestamp())
+        self._running.discard(key)
+        self._busy -= Counter([key[0]])
+        if key in self._wanted:
+            self._enqueue(key)
+        self._wake.set()
 
     async def _attempt(self, key: Key) -> datetime | None:
         try:
             when = await self._reconcile(key)
         except ApiError as error:
-            level = logging.DEBUG if error.code in (404, 409) else logging.WARNING
-            log.log(level, "%s %s/%s: %s", self._kind, *key, error)
+            raced = error.code in (404, 409)
+            log.log(logging.DEBUG if raced else logging.WARNING, "%s", error)
+            self._errors.inc(not raced)
             return self._after_failure(key, error.retry_after)
-        except StoreError as error:
-            log.warning("%s %s/%s: %s", self._kind, *key, error)
-            return self._after_failure(key, 1)
-        except Exception:
-            log.exception("%s %s/%s: unexpected error", self._kind, *key)
+        except Exception as error:
+            if isinstance(error, StoreError):
+                log.warning("%s", error)
+            else:
+                log.exception("unexpected error")
+            self._errors.inc()
             return self._after_failure(key, 1)
         self._failures.pop(key, None)
         return when

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from headrace.api.base import Json
 from headrace.api.meta import INVOCATION_ANNOTATION
-from headrace.kube.cache import controller_of, key_of
-from headrace.kube.resources import ACCOUNTS, INVOCATIONS, JOBS, PIPELINES, PROTOCOLS, TASKS, Resource
+from headrace.kube.cache import Key, controller_of, key_of
+from headrace.kube.resources import ACCOUNTS, INVOCATIONS, JOBS, PIPELINES, PODS, PROTOCOLS, TASKS, Resource
 from headrace.operator.cluster import Cluster
+from headrace.operator.concurrency import ConcurrencyPools
 from headrace.operator.pipelines.service import PipelineService
 from headrace.operator.queue import WorkQueue
 from headrace.operator.workers.pools import Pools
@@ -21,26 +22,41 @@ class Router:
     invocations: WorkQueue
     pipelines: PipelineService
     pools: Pools
+    slots: ConcurrencyPools
 
     def route(self, resource: Resource, item: Json) -> None:
         namespace, _ = key = key_of(item)
-        queues = {
-            TASKS: self.tasks,
-            INVOCATIONS: self.invocations,
-            PIPELINES: self.pipelines.pipelines,
-            PROTOCOLS: self.pipelines.protocols,
-        }
         self.pools.saw(item)
-        if resource in queues:
-            queues[resource].add(key)
-        elif name := item["metadata"].get("annotations", {}).get(INVOCATION_ANNOTATION):
-            self.invocations.add((namespace, name))
+        if resource in (JOBS, PODS):
+            self.slots.saw(item)
+            if name := item["metadata"].get("annotations", {}).get(INVOCATION_ANNOTATION):
+                self.invocations.add((namespace, name))
+        elif resource != ACCOUNTS:
+            self._add(resource, key)
         for kind in _DEPENDENTS.get(resource, ()):
             for other in self.cluster.caches[kind].keys_in(namespace):
-                queues[kind].add(other)
+                self._add(kind, other)
         owner = controller_of(item) if resource in (INVOCATIONS, JOBS) else None
         for kind in (TASKS, PIPELINES):
             if owner and (owner["apiVersion"], owner["kind"]) == (kind.api_version, kind.kind):
-                queues[kind].add((namespace, owner["name"]))
+                self._add(kind, (namespace, owner["name"]))
                 if (kind, resource) == (PIPELINES, INVOCATIONS):
                     self.pipelines.dispatcher.saw(item)
+
+    def work_ended(self, invocation: Key) -> None:
+        self.invocations.add(invocation)
+        self.slots.work_ended()
+
+    def _add(self, kind: Resource, key: Key) -> None:
+        if kind == INVOCATIONS:
+            self.invocations.add(key)
+        elif kind == TASKS:
+            for task in (
+                key,
+                *map(key_of, self.cluster.caches[TASKS].find(*key)),
+            ):  # and those that follow it
+                self.tasks.add(task)
+        elif kind == PIPELINES:
+            self.pipelines.pipelines.add(key)
+        elif not self.cluster.settings.shard:  # every shard reads a Protocol, and one reports on it
+            self.pipelines.protocols.add(key)

@@ -7,21 +7,21 @@ from typing import Self
 from headrace.api.base import Json
 from headrace.api.invocation import InvocationState, WorkflowInvocation
 from headrace.api.meta import CANCEL_ANNOTATION, Event
+from headrace.api.progress import Outcome
 from headrace.api.settings import RunSettings
 from headrace.core import invocation as rules
 from headrace.core.execution import Execution
 from headrace.core.reporting import is_warning
 from headrace.kube.resources import INVOCATIONS
-from headrace.operator import loading
+from headrace.operator import loading, metrics
 from headrace.operator.cluster import Cluster
 from headrace.operator.driver import Driver, Step
-from headrace.operator.evaluator import Evaluator
-from headrace.operator.workers.pools import Pools
+from headrace.operator.services import Services
 from headrace.store import runs
 from headrace.store.database import Database
-from headrace.store.reader import Reader
 
-_LARGE_WRITE_INTERVAL = timedelta(seconds=1)
+_WRITE_INTERVAL = timedelta(seconds=1)
+_OUTCOMES = set(Outcome)
 
 
 def is_cancelled(current: Json) -> bool:
@@ -46,17 +46,11 @@ class Session:
     next_write: datetime
     unposted: list[Event]
     is_recorded: bool = True
+    quiet_until: datetime | None = None
 
     @classmethod
-    async def load(
-        cls,
-        cluster: Cluster,
-        reader: Reader,
-        evaluator: Evaluator,
-        pools: Pools,
-        current: Json,
-        invocation: WorkflowInvocation,
-    ) -> Self:
+    async def load(cls, services: Services, current: Json, invocation: WorkflowInvocation) -> Self:
+        cluster, reader = services.cluster, services.reader
         graph = await loading.load_graph(cluster, reader, invocation)
         revision = None
         if invocation.status.compact_state:
@@ -69,7 +63,7 @@ class Session:
             reader.database,
             invocation,
             execution,
-            Driver(cluster, evaluator, invocation, execution, settings, pools),
+            Driver(services, invocation, execution, settings),
             settings,
             rules.room_for_status(invocation),
             current.get("status"),
@@ -91,6 +85,9 @@ class Session:
         now, large = datetime.now(UTC), status.compact_state is not None
         events = [it for it in step.events if is_warning(it) or not large]
         rules.note_events(status, events)
+        for event in step.events:
+            if event.status in _OUTCOMES:
+                metrics.ATTEMPTS_FINISHED.labels(event.status).inc()
         self.unposted += events
         if large and self.revision and self.execution.changed:
             await self._save_changes()
@@ -100,9 +97,19 @@ class Session:
         if patient and now < self.next_write and self.execution.unfinished.total() and not halting:
             self.is_recorded = large
             return min([*step.wake_times, self.next_write])
+        if not (halting or step.stall) and (until := self._quiet_until(now)) > now:
+            return min([*step.wake_times, until])
         await self._write_status(current, step, now)
-        self.is_recorded = True
+        self.is_recorded, self.quiet_until = True, None
         return min(step.wake_times, default=None)
+
+    def _quiet_until(self, now: datetime) -> datetime:
+        """That a container has started is written late, so a short one costs a write less."""
+        changed = self.execution.changed
+        if self.unposted or not changed or not changed <= self.driver.began_running:
+            return now
+        self.quiet_until = self.quiet_until or now + _WRITE_INTERVAL
+        return self.quiet_until
 
     async def _save_changes(self) -> None:
         execution = self.execution
@@ -130,5 +137,5 @@ class Session:
         execution.changed.clear()
         latest = await self.cluster.write_status(INVOCATIONS, current, written, self.unposted)
         if latest is not current:
-            self.next_write = now + _LARGE_WRITE_INTERVAL
+            self.next_write = now + _WRITE_INTERVAL
         self.stored_status, self.unposted = latest.get("status"), []

@@ -86,7 +86,9 @@ class Values:
             "args": self.invocation.spec.args,
             "workflow": inputs.workflow_view(self.invocation, self.execution, node),
         }
-        return await self.evaluator.render(template, name, variables | (own or {}))
+        return await self.evaluator.render(
+            self.invocation.metadata.namespace, template, name, variables | (own or {})
+        )
 
     async def _output_of(self, position: int | None, who: str) -> Any:
         status = self.execution.statuses[position or 0]

@@ -6,7 +6,7 @@ from typing import Any
 
 import kopf
 
-from headrace.kube.resources import WATCHED, Resource
+from headrace.kube.resources import Resource, watched
 from headrace.operator.cluster import Cluster
 
 
@@ -28,7 +28,7 @@ def _settings(cluster: Cluster) -> kopf.OperatorSettings:
     settings.watching.inactivity_timeout = silence
     settings.watching.server_timeout = 600
     settings.watching.client_timeout = 600 + silence
-    for resource, selector in WATCHED.items():
+    for resource, selector in watched(cluster.settings.shard).items():
         if selector:
             settings.watching.label_selectors[resource.api_version, resource.plural] = selector
     return settings
@@ -41,7 +41,7 @@ def _register(registry: kopf.OperatorRegistry, cluster: Cluster, resource: Resou
 
 
 async def watch(cluster: Cluster) -> None:
-    """Runs until the process is told to stop."""
+    """Runs until it is cancelled, or the process is told to stop."""
     registry = kopf.OperatorRegistry()
     configuration = cluster.client.configuration
 
@@ -60,7 +60,7 @@ async def watch(cluster: Cluster) -> None:
             token=token or None,
         )
 
-    for resource in WATCHED:
+    for resource in cluster.caches:
         _register(registry, cluster, resource)
     namespaces = cluster.settings.watch_namespaces
     await kopf.operator(

@@ -1,16 +1,19 @@
-"""The server's routes. Only the probes are open."""
+"""The server's routes. Only the probes, the metrics and the UI's static files are open."""
 
-from collections.abc import AsyncIterator, Callable
+import ssl
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 
 from aiohttp import web
+from prometheus_client.aiohttp import make_aiohttp_handler
 
-from headrace.api.base import Json
+from headrace.kube.cache import Cache
 from headrace.kube.client import Client
 from headrace.kube.resources import Resource
 from headrace.server.access import Access
 from headrace.server.errors import as_google_errors
 from headrace.server.files import Files, Intake
+from headrace.server.forwarding import Forwarder
 from headrace.server.history import History
 from headrace.server.query import Query
 from headrace.server.work import Board, WorkItems
@@ -22,8 +25,9 @@ def application(
     reader: Reader,
     intake: Intake,
     board: Board,
-    cached: Callable[[Resource, str, str], Json | None],
+    caches: Mapping[Resource, Cache],
     is_ready: Callable[[], bool],
+    forwarder: Forwarder,
 ) -> web.Application:
     async def healthz(_: web.Request) -> web.Response:
         return web.Response(text="ok\n")
@@ -33,7 +37,7 @@ def application(
 
     access = Access(client, reader, is_ready)
     query, history = Query(access, reader), History(access, reader, client)
-    files = Files(access, intake)
+    files, on_leader = Files(access, intake), forwarder.on_leader
     google = "/v1/projects/{namespace}/locations/{location}/repositories/{repository}"
     own = "/v1/namespaces/{namespace}"
     app = web.Application(middlewares=[as_google_errors])
@@ -41,30 +45,33 @@ def application(
         [
             web.get("/healthz", healthz),
             web.get("/readyz", readyz),
+            web.get("/metrics", make_aiohttp_handler()),
             web.get(google + "/workflowInvocations/{name}:query", query.page),
             web.get(own + "/invocations", history.list),
             web.get(own + "/invocations/{name}", history.get),
             web.get(own + "/invocations/{name}/action", history.action),
             web.get(own + "/jobs/{name}/log", history.log),
-            web.post(own + "/files", files.announce),
-            web.post(own + "/pipelines/{name}:reprocess", files.reprocess),
+            web.post(own + "/files", on_leader(files.announce)),
+            web.post(own + "/pipelines/{name}:reprocess", on_leader(files.reprocess)),
         ]
     )
-    work = WorkItems(access, board, cached)
+    work = WorkItems(access, board, lambda resource, *key: caches[resource].get(*key))
     for place in ("", "/locations/{location}"):
         job = "/v1b3/projects/{namespace}" + place + "/jobs/{name}"
-        app.router.add_post(job + "/workItems:lease", work.lease)
-        app.router.add_post(job + "/workItems:reportStatus", work.report)
+        app.router.add_post(job + "/workItems:lease", on_leader(work.lease))
+        app.router.add_post(job + "/workItems:reportStatus", on_leader(work.report))
         app.router.add_get(job + "/metrics", work.metrics)
     return app
 
 
 @asynccontextmanager
-async def serve(app: web.Application, address: str, port: int) -> AsyncIterator[None]:
+async def serve(
+    app: web.Application, address: str, port: int, tls: ssl.SSLContext | None
+) -> AsyncIterator[None]:
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
     await runner.setup()
     try:
-        await web.TCPSite(runner, address, port).start()
+        await web.TCPSite(runner, address, port, ssl_context=tls).start()
         yield
     finally:
         await runner.cleanup()

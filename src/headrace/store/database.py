@@ -28,8 +28,14 @@ class StoreError(Exception):
 
 
 class Database:
-    def __init__(self, url: str) -> None:
-        self._engine = _engine(url.strip())
+    def __init__(self, url: str, longest_pause: float = 0) -> None:
+        """PostgreSQL ends a transaction that stands still for `longest_pause` seconds, so a process that is
+        paused after `may_write` said yes cannot commit much later."""
+        self.may_write: Callable[[], bool] = lambda: True
+        self.on_error: Callable[[], None] = lambda: None
+        self._engine, self._longest_pause = _engine(url.strip()), longest_pause
+        if longest_pause and self._engine.name == "postgresql":
+            event.listen(self._engine, "connect", self._limit_pauses)
         self._threads = ThreadPoolExecutor(1 if self._engine.name == "sqlite" else 4, "store")
         self._migrating, self._migrated = threading.Lock(), False
 
@@ -43,12 +49,21 @@ class Database:
         try:
             self._migrate()
             with self._engine.begin() as connection:
-                return work(connection, *args, **kwargs)
+                result = work(connection, *args, **kwargs)
+                if not self.may_write():
+                    raise StoreError("the store is not used until the Lease is renewed")
+                return result
         except CommandError as error:
+            self.on_error()
             raise StoreError(f"the store was written by a later release: {error}") from None
         except SQLAlchemyError as error:
+            self.on_error()
             cause = error.orig if isinstance(error, DBAPIError) else error  # without the statement's values
             raise StoreError(f"the store is unavailable: {' '.join(str(cause).split())}") from None
+
+    def _limit_pauses(self, connection: Any, _: Any) -> None:
+        connection.execute(f"SET idle_in_transaction_session_timeout = {int(self._longest_pause * 1000)}")
+        connection.commit()
 
     def _migrate(self) -> None:
         with self._migrating:
@@ -56,6 +71,7 @@ class Database:
                 return
             with self._engine.begin() as connection:
                 if self._engine.name == "postgresql":
+                    connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = '1min'"))
                     connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
                 config = Config(attributes={"connection": connection})
                 config.set_main_option("script_location", str(Path(__file__).with_name("migrations")))

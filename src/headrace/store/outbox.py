@@ -11,6 +11,8 @@ from headrace.api.base import Json
 from headrace.store.database import insert_new
 from headrace.store.schema import OUTBOX
 
+ALERT = ".alert."  # in a letter's uid, after its task's
+
 
 @dataclass(frozen=True)
 class Letter:
@@ -33,13 +35,17 @@ def post(connection: Connection, run: Json, messages: list[Json]) -> None:
     )
 
 
-def next_letters(connection: Connection, limit: int, without: Collection[tuple[str, int]]) -> list[Letter]:
+def next_letter(
+    connection: Connection, without: Collection[tuple[str, int]], without_namespaces: Collection[str]
+) -> Letter | None:
     """The earliest due, which may be in the future."""
     query = select(OUTBOX).where(
-        OUTBOX.c.due.is_not(None), tuple_(OUTBOX.c.uid, OUTBOX.c.number).not_in(without)
+        OUTBOX.c.due.is_not(None),
+        tuple_(OUTBOX.c.uid, OUTBOX.c.number).not_in(without),
+        OUTBOX.c.namespace.not_in(without_namespaces),
     )
-    rows = connection.execute(query.order_by(OUTBOX.c.due).limit(limit)).mappings()
-    return [Letter(**{**row, "message": json.loads(row["message"])}) for row in rows]
+    row = connection.execute(query.order_by(OUTBOX.c.due).limit(1)).mappings().first()
+    return Letter(**{**row, "message": json.loads(row["message"])}) if row else None
 
 
 def reschedule(connection: Connection, letter: Letter, due: float | None) -> None:

@@ -4,8 +4,11 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Callable
 
+from sqlalchemy import Connection
+
 from headrace.api.base import Json
 from headrace.api.invocation import InvocationSpec
+from headrace.api.meta import Metadata
 from headrace.api.problems import Invalid, parse
 from headrace.api.progress import ActionStatus
 from headrace.api.workflow import MAX_ACTIONS
@@ -60,7 +63,9 @@ class Reader:
         if "actions" in status:
             return [parse(ActionStatus, it) for it in status["actions"][start:stop]]
         if status.get("counts"):
-            stored = await self.database.run(runs.load_statuses, invocation["metadata"]["uid"], start, stop)
+            stored = await self.database.run(
+                _stored_statuses, parse(Metadata, invocation["metadata"]), start, stop
+            )
             if stored or "compactState" not in status:
                 return stored
             return compact.decode(status["compactState"], graph)[start:stop] if graph.nodes else []
@@ -72,3 +77,11 @@ class Reader:
 def _parse(spec: Json, data: bytes | None) -> Graph:
     workflow = parse(InvocationSpec, spec)
     return build_graph(workflow, parse_graph_file(workflow.graph_uri or "", data) if data else None)
+
+
+def _stored_statuses(connection: Connection, run: Metadata, start: int, stop: int) -> list[ActionStatus]:
+    """A restored run's are under the UID that it had. Anyone can write that annotation, so it is checked."""
+    uid = run.uid
+    if run.first_uid != uid and not runs.revision_of(connection, uid):
+        uid = run.first_uid if runs.find_run(connection, run.namespace, run.name, run.first_uid) else uid
+    return runs.load_statuses(connection, uid, start, stop)

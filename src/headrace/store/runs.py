@@ -4,14 +4,19 @@ import json
 import time
 import zlib
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from sqlalchemy import Connection, delete, select, tuple_, update
 
 from headrace.api.base import Json
-from headrace.api.invocation import InvocationState
+from headrace.api.invocation import Cause, InvocationState
 from headrace.api.meta import OWNER_LABELS
+from headrace.api.problems import Invalid, parse
 from headrace.api.progress import ActionStatus, ItemStatus
+from headrace.api.scalars import format_time
 from headrace.core.execution import WHOLE, Unit
+from headrace.core.names import label_value
+from headrace.core.past import Record
 from headrace.store.database import StoreError, upsert
 from headrace.store.schema import RUNS, UNITS
 
@@ -34,6 +39,7 @@ def save_run(connection: Connection, invocation: Json, statuses: Sequence[Action
         "namespace": metadata["namespace"],
         "name": metadata["name"],
         "task": next((labels[key] for key in sorted(labels.keys() & OWNER_LABELS)), None),
+        "slot": format_time(slot) if (slot := _slot_of(invocation)) else None,
         "created": metadata["creationTimestamp"],
         "finished": InvocationState(status.get("state", "PENDING")).finished,
         "graph_digest": status.get("graphDigest"),
@@ -52,6 +58,13 @@ def save_run(connection: Connection, invocation: Json, statuses: Sequence[Action
         )
         _save_units(connection, uid, statuses, every)
     return revision
+
+
+def _slot_of(invocation: Json) -> datetime | None:
+    try:
+        return parse(Cause, invocation["spec"]["cause"]).slot if "cause" in invocation["spec"] else None
+    except Invalid:
+        return None
 
 
 def save_changes(
@@ -117,3 +130,23 @@ def list_runs(
     query = query.where(tuple_(RUNS.c.created, RUNS.c.uid) < tuple(before)) if before else query
     ordered = query.order_by(RUNS.c.created.desc(), RUNS.c.uid.desc()).limit(limit)
     return [json.loads(summary) for summary in connection.scalars(ordered)]
+
+
+def slot_records(
+    connection: Connection, namespace: str, task: str, first: datetime, last: datetime
+) -> list[Record]:
+    """Of the finished runs of a task's slots, both ends included."""
+    query = select(RUNS.c.slot, RUNS.c.created, RUNS.c.summary).where(
+        RUNS.c.namespace == namespace,
+        RUNS.c.task == label_value(task),
+        RUNS.c.slot.between(format_time(first), format_time(last)),
+        RUNS.c.finished,
+    )
+    return [
+        (
+            datetime.fromisoformat(slot),
+            datetime.fromisoformat(created),
+            InvocationState(json.loads(summary)["status"]["state"]),
+        )
+        for slot, created, summary in connection.execute(query)
+    ]

@@ -29,6 +29,8 @@ RUNS = Table(
     Column("saved", Double, nullable=False),  # Unix time
     Column("summary", Text, nullable=False),  # JSON, for lists
     Column("object", LargeBinary, nullable=False),  # deflated JSON, without status.actions
+    Column("slot", Text),  # RFC 3339
+    Index("runs_by_slot", "namespace", "task", "slot"),
     Index("runs_by_name", "namespace", "name", "created"),
     Index("runs_by_time", "namespace", "created", "uid"),
     Index("runs_by_task", "namespace", "task", "created", "uid"),

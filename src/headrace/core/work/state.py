@@ -71,6 +71,7 @@ class Work(BaseModel):
     step: str
     pool: str
     workers: int  # how many it wants in its pool
+    concurrency_pool: str | None = None
     created: float
     splittable: bool = False
     source: Json = {}  # what all its items share

@@ -15,6 +15,7 @@ from headrace.core.admission import Claim, next_claim
 from headrace.kube.cache import Key, controller_of
 from headrace.kube.client import ApiError
 from headrace.kube.resources import INVOCATIONS, PIPELINES
+from headrace.operator import logs
 from headrace.operator.cluster import Cluster
 from headrace.operator.pipelines.registry import Active, Registry
 from headrace.store import ledger
@@ -66,7 +67,9 @@ class Dispatcher:
             elif key not in self._paused_until:
                 spec = active.pipeline.spec
                 claims.append(Claim(key, spec.priority, running[key], spec.max_slot_limit, since))
-        claim = next_claim(claims, len(self._running), self._cluster.settings.run.caps.max_pipeline_runs, now)
+        claim = next_claim(
+            claims, Counter(it[0] for it in self._running.values()), self._cluster.settings.run.caps, now
+        )
         return self._registry.get(claim.key) if claim else None
 
     async def _serve(self, active: Active) -> None:
@@ -77,7 +80,9 @@ class Dispatcher:
                 more = await self._start_one(active)
         except Exception as error:  # one pipeline must not stop the others
             expected = isinstance(error, ApiError | StoreError)
-            log.warning("%s/%s: cannot start a run: %s", *key, error, exc_info=not expected)
+            log.warning(
+                "cannot start a run: %s", error, exc_info=not expected, extra=logs.about("Pipeline", *key)
+            )
             more, self._paused_until[key] = True, time.monotonic() + _RETRY_SECONDS
             if isinstance(error, ApiError) and error.code in (400, 403, 413, 422):
                 problem = Problem("", f"cannot create an invocation: {error}", "Refused")

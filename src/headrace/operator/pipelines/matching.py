@@ -14,6 +14,7 @@ from headrace.core import lake_files
 from headrace.core.lake_files import Head, Sighting
 from headrace.core.triggers import judge
 from headrace.kube.cache import Key
+from headrace.operator import logs
 from headrace.operator.pipelines.lake import Lake
 from headrace.operator.pipelines.registry import Active, Registry
 from headrace.operator.storage import Unavailable
@@ -86,7 +87,12 @@ class Matcher:
                 sighting, head, labels, lake_files.source_of(sighting.uri, active.pipeline.spec.sources)
             )
         except (ValueError, TypeError, Invalid, RecursionError) as error:
-            log.warning("%s/%s: the marks of %r are damaged: %s", *active.key, sighting.uri, error)
+            log.warning(
+                "the marks of %r are damaged: %s",
+                sighting.uri,
+                error,
+                extra=logs.about("Pipeline", *active.key),
+            )
             return State.UNMATCHED, None
         return (State.WAITING, file) if judge(active.pipeline, file).matches else (State.UNMATCHED, None)
 

@@ -17,7 +17,7 @@ from headrace.kube.cache import Key
 from headrace.kube.client import ApiError
 from headrace.kube.pools import standby_pools
 from headrace.kube.resources import PIPELINES, PROTOCOLS
-from headrace.operator import prerequisites
+from headrace.operator import prerequisites, restoring
 from headrace.operator.cluster import Cluster
 from headrace.operator.pipelines.outcomes import Outcomes
 from headrace.operator.pipelines.registry import Active, Registry
@@ -43,7 +43,7 @@ class Pipelines:
 
     async def reconcile(self, key: Key) -> datetime | None:
         current = self.cluster.caches[PIPELINES].get(*key)
-        if current is None or "deletionTimestamp" in current["metadata"]:
+        if current is None or "deletionTimestamp" in current["metadata"] or restoring.is_held(current):
             self.registry.remove(key, current)
             self._report_at.pop(key, None)
             return None

@@ -24,20 +24,19 @@ class PipelineService:
         matcher = Matcher(registry, lake, database)
         self.intake = Intake(cluster, registry, lake, matcher, database)
         self.dispatcher = Dispatcher(cluster, registry, database)
-        self._polls = WorkQueue("source", Poller(registry, lake, database).reconcile)
-        self._matches = WorkQueue("files of", matcher.reconcile)
+        self._polls = WorkQueue("source", Poller(registry, lake, database).reconcile, _WORKERS)
+        self._matches = WorkQueue("files", matcher.reconcile, _WORKERS)
         outcomes = Outcomes(cluster, registry, self.intake, database)
         self.pipelines = WorkQueue(
-            "Pipeline", Pipelines(cluster, registry, outcomes, database, self._polls.add, pools).reconcile
+            "Pipeline",
+            Pipelines(cluster, registry, outcomes, database, self._polls.add, pools).reconcile,
+            _WORKERS,
         )
-        self.protocols = WorkQueue("Protocol", partial(reconcile_protocol, cluster))
+        self.protocols = WorkQueue("Protocol", partial(reconcile_protocol, cluster), 1)
         registry.on_change, registry.on_found = self.pipelines.add, self._matches.add
         pools.standby = registry.standby
         registry.on_waiting = self.dispatcher.has_backlog
 
     def loops(self) -> list[Loop]:
-        return [
-            *[self.pipelines.work, self._polls.work, self._matches.work] * _WORKERS,
-            self.protocols.work,
-            self.dispatcher.work,
-        ]
+        queues = (self.pipelines, self._polls, self._matches, self.protocols)
+        return [*(queue.work for queue in queues), self.dispatcher.work]

@@ -5,7 +5,7 @@ import base64
 import contextlib
 import time
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from headrace.api.base import Json
@@ -51,6 +51,9 @@ class Board:
                 self._put(work)
                 self.on_demand((work.namespace, work.pool))
             self._loaded = True
+
+    def active(self) -> Iterable[Work]:
+        return self._by_name.values()
 
     def in_pool(self, pool: Key) -> list[Work]:
         return list(self._desks[pool].works.values()) if pool in self._desks else []

@@ -38,7 +38,7 @@ class Placer:
         parallel = resolution.action.parallel
         if not (parallel or (self._size is not None and not resized and placement.fits_a_pool(resolution))):
             return None
-        pool = pools.pool_for(resolution, self._cluster.settings.server_url, shared=not resized)
+        pool = pools.pool_for(resolution, self._cluster.settings, shared=not resized)
         if not parallel and pool.name not in self._known and len(self._known) >= placement.MAX_POOLS:
             return None
         return self._known.setdefault(pool.name, pool)
@@ -56,6 +56,7 @@ class Placer:
             step=str(resolution.action.target),
             pool=pool.name,
             workers=parallel.workers if parallel else self._size or 0,
+            concurrency_pool=resolution.concurrency_pool,
             created=time.time(),
         )
         divide(work, parallel, work.created)

@@ -27,7 +27,7 @@ _LINGER_SECONDS = 5
 class Pools:
     def __init__(self, cluster: Cluster, board: Board) -> None:
         self._cluster, self.board = cluster, board
-        self.queue = WorkQueue("pool", self._reconcile)
+        self.queue = WorkQueue("pool", self._reconcile, 4)
         # By a pipeline's key: its pools, and how many workers each keeps. None while that is unknown.
         self.standby: Callable[[Key], tuple[list[Pool], int] | None] = lambda _: None
         self._busy_at: dict[Key, float] = {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import http.client
 import json
+import ssl
 import sys
 import time
 from typing import Any
@@ -19,9 +20,13 @@ class Refused(Exception):
 
 
 class Client:
-    def __init__(self, url: str, worker: str) -> None:
+    def __init__(self, url: str, worker: str, authority: str | None = None) -> None:
         address = urlsplit(url)
-        self._connection = http.client.HTTPConnection(address.netloc, timeout=_TIMEOUT_SECONDS)
+        self._connection = (
+            http.client.HTTPSConnection(address.netloc, context=ssl.create_default_context(cadata=authority))
+            if address.scheme == "https"
+            else http.client.HTTPConnection(address.netloc)
+        )
         self._root, self._worker = address.path, worker
 
     def call(self, job: str, method: str, body: dict[str, Any], deadline: float | None = None) -> Any:

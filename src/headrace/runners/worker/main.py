@@ -41,7 +41,7 @@ def main() -> None:
         with contextlib.suppress(ImportError):  # the item that needs it says so
             importlib.import_module(module)
     gc.freeze()
-    client = Client(settings["url"], os.environ["HEADRACE_POD"])
+    client = Client(settings["url"], os.environ["HEADRACE_POD"], settings.get("authority"))
     request = {
         "requestedLeaseDuration": f"{LEASE_SECONDS}s",
         "unifiedWorkerRequest": {"solo": True, "waitSeconds": 15},

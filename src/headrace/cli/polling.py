@@ -1,0 +1,18 @@
+"""Looking again, ever less often."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+
+import click
+
+_PATIENCE_SECONDS = 60
+
+
+async def ticks(complaint: str | None = None) -> AsyncIterator[None]:
+    """With a complaint, it gives up after a while."""
+    start = time.monotonic()
+    while complaint is None or time.monotonic() - start < _PATIENCE_SECONDS:
+        yield
+        await asyncio.sleep(min(0.1 + (time.monotonic() - start) / 20, 2))
+    raise click.ClickException(f"{complaint}; is the operator running, and watching this namespace?")

@@ -1,0 +1,92 @@
+"""What /metrics shows. It is open to all, so no label names a namespace or an object."""
+
+import collections
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import prometheus_client
+from prometheus_client import Counter, Gauge, Histogram
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from headrace.api.base import Json
+from headrace.api.invocation import InvocationState, Trigger
+from headrace.api.progress import Outcome
+from headrace.kube.cache import Cache
+from headrace.kube.resources import INVOCATIONS, PIPELINES, TASKS, Resource
+
+prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
+
+_WAITS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900, 3600)
+_PLURAL = re.compile(r"/(?:api/v1|apis/[^/]+/[^/]+)(?:/namespaces/[^/]+(?=/))?/([^/]+)(?:/[^/]+(/[^/]+))?")
+
+LEADER = Gauge("headrace_leader", "1 on the replica that writes")
+QUEUE_DEPTH = Gauge("headrace_queue_depth", "Objects that wait to be reconciled", ["queue"])
+RECONCILE_SECONDS = Histogram("headrace_reconcile_seconds", "The time of one reconcile", ["queue"])
+RECONCILE_ERRORS = Counter("headrace_reconcile_errors", "Reconciles that will be tried again", ["queue"])
+SCHEDULE_LAG = Histogram("headrace_schedule_lag_seconds", "From a slot to its invocation", buckets=_WAITS)
+START_LATENCY = Histogram(
+    "headrace_start_latency_seconds", "From an invocation's creation until an attempt runs", buckets=_WAITS
+)
+INVOCATIONS_FINISHED = Counter("headrace_invocations_finished", "Runs that ended", ["state", "trigger"])
+ATTEMPTS_FINISHED = Counter("headrace_attempts_finished", "Attempts that ended", ["outcome"])
+SKIPPED_SLOTS = Counter("headrace_skipped_slots", "Slots that will never run")
+ALERTS = Counter("headrace_alerts", "Alerts for runs that were late or overdue", ["kind"])
+STORE_ERRORS = Counter("headrace_store_errors", "Transactions that failed")
+POOL_SLOTS = Gauge("headrace_concurrency_pool_slots", "The use of each concurrency pool", ["pool", "use"])
+_API_REQUESTS = Counter("headrace_api_requests", "Calls to the API server", ["verb", "resource", "code"])
+_API_SECONDS = Histogram("headrace_api_request_seconds", "The time to the API server's answer", ["verb"])
+
+# A series that starts at 1 shows no increase.
+for _kind in ("Late", "Overdue"):
+    ALERTS.labels(_kind)
+for _outcome in Outcome:
+    ATTEMPTS_FINISHED.labels(_outcome)
+for _state in filter(lambda it: it.finished, InvocationState):
+    for _trigger in (*Trigger, "NONE"):
+        INVOCATIONS_FINISHED.labels(_state, _trigger)
+
+
+def note_reply(method: str, path: str, code: int, seconds: float) -> None:
+    parts = _PLURAL.match(path)
+    _API_REQUESTS.labels(method, "".join(parts.groups("")) if parts else "other", code).inc()
+    _API_SECONDS.labels(method).observe(seconds)
+
+
+def note_status(current: Json, status: Json) -> None:
+    """`status` has replaced that of `current`, so each change counts once."""
+    before: Any = current.get("status", {})
+    if (skipped := status.get("skippedSlots", 0) - before.get("skippedSlots", 0)) > 0:
+        SKIPPED_SLOTS.inc(skipped)
+    if "endTime" in status.get("invocationTiming", {}) and "endTime" not in before.get(
+        "invocationTiming", {}
+    ):
+        INVOCATIONS_FINISHED.labels(
+            status["state"], current["spec"].get("cause", {}).get("trigger", "NONE")
+        ).inc()
+
+
+@dataclass(frozen=True, eq=False)
+class Census(Collector):
+    caches: Mapping[Resource, Cache]
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        objects = GaugeMetricFamily("headrace_objects", "Objects by state", labels=["kind", "state"])
+        stalled = GaugeMetricFamily("headrace_stalled", "Objects that need someone to act", labels=["kind"])
+        backlog = 0
+        for resource in (TASKS, INVOCATIONS, PIPELINES):
+            statuses = [it.get("status", {}) for it in self.caches[resource].values()]
+            for state, count in collections.Counter(it.get("state", "PENDING") for it in statuses).items():
+                objects.add_metric([resource.kind, state], count)
+            stalled.add_metric([resource.kind], sum(map(_is_stalled, statuses)))
+            backlog += sum(it.get("backlog", 0) for it in statuses)
+        yield from (objects, stalled)
+        yield GaugeMetricFamily("headrace_pipeline_backlog", "Files that wait for a run", backlog)
+
+
+def _is_stalled(status: Json) -> bool:
+    """A failed run is `Stalled` for kstatus, but waits for no one."""
+    holds = any(it["type"] == "Stalled" and it["status"] == "True" for it in status.get("conditions", []))
+    return holds and "endTime" not in status.get("invocationTiming", {})

@@ -1,0 +1,105 @@
+"""One replica: it watches and serves from the start, and runs the engine once it leads."""
+
+import asyncio
+import logging
+import os
+import socket
+from contextlib import AsyncExitStack, aclosing
+
+from yarl import URL
+
+from headrace.api.settings import Settings
+from headrace.kube.client import ApiError, connect
+from headrace.kube.election import Election
+from headrace.kube.resources import INVOCATIONS
+from headrace.operator import metrics, watches
+from headrace.operator.cluster import Cluster
+from headrace.operator.engine import Engine
+from headrace.server.app import application, serve
+from headrace.server.forwarding import Forwarder
+from headrace.server.tls import Certificate
+from headrace.store.database import Database
+from headrace.store.reader import Reader
+
+log = logging.getLogger(__name__)
+
+
+class LeaseLost(Exception):
+    """What the engine holds in memory is out of date, so the process must start again."""
+
+
+async def run(settings: Settings, database: Database, certificate: Certificate | None) -> None:
+    async with AsyncExitStack() as stack:
+        client, ready = await stack.enter_async_context(connect()), asyncio.Event()
+        client.on_reply, database.on_error = metrics.note_reply, metrics.STORE_ERRORS.inc
+        election = await _join(stack, settings)
+        if election:
+            client.may_write = database.may_write = lambda: not election.has_lapsed()
+        cluster = Cluster(client, settings)
+        reader = Reader(database, cluster.caches[INVOCATIONS].get)
+        engine = Engine(cluster, reader)
+        forwarder = Forwarder(
+            lambda: engine.is_running,
+            lambda: election.leader_address if election else None,
+            certificate.trusting if certificate else None,
+            settings.server_host,
+        )
+        await stack.enter_async_context(aclosing(forwarder))
+        app = application(
+            client, reader, engine.pipelines.intake, engine.board, cluster.caches, ready.is_set, forwarder
+        )
+        await stack.enter_async_context(
+            serve(app, settings.address, settings.port, certificate.serving if certificate else None)
+        )
+        await _relist(cluster)  # no decision is made from a half-filled cache
+        ready.set()
+        log.info("watching %s", ", ".join(settings.watch_namespaces) or "all namespaces")
+        if election:
+            stack.push_async_callback(election.resign)  # before the server has drained
+        async with asyncio.TaskGroup() as group:
+            background = [
+                group.create_task(_lead(cluster, engine, election) if election else engine.run()),
+                group.create_task(_relist_now_and_then(cluster)),
+                *([group.create_task(certificate.follow_renewals())] if certificate else []),
+            ]
+            await watches.watch(cluster)
+            for task in background:
+                task.cancel()
+
+
+async def _join(stack: AsyncExitStack, settings: Settings) -> Election | None:
+    """With a connection of its own, so that a renewal never waits behind other calls."""
+    if not settings.lease:
+        return None
+    host = os.environ.get("HEADRACE_POD_IP", settings.address)
+    address = URL.build(scheme=URL(settings.server_url).scheme, host=host, port=settings.port)
+    identity = os.environ.get("HEADRACE_POD") or f"{socket.gethostname()}-{os.getpid()}"
+    return Election(await stack.enter_async_context(connect()), settings.lease, identity, str(address))
+
+
+async def _lead(cluster: Cluster, engine: Engine, election: Election) -> None:
+    async def take_over() -> None:
+        await _relist(cluster)  # a watch may lag behind the last leader's writes
+        log.info("this replica leads")
+        await engine.run()
+
+    await election.win()
+    async with asyncio.TaskGroup() as group:
+        group.create_task(take_over())
+        await election.hold()
+        raise LeaseLost
+
+
+async def _relist(cluster: Cluster) -> None:
+    while True:
+        try:
+            return await cluster.relist()
+        except ApiError as error:
+            log.warning("cannot list, and will try again: %s", error)
+            await asyncio.sleep(max(error.retry_after, 2))
+
+
+async def _relist_now_and_then(cluster: Cluster) -> None:
+    while True:
+        await asyncio.sleep(cluster.settings.resync_seconds)
+        await _relist(cluster)

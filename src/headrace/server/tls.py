@@ -1,0 +1,37 @@
+"""The server's certificate, from a mounted Secret."""
+
+import asyncio
+import logging
+import ssl
+from pathlib import Path
+
+log = logging.getLogger(__name__)
+
+_RELOAD_SECONDS = 5
+
+
+class Certificate:
+    """Raises OSError."""
+
+    def __init__(self, folder: Path) -> None:
+        self._chain, self._key, self._authority = folder / "tls.crt", folder / "tls.key", folder / "ca.crt"
+        self.authority = self._authority.read_text("ascii")
+        self.serving = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        self.trusting = ssl.create_default_context(cafile=self._authority)
+        self._loaded = b""
+        self._load()
+
+    def _load(self) -> None:
+        if (content := self._chain.read_bytes()) != self._loaded:
+            # A pair that does not match would leave the context with no key.
+            for context in (ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), self.serving):
+                context.load_cert_chain(self._chain, self._key)
+            self._loaded = content
+
+    async def follow_renewals(self) -> None:
+        while True:
+            await asyncio.sleep(_RELOAD_SECONDS)
+            try:
+                self._load()
+            except OSError as error:
+                log.warning("the renewed certificate cannot be used: %s", error)
