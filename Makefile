@@ -1,9 +1,10 @@
 PYTHON ?= python3
+SEED ?= 1
 BIN := .venv/bin
 UV := $(BIN)/uv
 READY := .venv/.installed
 
-.PHONY: demo test test-full bench lint format generate lock push down
+.PHONY: demo test test-full chaos bench lint format generate lock push down
 
 demo: $(READY)
 	@$(BIN)/python examples/flights/demo.py
@@ -13,6 +14,9 @@ test: $(READY)
 
 test-full: $(READY)
 	$(BIN)/pytest
+
+chaos: $(READY)
+	$(BIN)/python -m tests.chaos.suite --seed $(SEED)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.polling; polling=$$?; $(BIN)/python -m benchmarks.workers && exit $$polling

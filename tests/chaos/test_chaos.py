@@ -1,0 +1,29 @@
+"""The fault suite's short form."""
+
+import pytest
+
+from tests.chaos.stage import foundations, staged
+from tests.chaos.suite import play
+
+
+@pytest.fixture(scope="module")
+def parts(tmp_path_factory):
+    with foundations(tmp_path_factory.mktemp("chaos")) as made:
+        yield made
+
+
+def test_no_run_is_lost_or_repeated_under_every_kind_of_fault(parts, tmp_path):
+    with staged(tmp_path, *parts) as stage:
+        checker, happened = play(stage, seed=1, runs=50, faults=15)
+    assert checker.violations == []
+    assert len(checker.runs) >= 50
+    assert len(happened) == 11
+
+
+def test_the_checker_fails_on_a_planted_bug(parts, tmp_path):
+    with staged(tmp_path, *parts, module="tests.chaos.planted_bug") as stage:
+        # More than the client's own tries, so that the operator has to make the run anew.
+        for proxy in stage.replicas.values():
+            proxy.fail("POST", "/workflowinvocations$", 504, 5, after_passing_on=True, body="inputFile")
+        checker, _ = play(stage, seed=1, runs=15, faults=1, only="lose_replies")
+    assert any(it.startswith("repeated: ('plates'") for it in checker.violations)
