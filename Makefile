@@ -19,7 +19,7 @@ chaos: $(READY)
 	$(BIN)/python -m tests.chaos.suite --seed $(SEED)
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks.polling; polling=$$?; $(BIN)/python -m benchmarks.workers && exit $$polling
+	$(BIN)/python -m benchmarks --json bench.json $(CASES)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,11 +1,6 @@
-"""Polling an unchanged folder, against a bare listing of it: `python -m benchmarks.polling [OBJECTS]`.
-
-It starts an S3 server on loopback. Exit 1 means that a target was missed.
-"""
+"""Polling an unchanged folder, against a bare listing of it."""
 
 import asyncio
-import statistics
-import sys
 import tempfile
 import time
 import tracemalloc
@@ -14,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from benchmarks.results import Result
 from headrace.api.pipeline import Pipeline, SourceStatus
 from headrace.api.problems import parse
 from headrace.operator.pipelines.lake import Lake
@@ -24,9 +20,7 @@ from headrace.store.database import Database
 from tests.support.manifests import pipeline
 from tests.support.s3 import s3_server
 
-MOST_TIME = 1.5  # times the bare listing's
-MOST_MEMORY = 2  # times that for a tenth of the objects
-ROUNDS = 5
+OBJECTS = 100_000
 
 
 class DirectLake(Lake):
@@ -76,30 +70,27 @@ async def peak_bytes(poll: Callable[[], Awaitable[float]]) -> int:
     return peak
 
 
-async def measure(bucket: Any, database: Database, count: int) -> bool:
-    await upload(bucket, count)
-    poll = await watcher(bucket, database, "all", "s3://lake/in/", count)
+async def measure(bucket: Any, database: Database, rounds: int) -> list[Result]:
+    await upload(bucket, OBJECTS)
+    poll = await watcher(bucket, database, "all", "s3://lake/in/", OBJECTS)
     bare, ours = [], []
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         started = time.perf_counter()
-        assert sum([len(items) async for items in bucket.list("in", chunk_size=1000)]) == count
+        assert sum([len(items) async for items in bucket.list("in", chunk_size=1000)]) == OBJECTS
         bare.append(time.perf_counter() - started)
         ours.append(await poll())
-    for name, times in (("bare listing", bare), ("poll", ours)):
-        print(f"{name}: median {statistics.median(times):.2f} s ({min(times):.2f} to {max(times):.2f})")
-    ratio = statistics.median(ours) / statistics.median(bare)
-    print(f"time, {count:,} objects: {ratio:.2f} times the bare listing's (target: {MOST_TIME})")
-    small = await peak_bytes(await watcher(bucket, database, "tenth", "s3://lake/in/0/", count // 10))
+    small = await peak_bytes(await watcher(bucket, database, "tenth", "s3://lake/in/0/", OBJECTS // 10))
     large = await peak_bytes(poll)
-    print(
-        f"Python's peak memory: {large / 2**20:.1f} MiB, "
-        f"{large / small:.2f} times that for a tenth (target: {MOST_MEMORY})"
-    )
-    return ratio <= MOST_TIME and large / small <= MOST_MEMORY
+    return [
+        Result(f"Polling {OBJECTS:,} unchanged objects", "s", ours, 1.5, "A bare listing", bare),
+        Result(
+            "That poll's peak of Python memory", "MiB", [large / 2**20], 2, "A tenth of them", [small / 2**20]
+        ),
+    ]
 
 
-if __name__ == "__main__":
+def poll(_: object, rounds: int) -> list[Result]:
     with tempfile.TemporaryDirectory() as scratch, s3_server(Path(scratch)) as server:
-        objects = int(sys.argv[1]) if sys.argv[1:] else 100_000
-        met = asyncio.run(measure(server.bucket(), Database(f"sqlite:///{scratch}/store.db"), objects))
-    sys.exit(not met)
+        return asyncio.run(
+            measure(server.bucket(), Database(f"sqlite:///{scratch}/store.db"), 2 * rounds - 1)
+        )

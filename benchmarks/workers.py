@@ -1,25 +1,21 @@
-"""Warm workers against plain Jobs, on the local cluster: `python -m benchmarks.workers`.
+"""Warm workers against plain Jobs. Times come from the steps' own clocks, which are the host's."""
 
-Times come from the steps' own clocks, which are the host's. Exit 1 means that a target was missed.
-"""
-
-import statistics
-import sys
+import json
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 import requests
 
-from headrace.dev import services, stack
+from benchmarks.node import RUNS, namespace, run_invocation, run_job
+from benchmarks.results import Result
+from headrace.api.base import Json
+from headrace.dev import stack
 from headrace.dev.images import image_name
-from headrace.dev.layout import KUBECONFIG
-from tests.support.api import Api, connect
-from tests.support.manifests import action, config_map, invocation, pipeline, step, table
+from tests.support.api import Api
+from tests.support.manifests import action, invocation, pipeline, step, table
 from tests.support.waiting import dig, eventually
 
-RUNS = "workflowinvocations"
-ROUNDS, CHAIN, JOB_CHAIN = 5, 100, 5
+CHAIN = 100
 WORKERS, RECORDS, TOTAL_SECONDS = 8, 8000, 80
 CODE = f"""
 import time
@@ -53,110 +49,98 @@ def script(function: str) -> dict[str, str]:
     return {"uri": "configmap://code/main.py", "function": f"main.{function}"}
 
 
-@contextmanager
-def namespace() -> Iterator[Api]:
-    api = connect(KUBECONFIG).new_namespace()
-    api.headrace("init", "namespace")
-    for manifest in (services.storage_secret(api.namespace), config_map("code", {"main.py": CODE})):
-        api.create(manifest)
-    try:
-        yield api
-    finally:
-        api.kubectl("delete", "namespace", api.namespace)
-
-
-def run_job(api: Api, name: str, code: str, **spec: object) -> None:
+def python_job(code: str, image: str | None = None, **container: object) -> Json:
     confined = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}, "runAsNonRoot": True}
-    main = {"name": "main", "image": image_name("runner"), "command": ["python3", "-c", code]}
+    main = {
+        "name": "main",
+        "image": image or image_name("runner"),
+        "command": ["python3", "-c", code],
+        **container,
+    }
     main["securityContext"] = confined | {"seccompProfile": {"type": "RuntimeDefault"}}
-    template = {"spec": {"restartPolicy": "Never", "containers": [main]}}
-    api.create({"kind": "Job", "metadata": {"name": name}, "spec": {"template": template, **spec}})
-    api.kubectl("wait", "--for=condition=Complete", f"job/{name}", "--timeout=5m")
+    return {"backoffLimit": 0, "template": {"spec": {"restartPolicy": "Never", "containers": [main]}}}
 
 
-def shown(label: str, seconds: list[float]) -> float:
-    median = statistics.median(seconds)
-    print(f"  {label}: median {median:.3f} s ({min(seconds):.3f} to {max(seconds):.3f})")
-    return median
-
-
-def judged(words: str, ratio: float, target: float, *, at_most: bool = False) -> bool:
-    met = ratio <= target if at_most else ratio >= target
-    print(f"  {ratio:.2f} times {words} (target: {target}){'' if met else ': MISSED'}")
-    return met
-
-
-def chain(api: Api) -> bool:
-    print("A step of a chain of no-op scripts")
+def chain(admin: Api, rounds: int) -> Iterator[Result]:
     jobs, ours = [], []
-    for number in range(JOB_CHAIN):
-        started = time.perf_counter()
-        run_job(api, f"job{number}", "pass")
-        jobs.append(time.perf_counter() - started)
-    for number in range(ROUNDS):
-        actions = [
-            table(f"a{it}", *[f"a{it - 1}"] * bool(it), script=script("now")) for it in range(CHAIN + 1)
-        ]
-        api.create(invocation(*actions, name=f"chain{number}", execution={"workers": 1}))
-        api.kubectl("wait", "--for=condition=Succeeded", f"wfi/chain{number}", "--timeout=2m")
-        times = [it["output"] for it in api.ended(f"chain{number}")["actions"]]
-        ours.append((times[-1] - times[0]) / CHAIN)
-    return judged("less than a Job", shown("a Job, to Complete", jobs) / shown("on a worker", ours), 100)
+    actions = [table(f"a{it}", *[f"a{it - 1}"] * bool(it), script=script("now")) for it in range(CHAIN + 1)]
+    with namespace(admin, CODE) as api:
+        for number in range(2 * rounds - 1):
+            jobs.append(1000 * run_job(api, f"job{number}", python_job("pass")))
+            run_invocation(api, invocation(*actions, name=f"chain{number}", execution={"workers": 1}))
+            times = [it["output"] for it in api.ended(f"chain{number}")["actions"]]
+            ours.append(1000 * (times[-1] - times[0]) / CHAIN)
+    yield Result("A step in a chain of no-op scripts on a worker", "ms", ours, 1 / 100, "A bare Job", jobs)
 
 
-def standby(api: Api) -> bool:
-    print("From a file event to the step's first line")
-    env, medians = stack.environment(), []
-    for size in (0, 1):
-        name, seconds = f"standby{size}", []
-        api.create(
-            pipeline(
-                name, when=("filePath", "contains", name), steps=[step(script=script("now"))], standby=size
+def standby(admin: Api, rounds: int) -> Iterator[Result]:
+    with namespace(admin, CODE) as api:
+        cold, warm = (_first_lines(api, size, 4 * rounds - 1) for size in (0, 1))
+    yield Result("From a file event to the step's first line", "ms", warm, 1 / 20, "With standby: 0", cold)
+
+
+def _first_lines(api: Api, size: int, count: int) -> list[float]:
+    env, name, seconds = stack.environment(), f"standby{size}", []
+    url = f"{env['HEADRACE_URL']}/v1/namespaces/{api.namespace}/files"
+    headers = {"Authorization": f"Bearer {env['HEADRACE_TOKEN']}"}
+    api.create(
+        pipeline(name, when=("filePath", "contains", name), steps=[step(script=script("now"))], standby=size)
+    )
+    api.kubectl("wait", "--for=condition=Ready", f"pipeline/{name}")
+    for number in range(count + 1):
+        stack.bucket().put(key := f"{api.namespace}/{name}/{number}", b"x")
+        sent = time.time()
+        requests.post(url, json={"bucket": "lake", "fileKey": key}, headers=headers).raise_for_status()
+        time.sleep(1 if size else 3)  # looking meanwhile would take CPU from what is measured
+        api.until("pipelines", name, "status.counts.succeeded", number + 1)
+        (run,) = (it for it in api.list(RUNS) if dig(it, "spec.file.uri") == f"s3://lake/{key}")
+        seconds.append(dig(run, "status.actions.0.output") - sent)
+    return [1000 * it for it in seconds[1:]]  # the first may wait for the worker to start
+
+
+def straggler(admin: Api, rounds: int) -> Iterator[Result]:
+    indexed = {"completionMode": "Indexed", "completions": WORKERS, "parallelism": WORKERS}
+    split, ours = (
+        action(script=script("skewed"), parallel={"range": {"end": RECORDS}, "workers": WORKERS}),
+        [],
+    )
+    with namespace(admin, CODE) as api:
+        run_job(api, "indexed", python_job(SHARD) | indexed)
+        logs = (api.kubectl("logs", pod).stdout for pod in api.names("pods", "job-name=indexed"))
+        times = [float(it) for log in logs for it in log.split()]
+        for number in range(rounds):
+            run_invocation(api, invocation(split, name=f"split{number}"))
+            seen = dig(api.ended(f"split{number}"), "actions.0.output.counters")
+            ours.append(seen["last"] - seen["first"])
+            eventually(lambda: not api.list("pods", "headrace.dev/pool"))
+    what = f"{TOTAL_SECONDS} s of waiting on {WORKERS} workers, 80% of it in one eighth of the range"
+    yield Result(what, "s", ours, 1.2, "The ideal", [TOTAL_SECONDS / WORKERS])
+    yield Result("The same", "s", ours, 1 / 4, "An Indexed Job", [max(times) - min(times)])
+
+
+def graph(admin: Api, rounds: int) -> Iterator[Result]:
+    seconds, rates = {1000: [], 10_000: []}, []
+    with namespace(admin, CODE) as api:
+        for number, count in enumerate([*seconds] * rounds):
+            actions = [
+                table(f"a{it}", *[f"a{it - 20}"] * (it >= 20), script=script("now")) for it in range(count)
+            ]
+            stack.bucket().put(
+                key := f"{api.namespace}/{count}.json", json.dumps({"actions": actions}).encode()
             )
-        )
-        api.kubectl("wait", "--for=condition=Ready", f"pipeline/{name}")
-        for number in range(2 * ROUNDS + 1):
-            stack.bucket().put(key := f"{api.namespace}/{name}/{number}", b"x")
-            sent = time.time()
-            url, headers = (
-                f"{env['HEADRACE_URL']}/v1/namespaces/{api.namespace}/files",
-                {"Authorization": f"Bearer {env['HEADRACE_TOKEN']}"},
+            manifest = invocation(
+                name=f"graph{number}", graphUri=f"s3://lake/{key}", execution={"workers": 2}
             )
-            requests.post(url, json={"bucket": "lake", "fileKey": key}, headers=headers).raise_for_status()
-            time.sleep(1 if size else 3)  # looking meanwhile would take CPU from what is measured
-            api.until("pipelines", name, "status.counts.succeeded", number + 1)
-            (run,) = (it for it in api.list(RUNS) if dig(it, "spec.file.uri") == f"s3://lake/{key}")
-            seconds.append(dig(run, "status.actions.0.output") - sent)
-        medians.append(shown(f"standby: {size}", seconds[1:]))  # the first may wait for the worker to start
-    return judged("faster with standby", medians[0] / medians[1], 20)
-
-
-def straggler(api: Api) -> bool:
-    print(f"{WORKERS} workers, with 80% of {TOTAL_SECONDS} s of waiting in one eighth of the range")
-    run_job(api, "indexed", SHARD, completionMode="Indexed", completions=WORKERS, parallelism=WORKERS)
-    times = [
-        float(it)
-        for pod in api.names("pods", "job-name=indexed")
-        for it in api.kubectl("logs", pod).stdout.split()
-    ]
-    indexed, ours = shown("an Indexed Job", [max(times) - min(times)]), []
-    for number in range(3):
-        split = action(script=script("skewed"), parallel={"range": {"end": RECORDS}, "workers": WORKERS})
-        api.create(invocation(split, name=f"split{number}"))
-        api.kubectl("wait", "--for=condition=Succeeded", f"wfi/split{number}", "--timeout=3m")
-        seen = dig(api.ended(f"split{number}"), "actions.0.output.counters")
-        ours.append(seen["last"] - seen["first"])
-        eventually(lambda: not api.list("pods", "headrace.dev/pool"))
-    median = shown("split on demand", ours)
-    near_ideal = judged("the ideal", median / (TOTAL_SECONDS / WORKERS), 1.2, at_most=True)
-    return judged("shorter than the Indexed Job", indexed / median, 4) and near_ideal
-
-
-if __name__ == "__main__":
-    stack.up()
-    results = []
-    for case in (chain, standby, straggler):
-        if case.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            with namespace() as scratch:
-                results.append(case(scratch))
-    sys.exit(not all(results))
+            started, times = time.perf_counter(), []
+            for run in api.watch(RUNS, api.create(manifest)):
+                if dig(run, "status.invocationTiming.endTime"):
+                    break
+                times += [time.perf_counter()] * (dig(run, "status.state") == "RUNNING")
+            assert run["status"]["counts"] == {"succeeded": count}, run["status"]
+            seconds[count].append(time.perf_counter() - started)
+            rates += [(len(times) - 1) / (times[-1] - times[0])] * (count == 10_000)
+            api.until(RUNS, f"graph{number}", "status.archived", seconds=120)
+    yield Result(
+        "A graph of 10,000 no-op actions on workers", "s", seconds[10_000], 12, "Of 1,000", seconds[1000]
+    )
+    yield Result("Its status writes while it runs", "a second", rates, 1)

@@ -115,7 +115,7 @@ def main(seed, runs, faults):
     with foundations(folder) as parts, staged(folder, *parts) as stage:
         checker, happened = play(stage, seed, runs, faults)
     print(
-        f"{len(checker.runs):,} runs with {checker.attempts:,} attempts, in {time.monotonic() - started:.0f} s"
+        f"{len(checker.runs):,} runs and {checker.attempts:,} attempts in {time.monotonic() - started:.0f} s"
     )
     print(happened.total(), "faults:", ", ".join(f"{count} {name}" for name, count in happened.most_common()))
     print("\n".join(checker.violations) or "No run was lost or repeated, and no invariant was broken.")

@@ -49,13 +49,28 @@ class Api:
     flags: tuple
     namespace: str = "default"
 
-    def _call(self, method, plural, name="", body=None, **query):
+    def _url(self, plural):
         root = next((root for root, plurals in _GROUPS.items() if plural in plurals), "api/v1")
         scope = "" if plural == "namespaces" else f"/namespaces/{self.namespace}"
+        return f"{self.host}/{root}{scope}/{plural}"
+
+    def watch(self, plural, item):
+        """Each later version of an object."""
+        name, version = (item["metadata"][key] for key in ("name", "resourceVersion"))
+        query = {"watch": "true", "fieldSelector": f"metadata.name={name}", "resourceVersion": version}
+        headers = {"Authorization": self.authorization}
+        with self.session.get(
+            self._url(plural), params=query, headers=headers, stream=True, timeout=900
+        ) as reply:
+            for line in reply.iter_lines(chunk_size=None):
+                if line:
+                    yield json.loads(line)["object"]
+
+    def _call(self, method, plural, name="", body=None, **query):
         headers = {"Authorization": self.authorization}
         if method == "PATCH":
             headers["Content-Type"] = "application/merge-patch+json"
-        url = f"{self.host}/{root}{scope}/{plural}/{name}".rstrip("/")
+        url = f"{self._url(plural)}/{name}".rstrip("/")
         response = self.session.request(method, url, json=body, params=query, headers=headers, timeout=60)
         if response.status_code == 404 and method == "GET":
             return None

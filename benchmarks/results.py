@@ -1,0 +1,37 @@
+"""A measurement, beside its baseline and its target."""
+
+import statistics
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Result:
+    """The target bounds the ratio of the medians or, with no baseline, the median itself."""
+
+    what: str
+    unit: str
+    ours: list[float]
+    at_most: float
+    against: str | None = None
+    baseline: list[float] | None = None
+
+    @property
+    def value(self) -> float:
+        return statistics.median(self.ours) / (statistics.median(self.baseline) if self.baseline else 1)
+
+    @property
+    def met(self) -> bool:
+        return self.value <= self.at_most
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"value": self.value, "met": self.met}
+
+    def __str__(self) -> str:
+        def spread(values: list[float]) -> str:
+            return f"{statistics.median(values):.4g} {self.unit} ({min(values):.4g} to {max(values):.4g}, n={len(values)})"
+
+        lines = [self.what, f"  Headrace: {spread(self.ours)}"]
+        lines += [f"  {self.against}: {spread(self.baseline)}"] if self.baseline else []
+        verdict = f"{'ratio ' if self.baseline else ''}{self.value:.3g}, target at most {self.at_most:.3g}"
+        return "\n".join([*lines, f"  {verdict}: {'met' if self.met else 'MISSED'}"])
