@@ -1,0 +1,113 @@
+"""An invocation: its graph, which never changes, and its progress."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from datetime import datetime
+
+from aiohttp import web
+
+from headrace.api.base import Json
+from headrace.api.meta import INVOCATION_LABEL
+from headrace.api.progress import ActionStatus
+from headrace.core import attempts, names
+from headrace.core.graph import Graph
+from headrace.core.neighbourhood import neighbourhood
+from headrace.core.overview import run_summary, stall_of
+from headrace.core.timeline import timeline
+from headrace.kube.cache import controller_of
+from headrace.kube.resources import PODS
+from headrace.server.errors import Refusal
+from headrace.server.ui.layout import Layouts
+from headrace.server.ui.sources import Sources, number
+from headrace.store import browsing
+
+JOB_LABEL = "batch.kubernetes.io/job-name"
+_NEIGHBOURS = 24
+
+
+async def progress(sources: Sources, request: web.Request) -> web.Response:
+    """With the `version` that the caller has, an unchanged run costs next to nothing."""
+    invocation = await sources.access.invocation(request)
+    metadata, spec = invocation["metadata"], invocation["spec"]
+    retry = names.restart_name(metadata["name"], metadata["uid"])
+    retried_as = retry if await sources.reader.find(metadata["namespace"], retry) else None
+    summary = run_summary(invocation)
+    version = f"{metadata['uid']} {metadata.get('resourceVersion')} {summary['state']} {retried_as}"
+    if request.query.get("version") == version:
+        return web.json_response({"unchanged": True})
+    graph = await sources.reader.graph(invocation)
+    statuses = await sources.reader.statuses(invocation, graph)
+    work = await sources.reader.database.run(browsing.work_texts, metadata["uid"])
+    owner = controller_of(invocation)
+    body = summary | {
+        "version": version,
+        "stall": None if summary["end"] else stall_of(invocation),
+        "owner": owner and {"kind": owner["kind"], "name": owner["name"]},
+        "file": spec.get("file", {}).get("uri"),
+        "args": spec.get("args", {}),
+        "retriedAs": retried_as,
+    }
+    began = _containers_started(sources, metadata)
+    return web.json_response(
+        body | await asyncio.to_thread(_actions, graph, statuses, summary["created"], began, work)
+    )
+
+
+def _containers_started(sources: Sources, metadata: Json) -> dict[str, float]:
+    label = f"{INVOCATION_LABEL}={names.label_value(metadata['name'])}"
+    began = {}
+    for pod in sources.caches[PODS].find(metadata["namespace"], label):
+        state = attempts.main_state(pod)
+        since = (state.get("running") or state.get("terminated") or {}).get("startedAt")
+        if since and (job := pod["metadata"]["labels"].get(JOB_LABEL)):
+            began[job] = datetime.fromisoformat(since).timestamp()
+    return began
+
+
+def _actions(
+    graph: Graph, statuses: Sequence[ActionStatus], created: str, began: dict[str, float], work: list[str]
+) -> Json:
+    if len(statuses) != len(graph.nodes):  # it ended before it had a graph, or the store has lost that
+        return {"states": [], "notes": {}, "spans": [], "criticalPath": []}
+    leased = {it["name"]: int(it["first_leased"]) for it in map(json.loads, work) if "first_leased" in it}
+    found = timeline(graph, statuses, datetime.fromisoformat(created).timestamp(), began | leased)
+    return {
+        "states": [it.state for it in statuses],
+        "notes": {position: note for position, it in enumerate(statuses) if (note := _note(it))},
+        "spans": found.spans,
+        "criticalPath": found.critical_path,
+    }
+
+
+def _note(status: ActionStatus) -> str | None:
+    """A few words for its box in the graph."""
+    if status.resumed_from:
+        return "kept"
+    if status.items is not None:
+        return f"{sum(it.state == 'SUCCEEDED' for it in status.items)}/{len(status.items)} items"
+    if status.progress and not status.state.finished:
+        return f"{status.progress.percent}%"
+    return f"attempt {status.attempt_number}" if status.superseded_attempts else None
+
+
+async def outline(sources: Sources, request: web.Request) -> web.Response:
+    invocation = await sources.access.invocation(request)
+    nodes = (await sources.reader.graph(invocation)).nodes
+    actions = [
+        {"name": str(it.action.target), "short": it.action.target.name, "needs": it.needs}
+        | {"kind": f"finally {it.action.kind}" if it.final else it.action.kind}
+        for it in nodes
+    ]
+    return web.json_response({"uid": invocation["metadata"]["uid"], "actions": actions})
+
+
+async def layout(layouts: Layouts, sources: Sources, request: web.Request) -> web.Response:
+    invocation = await sources.access.invocation(request)
+    graph, centre = await sources.reader.graph(invocation), number(request, "around")
+    if centre is not None and centre >= len(graph.nodes):
+        raise Refusal(404, f"the invocation has no action at position {centre}")
+    shown = range(len(graph.nodes)) if centre is None else neighbourhood(graph, centre, _NEIGHBOURS)
+    uid = invocation["metadata"]["uid"]
+    drawn = await layouts.of((uid, centre, len(shown)), [graph.nodes[it] for it in shown])
+    return web.json_response(drawn | {"uid": uid, "around": centre})

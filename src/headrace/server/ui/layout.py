@@ -1,0 +1,107 @@
+"""Where a graph's boxes and lines go, in columns and rows.
+
+fast-sugiyama holds the GIL, and some graphs take it minutes, so it runs in a process with limits.
+"""
+
+import asyncio
+import json
+import logging
+import math
+import sys
+from asyncio.subprocess import DEVNULL, PIPE
+from collections import Counter, OrderedDict
+from collections.abc import Hashable, Sequence
+from graphlib import TopologicalSorter
+
+from headrace.api.base import Json
+from headrace.core.graph import Node
+
+log = logging.getLogger(__name__)
+
+_SECONDS = 8
+_MAX_EDGES = 60_000
+_CACHED_BOXES = 50_000
+
+Edge = tuple[int, int]
+
+
+class Layouts:
+    def __init__(self) -> None:
+        self._known: OrderedDict[Hashable, Json] = OrderedDict()
+        self._working = asyncio.Lock()
+
+    async def of(self, key: Hashable, nodes: Sequence[Node]) -> Json:
+        """`boxes` are [position, column, row], and `lines` [from, to, the points between]."""
+        if key not in self._known:
+            async with self._working:
+                if key not in self._known:
+                    self._known[key] = await _draw(nodes)
+        self._known.move_to_end(key)
+        found = self._known[key]
+        while sum(len(it["boxes"]) + len(it["lines"]) + 50 for it in self._known.values()) > _CACHED_BOXES:
+            if len(self._known) == 1:
+                break
+            self._known.popitem(last=False)
+        return found
+
+
+async def _draw(nodes: Sequence[Node]) -> Json:
+    shown = {node.position for node in nodes}
+    edges = [(need, node.position) for node in nodes for need in node.needs if need in shown]
+    parts = await _by_library(edges) if 0 < len(edges) <= _MAX_EDGES else None
+    return await asyncio.to_thread(lambda: _packed(nodes, parts or _by_depth(edges)))
+
+
+async def _by_library(edges: list[Edge]) -> list[Json] | None:
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-m", f"{__package__}.sugiyama", stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+    )
+    try:
+        reply, _ = await asyncio.wait_for(process.communicate(json.dumps(edges).encode()), _SECONDS)
+        parts: list[Json] = await asyncio.to_thread(json.loads, reply)
+        return parts
+    except (TimeoutError, ValueError):
+        log.info("a graph of %d dependencies gets a plain layout", len(edges))
+        return None
+    finally:
+        if process.returncode is None:
+            process.kill()
+        await process.wait()
+
+
+def _by_depth(edges: list[Edge]) -> list[Json]:
+    """For a graph that is too much for the library. Its lines may cross boxes."""
+    needs: dict[int, list[int]] = {}
+    for source, target in edges:
+        needs.setdefault(target, []).append(source)
+    depths: dict[int, int] = {}
+    heights, boxes = Counter[int](), []
+    for position in TopologicalSorter(needs).static_order():
+        depth = depths[position] = max((depths[it] + 1 for it in needs.get(position, ())), default=0)
+        boxes.append([position, depth, heights[depth]])
+        heights[depth] += 1
+    return [{"boxes": boxes, "lines": [[*it, []] for it in edges[:_MAX_EDGES]]}] if boxes else []
+
+
+def _packed(nodes: Sequence[Node], parts: list[Json]) -> Json:
+    """Connected parts lie below each other, lone actions below them, and `finally` on the right."""
+    final = {node.position: node.final for node in nodes}
+    linked = {box[0] for part in parts for box in part["boxes"]}
+    boxes: list[list[float]] = []
+    lines, left = [], 0
+    for is_final in (False, True):
+        ours = [it for it in parts if final[it["boxes"][0][0]] == is_final]
+        ours.sort(key=lambda it: (-len(it["boxes"]), min(it["boxes"])))
+        width = max((box[1] + 1 for part in ours for box in part["boxes"]), default=0)
+        if lone := [it for it in final if final[it] == is_final and it not in linked]:
+            width = max(width, math.ceil(math.sqrt(len(lone) / 8)))
+            grid = [[it, number % width, number // width] for number, it in enumerate(lone)]
+            ours.append({"boxes": grid, "lines": []})
+        top = 0.0
+        for part in ours:
+            boxes += [[position, x + left, y + top] for position, x, y in part["boxes"]]
+            lines += [[*ends, [[x + left, y + top] for x, y in bends]] for *ends, bends in part["lines"]]
+            bottom = (y for *_, bends in part["lines"] for _, y in bends)
+            top += max([*(box[2] for box in part["boxes"]), *bottom]) + 1.25
+        left += width
+    return {"boxes": boxes, "lines": lines}

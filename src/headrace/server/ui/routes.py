@@ -1,0 +1,83 @@
+"""The web UI's routes. Only its static files are open."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+
+from aiohttp import web
+from kubernetes.aio.client import Configuration
+
+from headrace.api.base import GROUP, Json
+from headrace.kube.client import Client
+from headrace.kube.resources import INVOCATIONS
+from headrace.server.errors import Refusal
+from headrace.server.ui import actions, invocations, overview, page, pipelines, tasks
+from headrace.server.ui.commands import Commands
+from headrace.server.ui.layout import Layouts
+from headrace.server.ui.sources import Sources
+
+NAMESPACE = "/ui/api/namespaces/{namespace}"
+
+View = Callable[[Sources, web.Request], Awaitable[web.Response]]
+
+
+def views() -> dict[str, View]:
+    """By their paths below a namespace."""
+    action = "invocations/{name}/actions/{position}"
+    return {
+        "overview": overview.namespace,
+        "tasks/{name}": tasks.task,
+        "invocations/{name}": invocations.progress,
+        "invocations/{name}/outline": invocations.outline,
+        "invocations/{name}/layout": partial(invocations.layout, Layouts()),
+        action: actions.detail,
+        f"{action}/notebook": actions.notebook,
+        f"{action}/output": actions.output,
+        f"{action}/work": actions.work_items,
+        "logs/{name}": actions.log_tail,
+        "pipelines/{name}": pipelines.pipeline,
+        "pipelines/{name}/files/{id}": pipelines.file,
+        "pipelines/{name}/files/{id}/lineage": pipelines.lineage,
+    }
+
+
+def add_routes(app: web.Application, sources: Sources) -> None:
+    async def to_page(_: web.Request) -> web.Response:
+        raise web.HTTPFound("ui/")
+
+    async def confine(request: web.Request, response: web.StreamResponse) -> None:
+        if request.path.startswith("/ui/"):
+            response.headers.update(page.HEADERS)
+
+    app.on_response_prepare.append(confine)
+    app.add_routes(
+        [
+            web.get("/", to_page),
+            web.get("/ui", to_page),
+            web.get(f"/ui/{page.FILE}", page.serve_file),
+            web.get("/ui/api/namespaces", partial(overview.namespaces, sources)),
+            *(web.get(f"{NAMESPACE}/{path}", partial(view, sources)) for path, view in views().items()),
+            *Commands(partial(_as_caller, sources), partial(_find, sources)).routes(NAMESPACE),
+        ]
+    )
+
+
+@asynccontextmanager
+async def _as_caller(sources: Sources, request: web.Request) -> AsyncIterator[Client]:
+    """It takes over where the API server is, and none of the operator's credentials."""
+    if not await sources.access.user(request):
+        raise Refusal(401, "the token is not valid")
+    ours, theirs = sources.client.configuration, Configuration()
+    for setting in ("host", "ssl_ca_cert", "verify_ssl", "tls_server_name", "client_session_kwargs"):
+        setattr(theirs, setting, getattr(ours, setting))
+    theirs.api_key = {"BearerToken": f"Bearer {sources.access.token(request)}"}
+    client = Client(theirs, request.match_info["namespace"])
+    try:
+        yield client
+    finally:
+        await client.close()
+
+
+async def _find(sources: Sources, request: web.Request, name: str) -> Json | None:
+    right = {"verb": "get", "group": GROUP, "resource": INVOCATIONS.plural, "name": name}
+    return await sources.reader.find(await sources.access.require(request, **right), name)

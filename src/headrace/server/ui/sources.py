@@ -1,0 +1,82 @@
+"""What the views read. All of it is there on a standby replica too."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from aiohttp import web
+
+from headrace.api.base import GROUP, Json
+from headrace.core.lake_files import Head
+from headrace.kube.cache import Cache
+from headrace.kube.client import Client
+from headrace.kube.resources import Resource
+from headrace.server.access import Access, checked_name
+from headrace.server.errors import Refusal
+from headrace.store.reader import Reader
+
+
+class Lake(Protocol):
+    """A namespace's storage, read with that namespace's credentials. Its methods raise Refusal."""
+
+    async def read(self, namespace: str, uri: str, limit: int) -> bytes: ...
+
+    async def head(self, namespace: str, uri: str, version_id: str | None = None) -> Head | None: ...
+
+    async def labels(self, namespace: str, uri: str) -> list[Json]: ...
+
+    async def output_prefix(self, namespace: str) -> str: ...
+
+    async def uris(self, namespace: str, folder: str, limit: int) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class Sources:
+    access: Access
+    reader: Reader
+    client: Client
+    caches: Mapping[Resource, Cache]
+    lake: Lake
+
+    def all_in(self, resource: Resource, namespace: str) -> list[Json]:
+        cache = self.caches[resource]
+        return [item for key in cache.keys_in(namespace) if (item := cache.get(*key))]
+
+    async def named(self, request: web.Request, resource: Resource) -> Json:
+        """The object that the path names, for a caller who may get it."""
+        name = request.match_info["name"]
+        namespace = await self.access.require(
+            request, verb="get", group=GROUP, resource=resource.plural, name=name
+        )
+        if not (item := self.caches[resource].get(namespace, checked_name(name))):
+            raise Refusal(404, f"there is no {resource.kind} {name} in the namespace {namespace}")
+        return item
+
+    async def may_list(self, request: web.Request, resource: Resource) -> bool:
+        try:
+            await self.access.require(request, verb="list", group=GROUP, resource=resource.plural)
+        except Refusal as refusal:
+            if refusal.code != 403:
+                raise
+            return False
+        return True
+
+    async def require_logs(self, request: web.Request) -> str:
+        return await self.access.require(request, verb="get", resource="pods", subresource="log")
+
+
+def number(request: web.Request, name: str) -> int | None:
+    """From the path or the query."""
+    if not (text := request.match_info.get(name) or request.query.get(name)):
+        return None
+    if not re.fullmatch(r"[0-9]{1,18}", text):
+        raise Refusal(400, f"{name} must be a whole number, not below 0")
+    return int(text)
+
+
+def search_text(request: web.Request) -> str:
+    text = request.query.get("q", "")
+    if len(text) > 1024 or not text.isprintable():
+        raise Refusal(400, "q must be at most 1,024 printable characters")
+    return text.strip().lower()

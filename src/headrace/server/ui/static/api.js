@@ -1,0 +1,96 @@
+// Calls to the server. A view asks for its data with use() each time it draws; what it stops asking for is
+// no longer polled.
+
+import { redraw } from "./dom.js";
+import { queryText } from "./router.js";
+
+const TOKEN = "headrace-token";
+const watched = new Map();
+
+export const session = { refusal: null };
+
+export function hasToken() {
+  return sessionStorage.getItem(TOKEN) !== null;
+}
+
+export function setToken(token) {
+  if (token) sessionStorage.setItem(TOKEN, token);
+  else sessionStorage.removeItem(TOKEN);
+  session.refusal = null;
+  watched.forEach(drop);
+  redraw();
+}
+
+export async function request(url, body) {
+  const headers = { "X-Headrace-Page": "1" };
+  if (hasToken()) headers["X-Headrace-Authorization"] = `Bearer ${sessionStorage.getItem(TOKEN)}`;
+  const sending = body ? { method: "POST", body: JSON.stringify(body) } : {};
+  const response = await fetch(url, { headers, ...sending }).catch(() => {
+    throw Object.assign(new Error("the server does not answer"), { code: 0 });
+  });
+  if (response.ok) return response;
+  const reply = await response.json().catch(() => ({}));
+  const error = Object.assign(new Error(reply.error?.message ?? `HTTP ${response.status}`), { code: response.status });
+  if (error.code === 401) session.refusal = error;
+  throw error;
+}
+
+export function apiPath(...parts) {
+  return ["api", "namespaces", ...parts.map(encodeURIComponent)].join("/");
+}
+
+export async function post(url, body = {}) {
+  const reply = await (await request(url, body)).json();
+  watched.forEach((it) => it.every && load(it));
+  return reply;
+}
+
+/** Gives {data, error}. While another query of the same path loads, the old data stays, marked `stale`. */
+export function use(path, query = {}, seconds = 3) {
+  if (!watched.has(path)) watched.set(path, { path });
+  const resource = watched.get(path);
+  const asked = queryText(query);
+  // One more load follows the end of polling, for what was written last.
+  const due = resource.asked !== asked || Boolean(resource.every) !== Boolean(seconds);
+  resource.stale ||= resource.asked !== asked;
+  Object.assign(resource, { asked, query, every: seconds * 1000, used: true });
+  if (due) load(resource);
+  return resource;
+}
+
+async function load(resource) {
+  clearTimeout(resource.timer);
+  const turn = (resource.turn = Symbol());
+  const began = performance.now();
+  const url = resource.path + queryText({ ...resource.query, version: resource.data?.version });
+  const result = await request(url)
+    .then(async (response) => ({ data: await response.json() }))
+    .catch((error) => ({ error }));
+  if (resource.turn !== turn) return;
+  const passing = result.error && !(result.error.code >= 400 && result.error.code < 500);
+  const same = result.data?.unchanged || (passing && !resource.stale);
+  Object.assign(resource, { data: same ? resource.data : result.data, error: result.error, stale: false });
+  // A reply that is slow to make is asked for less often.
+  const wait = Math.max(resource.every || 5000, Math.min(5 * (performance.now() - began), 30_000));
+  if (resource.every || passing) resource.timer = setTimeout(() => whenVisible(resource, turn), wait);
+  redraw();
+}
+
+function whenVisible(resource, turn) {
+  if (resource.turn !== turn) return;
+  if (!document.hidden) load(resource);
+  else document.addEventListener("visibilitychange", () => whenVisible(resource, turn), { once: true });
+}
+
+function drop(resource) {
+  resource.turn = null;
+  watched.delete(resource.path);
+}
+
+/** After a draw. */
+export function dropUnused() {
+  for (const resource of watched.values()) {
+    if (!resource.used) drop(resource);
+    resource.used = false;
+  }
+}
