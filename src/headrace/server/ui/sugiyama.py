@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import sys
+from collections import defaultdict
 from typing import Any
 
 from fast_sugiyama import from_edges
@@ -15,10 +16,32 @@ _SHORTEST_EDGES_UP_TO = 1200  # finding them takes 15 s at 3,000 edges
 _FEWEST_CROSSINGS_UP_TO = 300
 _MAX_BENDS = 30_000
 
+Edge = tuple[int, int]
 
-def _parts(edges: list[tuple[int, int]]) -> list[dict[str, Any]]:
-    found = from_edges(
-        [(str(source), str(target)) for source, target in edges],  # its own points are numbers
+
+def _connected(edges: list[Edge]) -> list[list[Edge]]:
+    """Given several parts at once, the library numbers one part's bends as another's boxes."""
+    leaders: dict[int, int] = {}
+
+    def leader(node: int) -> int:
+        while (above := leaders.setdefault(node, node)) != node:
+            leaders[node], node = leaders[above], above
+        return node
+
+    for source, target in edges:
+        leaders[leader(target)] = leader(source)
+    parts = defaultdict(list)
+    for edge in edges:
+        parts[leader(edge[0])].append(edge)
+    return list(parts.values())
+
+
+def _part(edges: list[Edge]) -> dict[str, Any]:
+    """The library draws downwards from the greatest y, and numbers its bends after the boxes."""
+    positions = sorted({it for edge in edges for it in edge})
+    numbers = {position: number for number, position in enumerate(positions)}
+    found: Any = from_edges(
+        [(numbers[source], numbers[target]) for source, target in edges],
         vertex_spacing=_SPACING,
         dummy_vertices=True,
         dummy_size=0.1,
@@ -26,24 +49,18 @@ def _parts(edges: list[tuple[int, int]]) -> list[dict[str, Any]]:
         transpose=len(edges) <= _FEWEST_CROSSINGS_UP_TO,
         check_layout=False,
     )
-    with_bends = sum(len(part[0]) for part in found) <= _MAX_BENDS
-    return [_part(points, links or [], with_bends) for points, _, _, links in found]
-
-
-def _part(points: Any, links: Any, with_bends: bool) -> dict[str, Any]:
-    """The library draws downwards, from the greatest y."""
+    ((points, _, _, links),) = found
     top, left = max(y for _, (_, y) in points), min(x for _, (x, _) in points)
     places = {name: [round((top - y) / _SPACING), round((x - left) / _SPACING, 2)] for name, (x, y) in points}
-    onward = {source: target for source, target in links if isinstance(source, int)}
-    lines = []
+    onward, lines = dict(links), []
     for source, target in links:
-        if isinstance(source, str):
+        if source < len(positions):
             bends = []
-            while isinstance(target, int):
+            while target >= len(positions):
                 bends.append(places[target])
                 target = onward[target]
-            lines.append([int(source), int(target), bends if with_bends else []])
-    return {"boxes": [[int(it), *at] for it, at in places.items() if isinstance(it, str)], "lines": lines}
+            lines.append([positions[source], positions[target], bends if len(points) <= _MAX_BENDS else []])
+    return {"boxes": [[position, *places[number]] for position, number in numbers.items()], "lines": lines}
 
 
 if __name__ == "__main__":
@@ -51,4 +68,4 @@ if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_MIB * 2**20,) * 2)
     resource.setrlimit(resource.RLIMIT_CPU, (_CPU_SECONDS,) * 2)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    json.dump(_parts(json.load(sys.stdin)), sys.stdout)
+    json.dump(list(map(_part, _connected(json.load(sys.stdin)))), sys.stdout)
