@@ -16,6 +16,7 @@ from headrace.cli import (
     plan,
     runs,
     tetra_import,
+    ui,
 )
 from headrace.cli.options import cluster_options
 
@@ -42,6 +43,7 @@ for importer in (graph_imports.dataform, graph_imports.dbt, tetra_import.tetra):
         runs.cancel,
         runs.retry,
         runs.run,
+        ui.ui,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -22,7 +22,7 @@ def run_summary(invocation: Json) -> Json:
         "state": status.get("state", "PENDING"),
         "message": status.get("message"),
         "trigger": cause.get("trigger"),
-        "slot": cause.get("time"),
+        "slot": cause.get("retriedSlot") or cause.get("time"),
         "start": timing.get("startTime"),
         "end": timing.get("endTime"),
         "counts": status.get("counts", {}),

@@ -15,6 +15,7 @@ from headrace.kube.resources import INVOCATIONS
 from headrace.operator import metrics, watches
 from headrace.operator.cluster import Cluster
 from headrace.operator.engine import Engine
+from headrace.operator.lake_reader import LakeReader
 from headrace.server.app import application, serve
 from headrace.server.forwarding import Forwarder
 from headrace.server.tls import Certificate
@@ -46,7 +47,14 @@ async def run(settings: Settings, database: Database, certificate: Certificate |
         )
         await stack.enter_async_context(aclosing(forwarder))
         app = application(
-            client, reader, engine.pipelines.intake, engine.board, cluster.caches, ready.is_set, forwarder
+            client,
+            reader,
+            engine.pipelines.intake,
+            engine.board,
+            cluster.caches,
+            ready.is_set,
+            forwarder,
+            LakeReader(cluster),
         )
         await stack.enter_async_context(
             serve(app, settings.address, settings.port, certificate.serving if certificate else None)

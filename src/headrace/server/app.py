@@ -16,6 +16,8 @@ from headrace.server.files import Files, Intake
 from headrace.server.forwarding import Forwarder
 from headrace.server.history import History
 from headrace.server.query import Query
+from headrace.server.ui.routes import add_routes
+from headrace.server.ui.sources import Lake, Sources
 from headrace.server.work import Board, WorkItems
 from headrace.store.reader import Reader
 
@@ -28,6 +30,7 @@ def application(
     caches: Mapping[Resource, Cache],
     is_ready: Callable[[], bool],
     forwarder: Forwarder,
+    lake: Lake,
 ) -> web.Application:
     async def healthz(_: web.Request) -> web.Response:
         return web.Response(text="ok\n")
@@ -61,6 +64,7 @@ def application(
         app.router.add_post(job + "/workItems:lease", on_leader(work.lease))
         app.router.add_post(job + "/workItems:reportStatus", on_leader(work.report))
         app.router.add_get(job + "/metrics", work.metrics)
+    add_routes(app, Sources(access, reader, client, caches, lake))
     return app
 
 

@@ -9,10 +9,13 @@ from functools import partial
 
 from aiohttp import web
 
-from headrace.api.base import GROUP, Json
-from headrace.api.meta import CANCEL_ANNOTATION, RUN_ANNOTATION, Metadata
+from headrace.api.backfill import BackfillRequest
+from headrace.api.base import Json
+from headrace.api.meta import BACKFILL_ANNOTATION, CANCEL_ANNOTATION, RUN_ANNOTATION, Metadata
 from headrace.api.problems import Invalid, parse
-from headrace.core import names
+from headrace.api.task import LakeTask
+from headrace.core import backfill, names
+from headrace.core.following import schedule_of
 from headrace.core.overview import run_summary, stall_of
 from headrace.core.restart import restart_of
 from headrace.core.runs import id_of_request, read_request
@@ -21,8 +24,6 @@ from headrace.kube.client import ApiError, Client
 from headrace.kube.resources import INVOCATIONS, PIPELINES, TASKS, Resource
 from headrace.server.access import checked_name
 from headrace.server.errors import Refusal
-
-BACKFILL_ANNOTATION = f"{GROUP}/backfill"
 
 AsCaller = Callable[[web.Request], AbstractAsyncContextManager[Client]]
 Find = Callable[[web.Request, str], Awaitable[Json | None]]  # an invocation by name, pruned or not
@@ -51,7 +52,7 @@ class Commands:
             async with self._as_caller(request) as client:
                 return web.json_response(await command(client, request))
         except Invalid as error:
-            raise Refusal(400, error.problems[0].message) from None
+            raise Refusal(400, str(error)) from None
         except ApiError as error:
             raise Refusal(503 if error.transient else error.code, str(error)) from None
 
@@ -73,6 +74,13 @@ class Commands:
 
     async def _backfill(self, client: Client, request: web.Request) -> Json:
         task, text = await _get(client, TASKS, request), await _with_new_id(request)
+        asked, parsed = parse(BackfillRequest, json.loads(text)), parse(LakeTask, task)
+        if not (schedule := schedule_of(parsed)):
+            raise Refusal(409, f"{parsed.metadata.name} has no valid schedule, and so no slots")
+        if not asked.cancel:
+            backfill.begin(asked, schedule, datetime.now(UTC))
+            if (other := parsed.status.backfill) and other.state == "RUNNING":
+                raise Refusal(409, "another backfill is under way; stop it, or wait for its end")
         await client.patch(TASKS, task, {"metadata": {"annotations": {BACKFILL_ANNOTATION: text}}})
         return {}
 

@@ -23,7 +23,9 @@ function place(parent, old, child) {
   const node = child?.tag ? element(parent, old, child) : text(old, child);
   if (!old) parent.append(node);
   else if (node !== old) old.replaceWith(node);
-  child?.properties?.ref?.(node);
+  if (!child?.tag) return;
+  patch(node, child.children); // once it is in the document, so that a ref can measure it
+  child.properties.ref?.(node);
 }
 
 function text(old, child) {
@@ -33,7 +35,7 @@ function text(old, child) {
   return old;
 }
 
-function element(parent, old, { tag, properties, children }) {
+function element(parent, old, { tag, properties }) {
   const same = old?.localName === tag && drawn.get(old).key === properties.key;
   const isSvg = tag === "svg" || parent.namespaceURI === SVG;
   const node = same ? old : isSvg ? document.createElementNS(SVG, tag) : document.createElement(tag);
@@ -42,7 +44,6 @@ function element(parent, old, { tag, properties, children }) {
     if (before[name] !== properties[name]) set(node, name, properties[name]);
   }
   drawn.set(node, properties);
-  patch(node, children);
   return node;
 }
 

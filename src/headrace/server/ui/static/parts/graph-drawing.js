@@ -7,7 +7,7 @@ import { BOX } from "./camera.js";
 import { GLYPHS, tone } from "./widgets.js";
 
 const MAX_LINES = 2500;
-const LETTER = 6.5; // pixels
+const LETTER = 6.7; // pixels
 const ON_TOP = ["off", "idle", "good", "busy", "bad"];
 
 export function drawing(layout, { camera, places }, run, chosen, matches) {
@@ -51,16 +51,19 @@ function box(run, position, [x, y], width, height, isChosen, isDim) {
   const first = run.spans[position].find(([phase]) => phase !== "queued");
   const took = first && duration(elapsed(first[1], run.spans[position].at(-1)[2]));
   const room = Math.floor((width - 32) / LETTER);
-  const roomy = height >= 34;
+  const about = shorten([run.notes[position] ?? action.kind, took].filter(Boolean).join(" · "), room + 3);
+  const name = shorten(action.short, height >= 30 ? 2 * room : room);
+  // A long name takes the second line too.
+  const second = name.length > room ? h("text.name", { x: 26, y: 11 }, name.slice(room)) : height >= 30 && h("text.about", { x: 26, y: 11 }, about);
   return h("g.box", {
     id: `box-${position}`, role: "option", "aria-selected": isChosen, "aria-label": `${action.name}: ${words(state)}`,
     class: `${tone(state)}${isDim ? " dim" : ""}`, transform: `translate(${x - width / 2} ${y})`,
   },
-    h("title", {}, `${action.name}\n${words(state)}`),
+    h("title", {}, `${action.name}\n${words(state)} · ${about}`),
     h("rect", { y: -height / 2, width, height, rx: Math.min(height / 4, 7) }),
     h("text.glyph", { x: 14, y: 4 }, GLYPHS[tone(state)]),
-    h("text.name", { x: 26, y: roomy ? -2 : 4 }, shorten(action.short, room)),
-    roomy && h("text.about", { x: 26, y: 12 }, shorten([run.notes[position] ?? action.kind, took].filter(Boolean).join(" · "), room + 3)));
+    h("text.name", { x: 26, y: second ? -2 : 4 }, name.slice(0, room)),
+    second);
 }
 
 function specks(run, boxes, width, height, chosen, isDim) {

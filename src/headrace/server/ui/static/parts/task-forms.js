@@ -50,7 +50,7 @@ export function askStopBackfill(path) {
   openDialog({
     title: "Stop the backfill",
     action: "Stop it",
-    content: () => h("p", {}, "No more of its slots will start."),
+    content: () => h("p", {}, "Its unfinished runs are cancelled, and no more start."),
     submit: () => post(`${path}/backfill`, { cancel: true }),
   });
 }

@@ -24,9 +24,10 @@ export function timeline(run, chosen, matches, query) {
   const total = (spans, waits) => spans.filter(([phase]) => WAITS.includes(phase) === waits).reduce((sum, it) => sum + length(it), 0);
   const critical = new Set(run.actions.length > 1 ? run.criticalPath : []);
   const began = (position) => run.spans[position].find(([phase]) => phase !== "queued")?.[1] ?? Number.MAX_VALUE;
+  const leads = (position) => run.actions.length > PAGE && (critical.has(position) || run.states[position] === "FAILED");
   const listed = (matches ?? [...run.actions.keys()])
     .filter((it) => !query.critical || critical.has(it))
-    .sort((one, other) => began(one) - began(other));
+    .sort((one, other) => leads(other) - leads(one) || began(one) - began(other));
   const limit = Number(query.rows) || PAGE;
   const onPath = run.criticalPath.flatMap((it) => run.spans[it]);
   const step = TICKS.find((it) => (end - origin) / it <= 6) ?? Math.ceil((end - origin) / 6);
