@@ -14,6 +14,7 @@ from headrace.api.settings import Caps, ConcurrencyPool, Defaults, Smtp
 from headrace.dev.images import TARGETS
 from headrace.dev.layout import BUNDLE
 from headrace.dev.reference import reference_page
+from headrace.dev.schemas import SCHEMA_FILE, schema_text
 from headrace.dev.shell import run
 from headrace.dev.tools import tool
 
@@ -97,6 +98,7 @@ def generated() -> Iterator[tuple[Path, str]]:
         yield _CHART / "files" / f"{definition.plural}.yaml", text
     yield _CHART / "values.schema.json", json.dumps(_values_schema(), indent=1) + "\n"
     yield BUNDLE / "docs/reference.md", f"<!-- {_NOTICE} -->\n{reference_page()}"
+    yield BUNDLE / SCHEMA_FILE, schema_text(_NOTICE)
     options = ("--namespace=headrace-system", "--set=crds.install=false", "--kube-version=1.34.0")
     yield (
         BUNDLE / "charts/plain/headrace.yaml",
