@@ -15,20 +15,13 @@ from tests.support.prometheus import (
     DASHBOARD_FILE,
     RULES_FILE,
     alerts_in,
-    dashboard_queries,
+    dashboard_checks,
+    evaluate,
     promtool,
+    rising,
+    scenario,
+    steady,
 )
-
-# Series are in promtool's notation, with a sample a minute: "0+5x90" starts at 0 and rises by 5.
-END = "90m"
-
-
-def steady(value):
-    return f"{value}+0x90"
-
-
-def rising(step):
-    return f"0+{step}x90"
 
 
 def lately(minutes, before, after):
@@ -96,9 +89,7 @@ HEALTHY = {
 def rare_event(counter):
     """It fires for one event, also if that came before the first scrape, but not for an old one."""
     old, after_a_gap = steady(3), "3+0x60 _x20 3+0x9"
-    return [{counter: lately(5, 3, 4)}, {counter: "_x88 1 1 1"}], [
-        {counter: it} for it in (old, after_a_gap)
-    ]
+    return [{counter: lately(5, 3, 4)}, {counter: "_x88 1 1 1"}], [{counter: it} for it in (old, after_a_gap)]
 
 
 # Alert: changes to the healthy series that fire it and no other, and near misses that fire none.
@@ -155,25 +146,6 @@ CASES = {
 }
 
 
-def scenario(name, changes, *checks):
-    """Each check is a query and the label sets that it should give at the end, all with the value 1."""
-    series = [
-        {"series": key.replace("{", '{job="headrace", '), "values": values}
-        for key, values in (HEALTHY | changes).items()
-    ]
-    tests = [
-        {"expr": query, "eval_time": END, "exp_samples": [{"labels": it, "value": 1} for it in wanted]}
-        for query, wanted in checks
-    ]
-    return {"name": name, "interval": "1m", "input_series": series, "promql_expr_test": tests}
-
-
-def evaluate(folder, scenarios, *rule_files):
-    content = {"rule_files": list(map(str, rule_files)), "evaluation_interval": "1m", "tests": scenarios}
-    (folder / "test.json").write_text(json.dumps(content))
-    promtool("test", "rules", folder / "test.json")
-
-
 @pytest.mark.parametrize("alert", ALERTS)
 def test_an_alert_fires_alone_for_its_trouble_and_not_for_a_near_miss(alert, tmp_path):
     troubles, near_misses = CASES[alert]
@@ -183,25 +155,20 @@ def test_an_alert_fires_alone_for_its_trouble_and_not_for_a_near_miss(alert, tmp
     only = [f'{{alertname="{alert}", job="headrace"}}']
     scenarios = [
         *(
-            scenario(f"trouble {n}", it, (firing % "", only), (labelled, only))
+            scenario(f"trouble {n}", HEALTHY | it, (firing % "", only), (labelled, only))
             for n, it in enumerate(troubles)
         ),
-        *(scenario(f"near miss {n}", it, (firing % "", [])) for n, it in enumerate(near_misses)),
+        *(scenario(f"near miss {n}", HEALTHY | it, (firing % "", [])) for n, it in enumerate(near_misses)),
     ]
     evaluate(tmp_path, scenarios, RULES_FILE)
 
 
 def test_no_alert_is_even_pending_while_all_is_well(tmp_path):
-    evaluate(tmp_path, [scenario("healthy", {}, ("max_over_time(ALERTS[2h])", []))], RULES_FILE)
+    evaluate(tmp_path, [scenario("healthy", HEALTHY, ("max_over_time(ALERTS[2h])", []))], RULES_FILE)
 
 
 def test_each_dashboard_query_gives_series_with_the_labels_of_its_legend(tmp_path):
-    checks = []
-    for query, legend in dashboard_queries():
-        labelled = "".join(f" unless on ({label}) vector(1)" for label in re.findall(r"{{(\w+)}}", legend))
-        checks.append((f"group(({query}){labelled})", ["{}"]))
-    assert checks
-    evaluate(tmp_path, [scenario("dashboard", {}, *checks)])
+    evaluate(tmp_path, [scenario("dashboard", HEALTHY, *dashboard_checks())])
 
 
 def test_each_alert_has_its_row_and_its_entry_in_the_docs():
