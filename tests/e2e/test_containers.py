@@ -32,8 +32,11 @@ def test_run_waits_and_a_failure_shows_the_exception(api):
     api.create(task(trigger=trigger, args={"n": "0"}, container=python(code)))
     failed = api.headrace("run", "job", "--wait", expect=1)
     assert "FAILED: ZeroDivisionError: division by zero" in failed.stderr
-    assert "n is 0" in api.headrace("logs", failed.stdout.strip(), "--attempt=1").stdout
-    api.headrace("run", "job", "--wait", "--arg", "n=2")
+    name, *lines = failed.stdout.splitlines()
+    assert lines.count("n is 0") == 2
+    assert "n is 0" in api.headrace("logs", name, "--attempt=1").stdout
+    passed = api.headrace("run", "job", "--wait", "--arg", "n=2")
+    assert (passed.stdout.splitlines()[1:], passed.stderr) == (["n is 2"], "")
     assert api.headrace("logs", "job").stdout == "n is 2\n"
 
 

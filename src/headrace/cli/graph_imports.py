@@ -12,6 +12,7 @@ from headrace.api.base import Json
 from headrace.api.scalars import EXPECTED, NAME, STORAGE_URI
 from headrace.cli.documents import print_objects
 from headrace.cli.options import BadInput, F, chosen, cluster_options, output_option
+from headrace.cli.terminal import note
 from headrace.core.schedule import ScheduleError, parse_schedule
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def _graph_options(command: F) -> F:
         ),
         click.option("--schedule", metavar="CRON", help="Print a LakeTask that runs on this schedule."),
         click.option("--name", callback=_matching(NAME), help="The object's name. Default: the file's."),
-        click.argument("file"),
+        click.argument("file", type=click.Path(readable=False)),
     ):
         command = option(command)
     return command
@@ -101,7 +102,7 @@ def _print(
         ) from None
     for level, problems in (("warning", graph.warnings), ("error", graph.problems)):
         for problem in problems:
-            click.echo(f"{level}: {file}: {problem}", err=True)
+            note(f"{level}: {file}: {problem}")
     if graph.problems:
         raise click.exceptions.Exit(BadInput.exit_code)
     name = name or re.sub(r"[^a-z0-9]+", "-", Path(file).stem.lower())[:63].strip("-") or "graph"

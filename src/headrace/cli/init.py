@@ -1,4 +1,4 @@
-"""Making a namespace ready for runs."""
+"""`headrace init`, and making a namespace ready for runs."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import click
 
 from headrace.api.meta import DEFAULT_ACCOUNT, STORAGE_SECRET, Metadata
 from headrace.api.problems import Invalid, parse
+from headrace.cli import scaffolds
 from headrace.cli.documents import print_objects
 from headrace.cli.options import BadInput, chosen, cluster_options, connected, output_option
 from headrace.kube.namespace import account_objects
@@ -17,9 +18,9 @@ if TYPE_CHECKING:
     from headrace.kube.client import Client
 
 
-@click.group()
+@click.group(commands=[scaffolds.task, scaffolds.invocation, scaffolds.pipeline, scaffolds.protocol])
 def init() -> None:
-    """Set things up."""
+    """Print a manifest to start from, or make a namespace ready."""
 
 
 @init.command()

@@ -12,6 +12,7 @@ from headrace.api.base import Json
 from headrace.api.invocation import WorkflowInvocation
 from headrace.api.problems import Invalid, parse
 from headrace.api.progress import ActionState, ActionStatus, UnitStatus
+from headrace.cli.completion import any_names
 from headrace.cli.lookup import is_finished, latest_named, server_for
 from headrace.cli.options import BadInput, connected
 from headrace.core import attempts, names
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", shell_complete=any_names)
 @click.argument("action", required=False)
 @click.option("-f", "--follow", is_flag=True, help="Wait for the attempt to start, and print until it ends.")
 @click.option("--attempt", type=click.IntRange(min=1), help="Which attempt, from 1. Default: the latest.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -11,9 +11,11 @@ import click
 from headrace.api.base import Json
 from headrace.api.problems import parse
 from headrace.api.target import Target
+from headrace.cli.completion import any_names, owner_names
 from headrace.cli.documents import as_list, print_objects
 from headrace.cli.lookup import invocations_named, latest_named, oldest_first, server_for, state_of
 from headrace.cli.options import connected, output_option
+from headrace.cli.terminal import print_table
 from headrace.core.workflow_view import workflow_view
 from headrace.kube.resources import INVOCATIONS
 
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @click.command("list")
-@click.argument("task", required=False)
+@click.argument("task", required=False, shell_complete=owner_names)
 @click.option("--all", "with_history", is_flag=True, help="Add a summary of each run that was pruned.")
 @output_option()
 @connected
@@ -43,7 +45,7 @@ async def list_(client: Client, task: str | None, with_history: bool, output: st
     if output:
         print_objects([as_list(invocations)], output)
     else:
-        _print_table(("NAME", "STATE", "CREATED", "MESSAGE"), map(_invocation_row, invocations))
+        print_table(("NAME", "STATE", "CREATED", "MESSAGE"), map(_invocation_row, invocations))
 
 
 def _invocation_row(invocation: Json) -> Sequence[str]:
@@ -52,7 +54,7 @@ def _invocation_row(invocation: Json) -> Sequence[str]:
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", shell_complete=any_names)
 @click.option(
     "--view", type=click.Choice(["actions", "workflow"]), help="workflow: TetraScience's workflow object."
 )
@@ -67,7 +69,7 @@ async def query(client: Client, name: str, view: str | None, output: str | None)
     elif output:
         print_objects([{"workflowInvocationActions": actions}], output)
     else:
-        _print_table(("ACTION", "STATE", "STARTED", "ENDED", "MESSAGE"), map(_action_row, actions))
+        print_table(("ACTION", "STATE", "STARTED", "ENDED", "MESSAGE"), map(_action_row, actions))
 
 
 def _action_row(action: Json) -> Sequence[str]:
@@ -82,13 +84,3 @@ def _action_row(action: Json) -> Sequence[str]:
     )
     times = (timing.get(key, "") for key in ("startTime", "endTime"))
     return str(parse(Target, action["target"])), action["state"], *times, next(filter(None, notes), "")[:120]
-
-
-def _print_table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    table = [
-        heads,
-        *(["".join(it if it.isprintable() else " " for it in cell) for cell in row] for row in rows),
-    ]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for row in table:
-        click.echo("   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -55,6 +55,17 @@ async def invocations_named(client: Client, name: str) -> list[Json]:
     raise BadInput(f"there is no task, pipeline or invocation {name} in the namespace {client.namespace}")
 
 
+async def owner_named(client: Client, name: str) -> Json | None:
+    """The task or pipeline that a name stands for, unless it stands for an invocation."""
+    kind, bare = _split(name)
+    if kind is None and await client.get(INVOCATIONS, client.namespace, bare):
+        return None
+    for owner in OWNERS:
+        if kind in (None, owner) and (found := await client.get(owner, client.namespace, bare)):
+            return found
+    return None
+
+
 @cache
 def server_for(client: Client) -> Server:
     from headrace.cli.server import Server

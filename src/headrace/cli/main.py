@@ -1,52 +1,46 @@
-"""The command's entry point."""
+"""The command's entry point. The summaries stand here so that `--help` imports no command."""
 
 import click
 
 from headrace import __version__
-from headrace.cli import (
-    backfill,
-    backup,
-    dev,
-    graph_imports,
-    init,
-    logs,
-    looking,
-    offline,
-    pipelines,
-    plan,
-    runs,
-    tetra_import,
-    ui,
-)
+from headrace.cli.group import LazyGroup
 from headrace.cli.options import cluster_options
 
-for importer in (graph_imports.dataform, graph_imports.dbt, tetra_import.tetra):
-    offline.import_.add_command(importer)
+_SECTIONS = {
+    "Write": {
+        "init": ("init.init", "Print a manifest to start from, or make a namespace ready."),
+        "import": ("imports.import_", "Print manifests for another system's definitions."),
+        "validate": ("offline.validate", "Check manifests with no cluster."),
+        "plan": ("plan.plan", "Print the actions that a manifest would run."),
+        "schedule": ("offline.schedule", "Print a schedule's next slots."),
+        "match": ("pipelines.match", "Say whether a file would trigger a pipeline."),
+    },
+    "Act": {
+        "run": ("runs.run", "Run a task now."),
+        "backfill": ("backfill.backfill", "Run a task's past slots."),
+        "retry": ("runs.retry", "Resume a failed or cancelled run."),
+        "cancel": ("runs.cancel", "Cancel a run."),
+        "reprocess": ("pipelines.reprocess", "Queue a pipeline's files again."),
+    },
+    "Look": {
+        "why": ("why.why", "Say why something waits or failed, and what to do."),
+        "watch": ("watch.watch", "Follow a run as a live tree."),
+        "ui": ("ui.ui", "Open the web UI."),
+        "logs": ("logs.logs", "Print an action's log."),
+        "list": ("looking.list_", "List runs."),
+        "query": ("looking.query", "List a run's actions."),
+    },
+    "Look after": {
+        "doctor": ("doctor.doctor", "Check the installation and the namespace."),
+        "backup": ("backup.backup", "Print Headrace's resources with their status."),
+        "restore": ("backup.restore", "Create the resources of a backup, and rerun nothing."),
+        "dev": ("dev.dev", "Run a local cluster with Headrace and S3 in it."),
+        "completion": ("completion.completion", "Print the completion script for a shell."),
+    },
+}
 
 
-@click.group(
-    commands=[
-        backfill.backfill,
-        backup.backup,
-        backup.restore,
-        dev.dev,
-        init.init,
-        looking.list_,
-        looking.query,
-        logs.logs,
-        offline.import_,
-        offline.schedule,
-        offline.validate,
-        pipelines.match,
-        pipelines.reprocess,
-        plan.plan,
-        runs.cancel,
-        runs.retry,
-        runs.run,
-        ui.ui,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(cls=LazyGroup, sections=_SECTIONS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
 @cluster_options
 def main() -> None:

@@ -10,12 +10,13 @@ from pydantic import TypeAdapter, ValidationError
 from headrace.api.scalars import Time, format_time
 from headrace.cli.documents import print_objects, read_documents
 from headrace.cli.options import BadInput, chosen, cluster_options, output_option
+from headrace.cli.terminal import note, printable
 from headrace.core.documents import Unreadable
 from headrace.core.schedule import ScheduleError, parse_schedule
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True)
+@click.argument("files", type=click.Path(readable=False), nargs=-1, required=True)
 @click.option(
     "--engine", type=click.Choice(["ducklake", "spark", "bigquery"]), help="The engine to check SQL for."
 )
@@ -29,20 +30,20 @@ def validate(files: tuple[str, ...], engine: str | None) -> None:
         try:
             manifests = read_documents(path)
         except Unreadable as error:
-            click.echo(f"{path}: {error}", err=True)
+            click.echo(printable(f"{path}: {error}", keep="\n"), err=True)
             failed = True
             continue
         for manifest in manifests:
             metadata = manifest.get("metadata")
             name = metadata.get("name") if isinstance(metadata, dict) else None
             title = "/".join(str(part) for part in (manifest.get("kind"), name) if part)
-            where = f"{path}: {title}" if title else path
+            where = printable(f"{path}: {title}" if title else path)
             # A folder also holds other tools' settings, which have none of an object's fields.
             stray = path not in files and not manifest.keys() & {"apiVersion", "kind", "spec"}
             if stray or not is_ours(manifest):
                 click.echo(f"{where}: not a Headrace object; skipped")
             elif problems := check_manifest(manifest) or deep_problems(manifest, manifests, engine):
-                click.echo("\n".join(f"{where}: {problem}" for problem in problems), err=True)
+                click.echo("\n".join(printable(f"{where}: {it}") for it in problems), err=True)
                 failed = True
             else:
                 click.echo(f"{where}: valid")
@@ -82,13 +83,8 @@ def schedule(expression: str, after: str | None, count: int) -> None:
     click.echo("\n".join(map(format_time, slots)))
 
 
-@click.group("import")
-def import_() -> None:
-    """Print manifests for another system's definitions."""
-
-
-@import_.command()
-@click.argument("file")
+@click.command()
+@click.argument("file", type=click.Path(readable=False))
 @click.option("--name", help="The task's name. Default: the one in the file, or else the file's own.")
 @output_option("yaml")
 @cluster_options
@@ -113,7 +109,7 @@ def dataplex(file: str, name: str | None, output: str) -> None:
         where = f"{file}: task {number}" if several else file
         for level, problems in (("warning", result.warnings), ("error", result.problems)):
             for problem in problems:
-                click.echo(f"{level}: {where}: {problem}", err=True)
+                note(f"{level}: {where}: {problem}")
     if any(result.problems for result in results):
         raise click.exceptions.Exit(BadInput.exit_code)
     names = [result.manifest["metadata"]["name"] for result in results]

@@ -1,6 +1,5 @@
 """Options and errors that commands share."""
 
-import asyncio
 import functools
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
@@ -46,6 +45,8 @@ def connected(command: Callable[..., Coroutine[Any, Any, None]]) -> Callable[...
     @cluster_options
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
+        import asyncio
+
         from headrace.kube.client import ApiError, connect
 
         async def call() -> None:
@@ -56,6 +57,8 @@ def connected(command: Callable[..., Coroutine[Any, Any, None]]) -> Callable[...
         try:
             asyncio.run(call())
         except ApiError as error:
+            if error.code == 404 and str(error) == "404 page not found":
+                raise click.ClickException("Headrace is not installed here; see `headrace doctor`") from None
             bad_input = error.code in (400, 422) or error.reason == "NoConfiguration"
             raise (BadInput if bad_input else click.ClickException)(str(error)) from None
 

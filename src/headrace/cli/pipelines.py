@@ -11,9 +11,11 @@ from headrace.api.base import Json
 from headrace.api.input_file import InputFile
 from headrace.api.pipeline import Pipeline, ReprocessRequest
 from headrace.api.problems import Invalid, parse
+from headrace.cli.completion import pipeline_names
 from headrace.cli.documents import print_objects, read_documents
 from headrace.cli.lookup import require, server_for
 from headrace.cli.options import BadInput, cluster_options, connected, output_option
+from headrace.cli.terminal import printable
 from headrace.core import lake_files
 from headrace.core.documents import Unreadable
 from headrace.core.manifests import named
@@ -25,8 +27,8 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("pipeline")
-@click.argument("file")
+@click.argument("pipeline", type=click.Path())
+@click.argument("file", type=click.Path(readable=False))
 @cluster_options
 def match(pipeline: str, file: str) -> None:
     """Say whether, and why, a file would trigger a pipeline. Exit 1 means that it would not.
@@ -74,7 +76,7 @@ def _explain(manifest: Json, where: str, path: str) -> None:
     matches, reasons = verdict.matches, verdict.reasons
     if not (source or pipeline.spec.trigger_condition):
         matches, reasons = False, ["the file is in none of the pipeline's sources"]
-    click.echo("\n".join(["It matches." if matches else "It does not match.", *reasons]))
+    click.echo("\n".join(["It matches." if matches else "It does not match.", *map(printable, reasons)]))
     if pipeline.spec.disabled:
         click.echo("warning: the pipeline is disabled, so it starts no runs", err=True)
     if not matches:
@@ -86,7 +88,7 @@ def _time(_: click.Context, option: click.Parameter, text: str | None) -> str | 
 
 
 @click.command()
-@click.argument("pipeline")
+@click.argument("pipeline", shell_complete=pipeline_names)
 @click.option(
     "--unprocessed", "files", flag_value="unprocessed", help="Files that never had a run. The default."
 )

@@ -11,12 +11,13 @@ from headrace.api.task import LakeTask
 from headrace.api.workflow import GraphDocument, Workflow
 from headrace.cli.documents import read_bytes, read_documents
 from headrace.cli.options import BadInput
+from headrace.cli.terminal import printable
 from headrace.core.documents import Unreadable
 from headrace.core.manifests import named
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", type=click.Path(readable=False))
 @click.option("--graph", type=click.Path(dir_okay=False), help="A local copy of the file at graphUri.")
 def plan(file: str, graph: str | None) -> None:
     """Print the actions that an invocation or a task would run, dependencies first."""
@@ -39,7 +40,10 @@ def plan(file: str, graph: str | None) -> None:
         raise BadInput(f"{file}: {error}") from None
     except Invalid as error:
         raise BadInput("\n".join(f"{file}: {problem}" for problem in error.problems)) from None
-    click.echo("".join(f"{node.action.target}\n" for node in nodes if not node.action.disabled), nl=False)
+    click.echo(
+        "".join(f"{printable(str(node.action.target))}\n" for node in nodes if not node.action.disabled),
+        nl=False,
+    )
 
 
 def _graph_file(workflow: Workflow, documents: list[Json], path: str | None) -> GraphDocument | None:

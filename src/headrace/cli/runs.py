@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 import secrets
+import sys
 import time
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
@@ -16,7 +17,9 @@ from headrace.api.base import Json
 from headrace.api.meta import CANCEL_ANNOTATION, RUN_ANNOTATION, Metadata
 from headrace.api.problems import Invalid, parse
 from headrace.api.task import LakeTask
+from headrace.cli.completion import any_names, task_names
 from headrace.cli.documents import print_objects
+from headrace.cli.ending import exit_with_result
 from headrace.cli.lookup import (
     OWNERS,
     invocations_named,
@@ -26,7 +29,8 @@ from headrace.cli.lookup import (
     server_for,
     state_of,
 )
-from headrace.cli.options import BadInput, connected, output_option
+from headrace.cli.options import BadInput, F, connected, output_option
+from headrace.cli.waiting import wait_for
 from headrace.core import names
 from headrace.core.runs import id_of_request, read_request
 from headrace.kube.cache import controller_of
@@ -44,17 +48,23 @@ def _pairs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -
     return {key: value for key, _equals, value in (pair.partition("=") for pair in values)}
 
 
-async def _ticks(complaint: str | None = None) -> AsyncIterator[None]:
-    """For polling. With a complaint, it gives up after a while."""
+def _wait_options(command: F) -> F:
+    help_ = "Print the logs until the run ends, and exit with 1 unless it succeeded."
+    quiet = click.option("--no-logs", "logs", flag_value=False, default=True, help="With --wait: no logs.")
+    return click.option("--wait", is_flag=True, help=help_)(quiet(command))
+
+
+async def _ticks(complaint: str) -> AsyncIterator[None]:
+    """For polling. It gives up after a while."""
     start = time.monotonic()
-    while complaint is None or time.monotonic() - start < _PATIENCE_SECONDS:
+    while time.monotonic() - start < _PATIENCE_SECONDS:
         yield
         await asyncio.sleep(min(0.1 + (time.monotonic() - start) / 20, 2))
-    raise click.ClickException(f"{complaint}; is the operator running, and watching this namespace?")
+    raise click.ClickException(f"{complaint}; check the operator with `headrace doctor`")
 
 
 @click.command()
-@click.argument("task")
+@click.argument("task", shell_complete=task_names)
 @click.option(
     "--arg",
     "args",
@@ -71,10 +81,12 @@ async def _ticks(complaint: str | None = None) -> AsyncIterator[None]:
     metavar="KEY=VALUE",
     help="Set a label; KEY=- removes it.",
 )
-@click.option("--wait", is_flag=True, help="Wait for the run to end, and exit with 1 unless it succeeded.")
+@_wait_options
 @output_option()
 @connected
-async def run(client: Client, task: str, args: Json, labels: Json, wait: bool, output: str | None) -> None:
+async def run(
+    client: Client, task: str, args: Json, labels: Json, wait: bool, logs: bool, output: str | None
+) -> None:
     """Run a task now, and print the invocation's name."""
     request_id = secrets.token_hex(8)
     request = json.dumps({"id": request_id, "args": args, "labels": labels}, ensure_ascii=False)
@@ -83,18 +95,19 @@ async def run(client: Client, task: str, args: Json, labels: Json, wait: bool, o
     except Invalid as error:
         raise BadInput(error.problems[0].message) from None
     metadata = await _submit(client, task, request)
-    await _show(client, await _await_invocation(client, metadata, request_id), wait, output)
+    await _show(client, await _await_invocation(client, metadata, request_id), wait, logs, output)
 
 
-async def _show(client: Client, invocation: Json, wait: bool, output: str | None) -> None:
+async def _show(client: Client, invocation: Json, wait: bool, logs: bool, output: str | None) -> None:
     if not output:
         click.echo(invocation["metadata"]["name"])
+    ended = None
     if wait:
-        invocation = await _await_end(client, invocation["metadata"]["name"])
+        ended = await wait_for(client, invocation, (sys.stderr if output else sys.stdout) if logs else None)
     if output:
-        print_objects([invocation], output)
-    if wait and state_of(invocation) != "SUCCEEDED":
-        raise click.exceptions.Exit(1)
+        print_objects([ended.invocation if ended else invocation], output)
+    if ended:
+        exit_with_result(ended, cause=False)
 
 
 async def _submit(client: Client, name: str, request: str) -> Metadata:
@@ -150,20 +163,8 @@ async def _await_invocation(client: Client, task: Metadata, request_id: str) -> 
     return invocation or {}
 
 
-async def _await_end(client: Client, name: str) -> Json:
-    shown = ""
-    async for _ in _ticks():
-        invocation = await latest_named(client, f"invocation/{name}")
-        line = ": ".join(filter(None, [state_of(invocation), invocation.get("status", {}).get("message")]))
-        if line != shown:
-            click.echo(shown := line, err=True)
-        if is_finished(invocation):
-            break
-    return invocation
-
-
 @click.command()
-@click.argument("name")
+@click.argument("name", shell_complete=any_names)
 @connected
 async def cancel(client: Client, name: str) -> None:
     """Cancel an invocation, or all the unfinished runs of a task."""
@@ -178,11 +179,11 @@ async def cancel(client: Client, name: str) -> None:
 
 
 @click.command()
-@click.argument("name")
-@click.option("--wait", is_flag=True, help="Wait for the run to end, and exit with 1 unless it succeeded.")
+@click.argument("name", shell_complete=any_names)
+@_wait_options
 @output_option()
 @connected
-async def retry(client: Client, name: str, wait: bool, output: str | None) -> None:
+async def retry(client: Client, name: str, wait: bool, logs: bool, output: str | None) -> None:
     """Resume a failed or cancelled invocation, or a task's latest run, and print the new one's name."""
     from headrace.core.restart import restart_of
 
@@ -197,7 +198,7 @@ async def retry(client: Client, name: str, wait: bool, output: str | None) -> No
         new = old  # someone has just retried it
     else:
         raise click.ClickException(f"{old['metadata']['name']} is {state_of(old)}; there is nothing to retry")
-    await _show(client, new, wait, output)
+    await _show(client, new, wait, logs, output)
 
 
 async def _living_owners(client: Client, invocation: Json) -> list[Json]:

@@ -8,11 +8,12 @@ import click
 from headrace.api.scalars import STORAGE_URI
 from headrace.cli.documents import print_objects, read_documents
 from headrace.cli.options import BadInput, chosen, cluster_options, output_option
+from headrace.cli.terminal import note
 from headrace.core.documents import Unreadable
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", type=click.Path(readable=False))
 @click.option("--name", help="The object's name. Default: the one in the file, or else the file's own.")
 @click.option(
     "--scripts",
@@ -49,7 +50,7 @@ def tetra(file: str, name: str | None, scripts: str, protocol_version: str | Non
         where = f"{file}: definition {number}" if several else file
         for level, problems in (("warning", result.warnings), ("error", result.problems)):
             for problem in problems:
-                click.echo(f"{level}: {where}: {problem}", err=True)
+                note(f"{level}: {where}: {problem}")
     if any(result.problems for result in results):
         raise click.exceptions.Exit(BadInput.exit_code)
     titles = [f"{it.manifest['kind']}/{it.manifest['metadata']['name']}" for it in results]

@@ -1,0 +1,70 @@
+"""A group that imports a command only when it is called, and ends quietly."""
+
+import os
+import sys
+from collections.abc import Mapping
+from difflib import get_close_matches
+from importlib import import_module
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from headrace.cli.terminal import printable
+
+# As a shell reports these signals, so that neither reads as a failed run.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+Commands = Mapping[str, tuple[str, str]]  # name: (MODULE.ATTRIBUTE in this package, summary)
+
+
+class LazyGroup(click.Group):
+    def __init__(self, *arguments: Any, sections: Mapping[str, Commands], **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._sections = sections
+        self._all = {name: entry for section in sections.values() for name, entry in section.items()}
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(self._all)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in self._all:
+            return None
+        module, _, attribute = self._all[name][0].partition(".")
+        command: click.Command = getattr(import_module(f"{__package__}.{module}"), attribute)
+        return command
+
+    def resolve_command(
+        self, context: click.Context, arguments: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = arguments[0]
+        close = name not in self._all and get_close_matches(name, self._all, n=1)
+        if close and not context.resilient_parsing:
+            context.fail(f"No such command {name!r}. Did you mean {close[0]!r}?")
+        return super().resolve_command(context, arguments)
+
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self._all))
+        for title, section in self._sections.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in section.items()])
+
+    def shell_complete(self, context: click.Context, incomplete: str) -> list[CompletionItem]:
+        fitting = (item for item in self._all.items() if item[0].startswith(incomplete))
+        names = [CompletionItem(name, help=summary) for name, (_, summary) in fitting]
+        return names + click.Command.shell_complete(self, context, incomplete)
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except click.ClickException as error:
+            # A message may quote a file, an object's status or a server.
+            vars(error)["message"] = printable(error.message, keep="\n")
+            raise
+        except KeyboardInterrupt:
+            raise click.exceptions.Exit(_INTERRUPTED) from None
+        except BrokenPipeError:
+            # Python flushes both streams as it exits, and would complain.
+            for stream in (sys.stdout, sys.stderr):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            raise click.exceptions.Exit(_PIPE_CLOSED) from None

@@ -1,0 +1,39 @@
+"""Keeping users' text as text, and telling a terminal from a pipe."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import IO, Any
+
+import click
+
+
+def is_terminal(stream: IO[Any]) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def printable(text: str, keep: str = "") -> str:
+    """White space becomes a space, and any other control character its escape."""
+    if text.isprintable():
+        return text
+    return "".join(
+        it if it.isprintable() or it in keep else " " if it.isspace() else ascii(it)[1:-1] for it in text
+    )
+
+
+def coloured(text: str, colour: str) -> str:
+    """`click.echo` takes the colour out again for a pipe."""
+    return (
+        text if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else click.style(text, colour)
+    )
+
+
+def note(text: str) -> None:
+    """One line on standard error."""
+    click.echo(printable(text), err=True)
+
+
+def print_table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = [heads, *([printable(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        click.echo("   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
