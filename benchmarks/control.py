@@ -219,7 +219,7 @@ def _idle(operator: Operator, count: int) -> Iterator[Result]:
 
 
 def memory(bench: Bench, rounds: int) -> Iterator[Result]:
-    """Once, whatever `rounds` is. Each batch is deleted when it has been archived, as a task would prune it."""
+    """Once, whatever `rounds` is. Each batch is deleted once archived, as a task would prune it."""
     sizes, batch = {}, 200
     with bench.namespace() as (api, operator):
         process = psutil.Process(operator.start().process.pid)

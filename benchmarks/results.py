@@ -29,7 +29,8 @@ class Result:
 
     def __str__(self) -> str:
         def spread(values: list[float]) -> str:
-            return f"{statistics.median(values):.4g} {self.unit} ({min(values):.4g} to {max(values):.4g}, n={len(values)})"
+            bounds = f"{min(values):.4g} to {max(values):.4g}, n={len(values)}"
+            return f"{statistics.median(values):.4g} {self.unit} ({bounds})"
 
         lines = [self.what, f"  Headrace: {spread(self.ours)}"]
         lines += [f"  {self.against}: {spread(self.baseline)}"] if self.baseline else []

@@ -1,4 +1,4 @@
-"""A SQL graph on warm workers against `dbt run`, in one DuckLake. Neither side's time includes a pod's start."""
+"""A SQL graph on warm workers against `dbt run`, in one DuckLake. No pod's start is in either time."""
 
 import json
 import tempfile

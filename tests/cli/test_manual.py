@@ -1,6 +1,7 @@
 """The manual's manifests are valid, its links lead somewhere, and each example has a test."""
 
 import ast
+import itertools
 import json
 import re
 from collections import Counter
@@ -124,7 +125,7 @@ def test_a_slip_in_the_manual_would_be_found(text):
 def anchors(page):
     """As GitHub makes them."""
     parsed, seen = tokens(page), Counter()
-    for opening, inline in zip(parsed, parsed[1:], strict=False):
+    for opening, inline in itertools.pairwise(parsed):
         if opening.type == "heading_open":
             words = "".join(it.content for it in inline.children if it.type in ("text", "code_inline"))
             slug = re.sub(r"[^-\w ]", "", words.lower()).replace(" ", "-")

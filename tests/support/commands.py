@@ -28,7 +28,7 @@ class Command:
 
     def _read(self, name, descriptor):
         # A terminal reports its end as an error.
-        with open(descriptor, encoding="utf-8", newline="") as file, contextlib.suppress(OSError):
+        with os.fdopen(descriptor, encoding="utf-8", newline="") as file, contextlib.suppress(OSError):
             for line in file:
                 setattr(self, name, getattr(self, name) + line)
 

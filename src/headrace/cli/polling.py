@@ -15,4 +15,4 @@ async def ticks(complaint: str | None = None) -> AsyncIterator[None]:
     while complaint is None or time.monotonic() - start < _PATIENCE_SECONDS:
         yield
         await asyncio.sleep(min(0.1 + (time.monotonic() - start) / 20, 2))
-    raise click.ClickException(f"{complaint}; is the operator running, and watching this namespace?")
+    raise click.ClickException(f"{complaint}; check the operator with `headrace doctor`")

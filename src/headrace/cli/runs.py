@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
 import secrets
 import sys
-import time
-from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -30,6 +27,7 @@ from headrace.cli.lookup import (
     state_of,
 )
 from headrace.cli.options import BadInput, F, connected, output_option
+from headrace.cli.polling import ticks
 from headrace.cli.waiting import wait_for
 from headrace.core import names
 from headrace.core.runs import id_of_request, read_request
@@ -38,8 +36,6 @@ from headrace.kube.resources import INVOCATIONS, TASKS
 
 if TYPE_CHECKING:
     from headrace.kube.client import Client
-
-_PATIENCE_SECONDS = 60
 
 
 def _pairs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -52,15 +48,6 @@ def _wait_options(command: F) -> F:
     help_ = "Print the logs until the run ends, and exit with 1 unless it succeeded."
     quiet = click.option("--no-logs", "logs", flag_value=False, default=True, help="With --wait: no logs.")
     return click.option("--wait", is_flag=True, help=help_)(quiet(command))
-
-
-async def _ticks(complaint: str) -> AsyncIterator[None]:
-    """For polling. It gives up after a while."""
-    start = time.monotonic()
-    while time.monotonic() - start < _PATIENCE_SECONDS:
-        yield
-        await asyncio.sleep(min(0.1 + (time.monotonic() - start) / 20, 2))
-    raise click.ClickException(f"{complaint}; check the operator with `headrace doctor`")
 
 
 @click.command()
@@ -114,7 +101,7 @@ async def _submit(client: Client, name: str, request: str) -> Metadata:
     """The annotation holds one request, so wait until the one before has been taken."""
     from headrace.kube.client import ApiError
 
-    async for _ in _ticks("an earlier run request is still waiting, so this one was not made"):
+    async for _ in ticks("an earlier run request is still waiting, so this one was not made"):
         current = await require(client, TASKS, name)
         task = _runnable(current)
         earlier = task.metadata.annotations.get(RUN_ANNOTATION)
@@ -151,7 +138,7 @@ def _runnable(current: Json) -> LakeTask:
 
 async def _await_invocation(client: Client, task: Metadata, request_id: str) -> Json:
     name = names.requested_name(task, request_id)
-    async for _ in _ticks(f"the request stands, but {name} has not been created yet"):
+    async for _ in ticks(f"the request stands, but {name} has not been created yet"):
         status = (await require(client, TASKS, task.name)).get("status", {})
         if invocation := await client.get(INVOCATIONS, task.namespace, name):
             break
