@@ -5,6 +5,7 @@ import itertools
 import json
 import re
 from collections import Counter
+from functools import cache
 from urllib.parse import unquote
 
 import jsonschema
@@ -32,6 +33,7 @@ KUSTOMIZATION = {"resources", "images", "namespace", "patches", "configMapGenera
 SOURCE = "s3://lake/in/"
 
 
+@cache
 def tokens(page):
     return MarkdownIt("commonmark").enable("table").parse(page.read_text())
 
@@ -95,7 +97,7 @@ def problems_of_fragment(part):
 
 def problems_in(text):
     loaded = [it for it in yaml.safe_load_all(text) if it]
-    if not all(isinstance(it, dict) and "kind" in it for it in loaded):
+    if not loaded or not all(isinstance(it, dict) and "kind" in it for it in loaded):
         return [problem for it in loaded for problem in problems_of_fragment(it)]
     documents = parse_documents(text.encode())
     return [problem for it in documents if is_ours(it) for problem in problems_of(it, documents)]
@@ -110,7 +112,7 @@ def test_a_manifest_or_a_fragment_in_the_manual_is_valid(text):
     "text",
     [
         json.dumps(task(trigger={"schedule": "daily"})),
-        "- {target: {name: a}, sql: {type: TABLE, query: SELECT FROM WHERE}}",
+        "- {target: {name: a}, sql: {type: TABLE, dialect: bigquery, query: SELECT FROM WHERE}}",
         "spec: {execution: {mode: WORKER}}",
         "steps: [{id: a, script: {url: 's3://lake/a.py'}}]",
         "triggerSpec: {overlap: WAIT}",

@@ -13,6 +13,7 @@ from headrace.api.progress import Outcome
 from headrace.api.task import LakeTask
 from headrace.core import invocation as invocation_rules
 from headrace.core.action import Halt
+from headrace.core.past import Past
 from headrace.core.pipeline import conclude
 from headrace.core.task import plan_task
 from headrace.core.validation import check_task
@@ -30,7 +31,7 @@ def stored(manifest, status, generation=1):
 
 def reconciled_task(**trigger):
     model = parse(LakeTask, manifest := task(trigger=trigger))
-    return stored(manifest, plan_task(model, [], check_task(model), NOW).status.to_json())
+    return stored(manifest, plan_task(model, [], check_task(model), NOW, Past({}, {})).status.to_json())
 
 
 def reconciled_pipeline(*, disabled=False, **source):

@@ -62,7 +62,7 @@ def _files(template: str, names: dict[str, str]) -> str:
 
 def _print(text: str, output: str | None) -> None:
     if output == "json":
-        print_objects(parse_documents(text.encode()), output)
+        print_objects(parse_documents(f"{text}\n".encode()), output)
     else:
         click.echo(text)
 

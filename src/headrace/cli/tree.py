@@ -52,7 +52,10 @@ class RunTree:
             lines.append((label, status.state, status.invocation_timing, share, row.remark or progress))
         label_width = min(max(line[0].cell_len for line in lines), options.max_width // 2)
         for label, word, timing, share, remark in lines:
-            yield self._line(label, label_width, word, timing, share, remark)
+            line = self._line(label, label_width, word, timing, share, remark)
+            for column in line.columns if plain else ():
+                column.overflow = "crop"  # the ellipsis is not ASCII
+            yield line
         if left:
             rest = f"{'`-' if plain else '└─'} {left.total():,} more: {counted(left)}"
             yield Text(rest, "dim", no_wrap=True, overflow="crop")

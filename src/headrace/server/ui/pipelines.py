@@ -21,7 +21,7 @@ from headrace.store.ledger import State
 
 _PAGE = 50
 _VERSIONS = 10
-_FILTERS = {it.value: [it] for it in State} | {
+_FILTERS: dict[str, list[State]] = {it.value: [it] for it in State} | {
     "": [it for it in State if it != State.IGNORED],
     "waiting": [State.FOUND, State.WAITING],
 }
