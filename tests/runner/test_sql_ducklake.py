@@ -7,6 +7,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
+import duckdb
 import obstore.store
 import pytest
 import yaml
@@ -210,3 +211,32 @@ def test_an_extension_that_was_altered_is_not_loaded(lake, tmp_path):
     with pytest.MonkeyPatch.context() as patch, pytest.raises(RunnerError, match="signature"):
         patch.setenv("HEADRACE_DUCKDB_EXTENSIONS", str(tmp_path))
         lake.sql("t", "TABLE", "SELECT 1")
+
+
+def test_tables_and_views_are_told_apart_whatever_their_names(lake):
+    for name in ("Plain", "a.b c", 'say "hi"', "it's"):
+        for type_, value in (("TABLE", 1), ("VIEW", 2), ("TABLE", 3)):
+            lake.sql(name, type_, f"SELECT {value} AS n")
+        assert lake.table('"' + name.replace('"', '""') + '"') == [(3,)]
+
+
+def test_actions_forked_from_a_loaded_engine_have_their_own_threads_and_random_numbers(lake):
+    script = """
+import json, os, sys
+from headrace.sql.ducklake import load_ahead
+from tests.support.lake import Actions
+load_ahead()
+actions = Actions(json.loads(sys.argv[1]))
+actions.schema = sys.argv[2]
+for name in "ab":
+    if not os.fork():
+        query = "SELECT random() AS r, uuid() AS u, current_setting('threads') AS threads"
+        actions.sql(name, "TABLE", query)
+        os._exit(0)
+    assert os.wait()[1] == 0
+"""
+    argv = [sys.executable, "-c", script, json.dumps(lake.connection), lake.schema]
+    subprocess.run(argv, check=True, cwd=REPOSITORY)
+    (one,), (other,) = lake.table("a"), lake.table("b")
+    assert (one[0] != other[0], one[1] != other[1]) == (True, True)
+    assert one[2] == duckdb.sql("SELECT current_setting('threads')").fetchone()[0]

@@ -23,6 +23,15 @@ def _variables(plan: Plan) -> dict[str, Any]:
     return {**plan.variables, **(json.loads(given.read_bytes()) if given.exists() else {})}
 
 
+def load_engine() -> None:
+    from headrace.sql.connection import engine_of
+
+    if engine_of(_connection()) == "ducklake":
+        from headrace.sql.ducklake import load_ahead
+
+        load_ahead()
+
+
 def run_sql(plan: Plan, report: Report) -> None:
     sys.path.append(str(LIBRARIES))
     from headrace.sql.connection import engine_of, spark_properties

@@ -31,6 +31,35 @@ _TRIES = 12
 _PASSWORD = re.compile(r"(?<=://)[^/@\s]*:[^@\s]*(?=@)|password\s*=\s*('[^']*'|\S+)")
 
 
+_loaded: list[duckdb.DuckDBPyConnection] = []
+
+
+def load_ahead() -> None:
+    """For a worker, before it forks: checking the extensions' signatures is most of a small action's time."""
+    _loaded.append(db := _connect())
+    _load_extensions(db)
+
+
+def _connect() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(
+        config={
+            "allow_community_extensions": False,
+            "allow_unsigned_extensions": False,
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+            "threads": 1,  # only the caller's, so it survives a fork
+        }
+    )
+
+
+def _load_extensions(db: duckdb.DuckDBPyConnection) -> None:
+    """One that is loaded already costs nothing."""
+    for name in extensions.NAMES:
+        if not (file := extensions.folder() / f"{name}.duckdb_extension").is_file():
+            raise RunnerError(f"the image lacks {file}; run `python -m headrace.sql.extensions` in it")
+        db.load_extension(str(file))
+
+
 class DuckLake(Engine):
     dialect = "duckdb"
 
@@ -39,30 +68,24 @@ class DuckLake(Engine):
         self.catalog, self.data = setting(connection, "catalog"), setting(connection, "data")
         self.default_schema = setting(connection, "schema", "main")
         self.scratch = tempfile.TemporaryDirectory(prefix="duckdb-")
-        self.db = duckdb.connect(
-            config={
-                "allow_community_extensions": False,
-                "allow_unsigned_extensions": False,
-                "autoinstall_known_extensions": False,
-                "python_enable_replacements": False,
-                "secret_directory": self.scratch.name,
-                "temp_directory": self.scratch.name,
-            }
-        )
+        self._instance = _loaded.pop() if _loaded else _connect()
+        self.db = self._instance.cursor()  # with a random seed of its own
 
     def open(self) -> None:
-        for name in extensions.NAMES:
-            if not (file := extensions.folder() / f"{name}.duckdb_extension").is_file():
-                raise RunnerError(f"the image lacks {file}; run `python -m headrace.sql.extensions` in it")
-            self.db.load_extension(str(file))
-        self.db.execute("SET GLOBAL TimeZone = 'UTC'; SET ducklake_max_retry_count = 20")
+        scratch = self.literal(self.scratch.name)
+        self.db.execute(f"SET secret_directory = {scratch}; SET temp_directory = {scratch}; RESET threads")
+        _load_extensions(self.db)
+        self.db.execute(
+            "SET GLOBAL TimeZone = 'UTC'; SET ducklake_max_retry_count = 24; SET ducklake_retry_wait_ms = 20"
+        )
         self.db.create_function("headrace_fingerprint", _fingerprint, [sqltypes.BLOB], sqltypes.BIGINT)
         self.db.execute(
             "CREATE TEMP MACRO farm_fingerprint(x) AS headrace_fingerprint("
             "CASE WHEN typeof(x) = 'BLOB' THEN CAST(x AS BLOB) ELSE encode(CAST(x AS TEXT)) END)"
         )
         self._allow_storage(os.environ)
-        self.db.execute(f"ATTACH {self.literal(self.catalog)} AS headrace_locks (TYPE postgres)")
+        # With a schema that does not exist, looking a table up loads nothing from here.
+        self.db.execute(f"ATTACH {self.literal(self.catalog)} AS headrace_locks (TYPE postgres, SCHEMA '-')")
         with self._lock("catalog"):  # the first to attach creates its tables
             self.db.execute(
                 f"ATTACH {self.literal(f'ducklake:postgres:{self.catalog}')} AS {LAKE}"
@@ -166,13 +189,16 @@ class DuckLake(Engine):
             pass
 
     def kind(self, table: Table) -> Kind | None:
-        where = "database_name = ? AND lower(schema_name) = lower(COALESCE(?, current_schema()))"
-        found = self.db.execute(
-            f"SELECT 'TABLE' FROM duckdb_tables() WHERE {where} AND lower(table_name) = lower(?) UNION ALL"
-            f" SELECT 'VIEW' FROM duckdb_views() WHERE {where} AND lower(view_name) = lower(?)",
-            [LAKE, table.schema, table.name] * 2,
-        ).fetchall()
-        return found[0][0] if found else None
+        """duckdb_tables() would read the statistics of every table in the lake."""
+        schema = table.schema or self.db.execute("SELECT current_schema()").fetchall()[0][0]
+        where = "database_name = ? AND lower(schema_name) = lower(?) AND lower(view_name) = lower(?)"
+        if self.db.execute(f"FROM duckdb_views() WHERE {where}", [LAKE, schema, table.name]).fetchall():
+            return "VIEW"
+        try:
+            self.db.execute(f"FROM {self.quote(LAKE, schema, table.name)} LIMIT 0").fetchall()
+        except duckdb.CatalogException:
+            return None
+        return "TABLE"
 
     def _types(self, query: str) -> Columns:
         described = self._send(f"SELECT * FROM (\n{query}\n) LIMIT 0")
@@ -213,7 +239,7 @@ class DuckLake(Engine):
         return _PASSWORD.sub("***", str(error).replace(self.catalog, "the catalog"))
 
     def close(self) -> None:
-        self.db.close()
+        self._instance.close()
         self.scratch.cleanup()
 
 

@@ -12,17 +12,17 @@ import sys
 import time
 from typing import Any
 
-from headrace.runners import prepare, process
+from headrace.runners import prepare, process, tables
 from headrace.runners.plan import LIBRARIES, POOL_PACKAGES, Plan, Role, RunnerError, Source
 from headrace.runners.worker import child
 from headrace.runners.worker.client import Client, Refused
 from headrace.runners.worker.supervisor import LEASE_SECONDS, Supervisor
 
-# Importing starts no thread and opens no connection, so a fork is safe.
+# Importing opens no connection, and leaves no thread that an item would need, so a fork is safe.
 _WARM = ["headrace.runners.stage", "headrace.sdk.call", "headrace.sdk.parallel"]
 _WARM_FOR_SQL = [
+    "numpy",
     "headrace.sql.run",
-    "headrace.sql.ducklake",
     "sqlglot.dialects.bigquery",
     "sqlglot.dialects.duckdb",
 ]
@@ -40,6 +40,9 @@ def main() -> None:
     for module in _WARM + (_WARM_FOR_SQL if settings["sql"] else []):
         with contextlib.suppress(ImportError):  # the item that needs it says so
             importlib.import_module(module)
+    if settings["sql"]:
+        with contextlib.suppress(Exception):  # likewise
+            tables.load_engine()
     gc.freeze()
     client = Client(settings["url"], os.environ["HEADRACE_POD"], settings.get("authority"))
     request = {
