@@ -223,7 +223,7 @@ def test_a_pipeline_explains_its_files_and_reprocesses_one(api, page, visit):
     page.get_by_role("link", name="notes.md").click()
     expect(file.get_by_role("heading", name="Why it does not match")).to_be_visible()
     expect(file).to_contain_text(re.compile(r'filePath ends with ".txt" \(the file has ".*/in/notes.md"\)'))
-    page.get_by_role("link", name="good.txt").click()
+    page.get_by_role("link", name="good.txt", exact=True).click()
     chain = [re.compile(f"^{it}") for it in ("good.txt", "loud.txt", "louder.txt")]
     expect(page.locator(".lineage .node")).to_have_text(chain)
     page.get_by_role("button", name="Reprocess", exact=True).click()
