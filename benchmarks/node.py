@@ -61,7 +61,10 @@ def run_invocation(api: Api, manifest: Json) -> float:
 
 def run_job(api: Api, name: str, spec: Json) -> float:
     job = {"kind": "Job", "metadata": {"name": name}, "spec": spec}
-    return timed(api, job, lambda it: dig(it, "status.conditions.-1.type"))
+    try:
+        return timed(api, job, lambda it: dig(it, "status.conditions.-1.type"))
+    except AssertionError:
+        raise AssertionError(api.kubectl("logs", f"job/{name}", "--tail=40").stdout) from None
 
 
 def _unlabelled(item: Json, old_name: str, name: str) -> Json:
