@@ -82,7 +82,8 @@ def standby(admin: Api, rounds: int) -> Iterator[Result]:
 def _first_lines(api: Api, size: int, count: int) -> list[float]:
     env, name, seconds = stack.environment(), f"standby{size}", []
     url = f"{env['HEADRACE_URL']}/v1/namespaces/{api.namespace}/files"
-    headers = {"Authorization": f"Bearer {env['HEADRACE_TOKEN']}"}
+    sender = requests.Session()  # as a bucket's notifier, it keeps its connection
+    sender.trust_env, sender.headers["Authorization"] = False, f"Bearer {env['HEADRACE_TOKEN']}"
     api.create(
         pipeline(name, when=("filePath", "contains", name), steps=[step(script=script("now"))], standby=size)
     )
@@ -90,7 +91,7 @@ def _first_lines(api: Api, size: int, count: int) -> list[float]:
     for number in range(count + 1):
         stack.bucket().put(key := f"{api.namespace}/{name}/{number}", b"x")
         sent = time.time()
-        requests.post(url, json={"bucket": "lake", "fileKey": key}, headers=headers).raise_for_status()
+        sender.post(url, json={"bucket": "lake", "fileKey": key}).raise_for_status()
         time.sleep(1 if size else 3)  # looking meanwhile would take CPU from what is measured
         api.until("pipelines", name, "status.counts.succeeded", number + 1)
         (run,) = (it for it in api.list(RUNS) if dig(it, "spec.file.uri") == f"s3://lake/{key}")

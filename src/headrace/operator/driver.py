@@ -41,7 +41,13 @@ class Step:
 
 class Driver:
     def __init__(
-        self, services: Services, invocation: WorkflowInvocation, execution: Execution, settings: RunSettings
+        self,
+        services: Services,
+        invocation: WorkflowInvocation,
+        execution: Execution,
+        settings: RunSettings,
+        *,
+        is_new: bool,
     ) -> None:
         cluster = self._cluster = services.cluster
         self._invocation, self._execution, self._settings = invocation, execution, settings
@@ -50,7 +56,7 @@ class Driver:
         self.placer = Placer(cluster, services.pools, invocation, execution.graph)
         self.began_running: set[Unit] = set()  # and have not changed otherwise since
         self._has_run = bool(invocation.status.invocation_timing)
-        self._with_work: set[Unit] | None = None  # as the store had them when the session began
+        self._with_work = set[Unit]() if is_new else None  # as the store had them when the session began
         self._resolutions: dict[int, Resolution] = {}
         self._refused: dict[Unit, tuple[Refusal, datetime]] = {}
         self._gates: dict[int, tuple[Problem | None, datetime]] = {}  # those still to open, and when

@@ -4,6 +4,8 @@ import asyncio
 
 import prometheus_client
 
+from headrace.kube.cache import key_of
+from headrace.kube.resources import INVOCATIONS
 from headrace.operator import metrics
 from headrace.operator.archive import Archive
 from headrace.operator.cluster import Cluster
@@ -32,7 +34,8 @@ class Engine:
         archive = Archive(cluster, database, notifier.wake.set)
         tasks = WorkQueue("LakeTask", Tasks(cluster, database, notifier.wake.set).reconcile, _WORKERS)
         services = Services(cluster, reader, self._evaluator, pools, slots)
-        invocations = WorkQueue("WorkflowInvocation", Invocations(services, archive).reconcile, _WORKERS)
+        self._invocations = Invocations(services, archive)
+        invocations = WorkQueue("WorkflowInvocation", self._invocations.reconcile, _WORKERS)
         self._router = Router(cluster, tasks, invocations, self.pipelines, pools, slots)
         self.board.on_end, slots.on_turn = self._router.work_ended, invocations.add
         self._loops: list[Loop] = [
@@ -45,6 +48,7 @@ class Engine:
 
     async def run(self) -> None:
         """The caches must hold all that any earlier leader wrote."""
+        self._invocations.met = set(map(key_of, self._cluster.caches[INVOCATIONS].values()))
         self._cluster.on_change = self._router.route
         for resource, cache in self._cluster.caches.items():
             for item in cache.values():

@@ -23,12 +23,14 @@ class Invocations:
     def __init__(self, services: Services, archive: Archive) -> None:
         self._services, self._cluster, self._archive = services, services.cluster, archive
         self._sessions: dict[Key, Session] = {}
+        self.met: set[Key] = set()  # those for which any operator may have started something
 
     async def reconcile(self, key: Key) -> datetime | None:
         # The session goes back only if all went well: after an error it may be ahead of what is recorded.
         session = self._sessions.pop(key, None)
         current = self._cluster.caches[INVOCATIONS].get(*key)
         if current is None or "deletionTimestamp" in current["metadata"]:
+            self.met.discard(key)
             self._archive.forget(key)
             self._services.slots.forget(key)
             return None
@@ -36,6 +38,7 @@ class Invocations:
             return None
         metadata = parse(Metadata, current["metadata"])
         if InvocationState(current.get("status", {}).get("state", "PENDING")).finished:
+            self.met.discard(key)
             self._services.slots.forget(key)
             ended = await clean_up(self._cluster, metadata, None)
             if not current["status"].get("archived"):
@@ -46,7 +49,10 @@ class Invocations:
                 if ending := await restoring.later_ending(self._services.reader, metadata):
                     await self._cluster.write_status(INVOCATIONS, current, ending, [])
                     return None
-                session = await Session.load(self._services, current, parse(WorkflowInvocation, current))
+                invocation = parse(WorkflowInvocation, current)
+                is_new = key not in self.met and not invocation.status.counts
+                self.met.add(key)
+                session = await Session.load(self._services, current, invocation, is_new=is_new)
             wake_at = await session.advance(current)
         except (Invalid, Unavailable, StoreError) as error:
             return await self._report(current, metadata, error)

@@ -21,6 +21,7 @@ from headrace.store import runs
 from headrace.store.database import Database
 
 _WRITE_INTERVAL = timedelta(seconds=1)
+_HEAD_START = timedelta(seconds=0.1)  # that a step on a worker has over the first write of status
 _OUTCOMES = set(Outcome)
 
 
@@ -49,7 +50,9 @@ class Session:
     quiet_until: datetime | None = None
 
     @classmethod
-    async def load(cls, services: Services, current: Json, invocation: WorkflowInvocation) -> Self:
+    async def load(
+        cls, services: Services, current: Json, invocation: WorkflowInvocation, *, is_new: bool
+    ) -> Self:
         cluster, reader = services.cluster, services.reader
         graph = await loading.load_graph(cluster, reader, invocation)
         revision = None
@@ -63,12 +66,12 @@ class Session:
             reader.database,
             invocation,
             execution,
-            Driver(services, invocation, execution, settings),
+            Driver(services, invocation, execution, settings, is_new=is_new),
             settings,
             rules.room_for_status(invocation),
             current.get("status"),
             revision,
-            datetime.now(UTC),
+            datetime.now(UTC) + _HEAD_START * (is_new and not invocation.spec.graph_uri),
             [],
         )
 

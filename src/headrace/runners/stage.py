@@ -30,14 +30,12 @@ def fetch_files(plan: Plan, *, executor: bool) -> None:
     for folder in (WORK, HOME):
         folder.mkdir(parents=True, exist_ok=True)
     sources = [it for it in plan.needed(executor=executor) if it.scheme != "local"]
-    with ThreadPoolExecutor(8) as pool:
-        each = pool.map if any(it.scheme != "configmap" for it in sources) else map
-        list(
-            each(
-                lambda source: _fetch(source, plan.path(source)),
-                {plan.path(it): it for it in sources}.values(),
-            )
-        )
+    by_path = {plan.path(it): it for it in sources}
+    if all(it.scheme == "configmap" for it in sources):
+        list(map(_fetch, by_path.values(), by_path))
+    else:
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(_fetch, by_path.values(), by_path))
     for source in sources:
         if source.role == Role.ARCHIVE:
             archives.unpack(plan.path(source), WORK / source.alias)

@@ -36,14 +36,11 @@ def _select(connection: Connection, condition: ColumnElement[bool]) -> list[Work
 
 
 def add(connection: Connection, work: Work, configuration: str) -> Work:
-    """Returns the one that has its name, if there is one already."""
-    if known := named(connection, work.invocation_uid, work.name):
-        return known
     row = _row(work) | {"uid": work.invocation_uid, "name": work.name}
     identity = connection.execute(insert(WORK).returning(WORK.c.id), row).scalar_one()
     if row["active"]:
         connection.execute(insert(WORK_CONFIGURATIONS), {"id": identity, "content": configuration})
-    return work.model_copy(update={"id": identity})
+    return work.model_copy(update={"id": identity}, deep=True)
 
 
 def save(

@@ -91,13 +91,15 @@ class Dispatcher:
             self._waiting_since[key] = time.monotonic()
 
     async def _start_one(self, active: Active) -> bool:
-        """The ledger is marked second: after a crash between the two, the name keeps it to one run."""
+        """Returns whether more files wait.
+
+        The ledger is marked second: after a crash between the two, the name keeps it to one run."""
         current = self._cluster.caches[PIPELINES].get(*active.key)
         if not (current and self._registry.has_read(current) and active.template):
             return False  # its next reconcile says whether it has a backlog
-        if not (entries := await self._database.run(ledger.in_state, active.key, State.WAITING, 1)):
+        if not (entries := await self._database.run(ledger.in_state, active.key, State.WAITING, 2)):
             return False
-        (entry,) = entries
+        entry = entries[0]
         file = {
             "uri": entry.sighting.uri,
             "version": entry.sighting.version,
@@ -110,4 +112,4 @@ class Dispatcher:
             ledger.move, entry, State.RUNNING, invocation=body["metadata"]["name"], input_file=None
         )
         self._registry.on_change(active.key)
-        return True
+        return len(entries) > 1

@@ -5,15 +5,17 @@ import base64
 import contextlib
 import time
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+
+from sqlalchemy import Connection
 
 from headrace.api.base import Json
 from headrace.api.dataflow import Extras, LeaseRequest, WorkItemStatus
 from headrace.api.progress import Outcome
 from headrace.core.work import reports
 from headrace.core.work.reports import LeaseLost
-from headrace.core.work.state import FIRST_REPORT, LEASE_BITS, LEASE_SECONDS, Work
+from headrace.core.work.state import FIRST_REPORT, LEASE_BITS, LEASE_SECONDS, Item, Lease, Work
 from headrace.kube.cache import Key
 from headrace.server.work import Caller
 from headrace.store import work as stored
@@ -31,13 +33,30 @@ class _Desk:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
+@dataclass(eq=False)
+class _Waiter:
+    """A request for a lease that has no answer yet."""
+
+    caller: Caller
+    request: LeaseRequest
+    is_there: Callable[[], bool]
+    wake: asyncio.Event = field(default_factory=asyncio.Event)
+    is_asleep: bool = False
+    handed: asyncio.Future[Json | None] | None = None  # set while new work is being stored for it
+
+    def take(self, work: Work) -> tuple[Item, Lease]:
+        item = max(work.pending(), key=lambda it: it.weight)
+        seconds = reports.lease_seconds(self.request.requested_lease_duration)
+        return item, work.grant(item, self.request.worker_id, self.caller.pod_uid, seconds, time.time())
+
+
 class Board:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._desks: defaultdict[Key, _Desk] = defaultdict(_Desk)
         self._by_name: dict[tuple[str, str], Work] = {}
         self._ended: OrderedDict[tuple[str, str], Work] = OrderedDict()
-        self._idle: dict[asyncio.Event, Caller] = {}
+        self._idle: list[_Waiter] = []
         self._loading, self._loaded = asyncio.Lock(), False
         self.on_end: Callable[[Key], None] = lambda _: None  # with the invocation
         self.on_demand: Callable[[Key], None] = lambda _: None  # with the pool
@@ -73,14 +92,29 @@ class Board:
         return await self._database.run(stored.of_run, uid, only_counted=only_counted)
 
     async def submit(self, work: Work, configuration: str) -> None:
-        """Safe to repeat."""
+        """Safe to repeat. A worker that is waiting gets its lease in the same commit."""
         await self.load()
         async with (desk := self._desks[work.namespace, work.pool]).lock:
-            added = await self._database.run(stored.add, work, configuration)
-            if not self.cached(added.invocation_uid, added.name):
-                desk.configurations[added.id] = configuration
-                self._put(added)
+            with self._reserved(work) as (waiter, handed):
+                added, taken = await self._database.run(_add, work, configuration, waiter)
+                if not self.cached(added.invocation_uid, added.name):
+                    desk.configurations[added.id] = configuration
+                    self._put(added)
+                    handed.set_result(taken and reports.work_item(added, *taken, configuration))
         self.on_demand((work.namespace, work.pool))
+
+    @contextlib.contextmanager
+    def _reserved(self, work: Work) -> Iterator[tuple[_Waiter | None, asyncio.Future[Json | None]]]:
+        handed = asyncio.Future[Json | None]()
+        free = (it for it in self._idle if it.is_asleep and not it.handed and it.caller.may_see(work))
+        if waiter := next((it for it in free if it.is_there()), None):
+            waiter.handed = handed
+            waiter.wake.set()
+        try:
+            yield waiter, handed
+        finally:
+            if not handed.done():
+                handed.set_result(None)
 
     async def change(self, work: Work, edit: Callable[[Work], object]) -> None:
         """`edit` gets a copy of the latest state."""
@@ -96,21 +130,25 @@ class Board:
         extras = request.unified_worker_request
         if extras.solo and (again := await self._give_up_held(caller, request.worker_id)):
             return again
-        deadline, wake = time.monotonic() + extras.wait_seconds, asyncio.Event()
-        self._idle[wake] = caller
+        deadline, waiter = time.monotonic() + extras.wait_seconds, _Waiter(caller, request, is_there)
+        self._idle.append(waiter)
         try:
             while is_there():
-                wake.clear()
+                waiter.wake.clear()
                 for work in self._visible(caller):
-                    if work.pending() and (item := await self._grant(work, caller, request)):
+                    if work.pending() and (item := await self._grant(work, waiter)):
                         return item
+                waiter.is_asleep = True
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(wake.wait(), deadline - time.monotonic())
-                if not wake.is_set():
+                    await asyncio.wait_for(waiter.wake.wait(), deadline - time.monotonic())
+                waiter.is_asleep, handed, waiter.handed = False, waiter.handed, None
+                if handed and (item := await asyncio.shield(handed)):
+                    return item
+                if not waiter.wake.is_set():
                     break
             return None
         finally:
-            del self._idle[wake]
+            self._idle.remove(waiter)
 
     async def report(self, caller: Caller, worker: str, status: WorkItemStatus, extras: Extras) -> Json:
         """Raises LeaseLost or ValueError."""
@@ -124,7 +162,7 @@ class Board:
         short_ids = await self._database.run(stored.short_ids, work.invocation_uid) if uses_ids else {}
         async with self._desks[work.namespace, work.pool].lock:
             work = self.cached(work.invocation_uid, work.name) or work
-            idle = sum(other.may_see(work) for other in self._idle.values())
+            idle = sum(other.caller.may_see(work) for other in self._idle)
             receipt = reports.receive(
                 work, worker, status, extras, short_ids=short_ids, idle_workers=idle, now=time.time()
             )
@@ -138,16 +176,12 @@ class Board:
         pools = [(caller.namespace, caller.pool)] if caller.pool else list(self._desks)
         return [work for pool in pools for work in self.in_pool(pool) if caller.may_see(work)]
 
-    async def _grant(self, work: Work, caller: Caller, request: LeaseRequest) -> Json | None:
+    async def _grant(self, work: Work, waiter: _Waiter) -> Json | None:
         async with (desk := self._desks[work.namespace, work.pool]).lock:
             if work.id not in desk.works or not desk.works[work.id].pending():
                 return None
-            work, seconds = (
-                desk.works[work.id].model_copy(deep=True),
-                reports.lease_seconds(request.requested_lease_duration),
-            )
-            item = max(work.pending(), key=lambda it: it.weight)
-            lease = work.grant(item, request.worker_id, caller.pod_uid, seconds, time.time())
+            work = desk.works[work.id].model_copy(deep=True)
+            item, lease = waiter.take(work)
             configuration = await self._configuration(work)
             await self._database.run(stored.save, work)
             self._put(work, news=False)
@@ -191,6 +225,19 @@ class Board:
                 self._ended.popitem(last=False)
             self.on_end((work.namespace, work.invocation))
         if news and work.pending():
-            for wake, caller in self._idle.items():
-                if caller.may_see(work):
-                    wake.set()
+            for waiter in self._idle:
+                if waiter.caller.may_see(work):
+                    waiter.wake.set()
+
+
+def _add(
+    connection: Connection, work: Work, configuration: str, waiter: _Waiter | None
+) -> tuple[Work, tuple[Item, Lease] | None]:
+    if known := stored.named(connection, work.invocation_uid, work.name):
+        return known, None
+    added = stored.add(connection, work, configuration)
+    if not (waiter and added.pending()):
+        return added, None
+    taken = waiter.take(added)
+    stored.save(connection, added)
+    return added, taken

@@ -12,10 +12,20 @@ import socket
 import sys
 import traceback
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from headrace.runners import steps
-from headrace.runners.plan import INPUT, LIBRARIES, PASSWD, POOL_PACKAGES, RUNNER, SCRATCH, TEMPORARY
+from headrace.runners.plan import (
+    HOME,
+    INPUT,
+    LIBRARIES,
+    PASSWD,
+    POOL_PACKAGES,
+    RUNNER,
+    SCRATCH,
+    TEMPORARY,
+    WORK,
+)
 from headrace.runners.worker import channel
 
 _KEPT = {LIBRARIES, PASSWD, POOL_PACKAGES, RUNNER}
@@ -47,7 +57,7 @@ def end_all(pid: int, number: int) -> None:
         os.kill(-1 if os.getpid() == 1 and number == signal.SIGKILL else -pid, number)
 
 
-def run(item: dict[str, Any], output: int, link: socket.socket) -> NoReturn:
+def run(output: int, link: socket.socket) -> NoReturn:
     code = 1
     try:
         os.setsid()
@@ -55,11 +65,13 @@ def run(item: dict[str, Any], output: int, link: socket.socket) -> NoReturn:
         os.dup2(output, 1)
         os.dup2(output, 2)
         sys.stdout = open(1, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
+        for folder in (TEMPORARY, WORK, HOME):
+            folder.mkdir()
+        item = json.loads(link.makefile("rb").readline())
         configuration = json.loads(item["configuration"])
         for name, content in configuration["files"].items():
             (INPUT / name).parent.mkdir(parents=True, exist_ok=True)
             (INPUT / name).write_bytes(base64.b64decode(content))
-        TEMPORARY.mkdir()
         os.environ.update(configuration["env"], TMPDIR=str(TEMPORARY))
         channel.current = channel.Channel(link, item)
         code = steps.perform("alone")

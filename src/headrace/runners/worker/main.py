@@ -45,21 +45,26 @@ def main() -> None:
             tables.load_engine()
     gc.freeze()
     client = Client(settings["url"], os.environ["HEADRACE_POD"], settings.get("authority"))
+    print("headrace: the worker is ready", file=sys.stderr, flush=True)
+    while True:
+        child.wipe()
+        Supervisor(client).run(_lease(client, settings["job"]))
+
+
+def _lease(client: Client, job: str) -> dict[str, Any]:
     request = {
         "requestedLeaseDuration": f"{LEASE_SECONDS}s",
         "unifiedWorkerRequest": {"solo": True, "waitSeconds": 15},
     }
-    print("headrace: the worker is ready", file=sys.stderr, flush=True)
     while True:
-        child.wipe()
         try:
-            items = client.call(settings["job"], "lease", request)["workItems"]
+            items: list[dict[str, Any]] = client.call(job, "lease", request)["workItems"]
         except Refused as refusal:  # the operator may not have seen this pod yet
             print(f"headrace: no lease: {refusal}", file=sys.stderr, flush=True)
             time.sleep(0.5)
             continue
-        for item in items:
-            Supervisor(client, item).run()
+        if items:
+            return items[0]
 
 
 def _install(settings: dict[str, Any]) -> None:

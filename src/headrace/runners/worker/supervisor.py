@@ -28,10 +28,12 @@ _LONGEST_LINE = 2**20
 
 
 class Supervisor:
-    def __init__(self, client: Client, item: dict[str, Any]) -> None:
-        self._client, self._item = client, item
-        self._index, self._interval = int(item["initialReportIndex"]), _seconds(item["reportStatusInterval"])
-        self._deadline = time.monotonic() + LEASE_SECONDS
+    """The child is forked before there is an item for it, so that no item waits for a fork."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._item: dict[str, Any] = {}
+        self._index, self._interval, self._deadline = 0, 0.0, 0.0
         self._log, self._finder = bytearray(), CauseFinder()
         self._state: dict[str, Any] = {}  # the latest that the child has said
         self._split: float | None = None
@@ -45,12 +47,16 @@ class Supervisor:
             client.close()
             os.close(reader)
             self._link.close()
-            child.run(item, writer, far)
+            child.run(writer, far)
         os.close(writer)
         far.close()
 
-    def run(self) -> None:
+    def run(self, item: dict[str, Any]) -> None:
+        self._item, self._deadline = item, time.monotonic() + LEASE_SECONDS
+        self._index, self._interval = int(item["initialReportIndex"]), _seconds(item["reportStatusInterval"])
         try:
+            with contextlib.suppress(OSError):  # a child that has died is reported like any other
+                self._link.sendall(json.dumps(item).encode() + b"\n")
             self._pump(self._interval)
             while self._code is None:
                 self._ask()
