@@ -27,3 +27,33 @@ def test_a_backlog_that_never_ends_holds_up_no_other_namespace():
         return begun
 
     assert asyncio.run(play()) == ["busy", "quiet", "busy", "busy", "quiet"]
+
+
+def test_those_that_give_way_finish_after_all_have_begun_and_what_they_held_comes_last():
+    async def play():
+        seen, done = [], asyncio.Event()
+
+        async def run(key):
+            seen.append(f"run {key[1]}")
+            if len(seen) == 9:
+                done.set()
+
+        async def task(key):
+            with runs.holding([key]):
+                seen.append(f"create {key[1]}")
+                runs.add(key)
+                await asyncio.sleep(0)
+                await tasks.give_way(key)
+                seen.append(f"record {key[1]}")
+
+        tasks, runs = WorkQueue("tasks", task, 1), WorkQueue("runs", run, 1)
+        working = asyncio.gather(tasks.work(), runs.work())
+        for name in "abc":
+            tasks.add(("team", name))
+        await asyncio.wait_for(done.wait(), 30)
+        working.cancel()
+        return seen
+
+    seen = asyncio.run(play())
+    assert seen[:3] == ["create a", "create b", "create c"]
+    assert all(seen.index(f"record {name}") < seen.index(f"run {name}") for name in "abc")

@@ -22,7 +22,7 @@ from headrace.operator.workers.board import Board
 from headrace.operator.workers.pools import Pools
 from headrace.store.reader import Reader
 
-_WORKERS = 24  # for tasks, and for invocations
+_WORKERS = 24
 
 
 class Engine:
@@ -32,10 +32,10 @@ class Engine:
         pools, slots = Pools(cluster, self.board), ConcurrencyPools(cluster, self.board)
         notifier, self.pipelines = Notifier(cluster, database), PipelineService(cluster, database, pools)
         archive = Archive(cluster, database, notifier.wake.set)
-        tasks = WorkQueue("LakeTask", Tasks(cluster, database, notifier.wake.set).reconcile, _WORKERS)
         services = Services(cluster, reader, self._evaluator, pools, slots)
         self._invocations = Invocations(services, archive)
         invocations = WorkQueue("WorkflowInvocation", self._invocations.reconcile, _WORKERS)
+        tasks = Tasks(cluster, database, notifier.wake.set, invocations).queue
         self._router = Router(cluster, tasks, invocations, self.pipelines, pools, slots)
         self.board.on_end, slots.on_turn = self._router.work_ended, invocations.add
         self._loops: list[Loop] = [

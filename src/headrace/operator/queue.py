@@ -5,7 +5,8 @@ import logging
 import random
 import time
 from collections import Counter, deque
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 from headrace.kube.cache import Key
@@ -34,6 +35,8 @@ class WorkQueue:
         self._busy: Counter[str] = Counter()
         self._wanted: set[Key] = set()
         self._running: set[Key] = set()
+        self._held: set[Key] = set()
+        self._giving_way: dict[Key, asyncio.Event] = {}
         self._timers: dict[Key, asyncio.TimerHandle] = {}
         self._failures: dict[Key, int] = {}
         self._wake = asyncio.Event()
@@ -46,15 +49,38 @@ class WorkQueue:
     def add(self, key: Key) -> None:
         if key not in self._wanted:
             self._wanted.add(key)
-            if key not in self._running:
+            if key not in self._running and key not in self._held:
                 self._enqueue(key)
+
+    @contextmanager
+    def holding(self, keys: Iterable[Key]) -> Iterator[None]:
+        """Those that are neither waiting nor being served have their turn only afterwards."""
+        held = {it for it in keys if not (it in self._wanted or it in self._running or it in self._held)}
+        self._held |= held
+        try:
+            yield
+        finally:
+            self._held -= held
+            for key in held & self._wanted:
+                self._enqueue(key)
+
+    async def give_way(self, key: Key) -> None:
+        """For a reconcile: go on after those that are waiting in its namespace."""
+        if key[0] in self._ready:
+            turn = self._giving_way[key] = asyncio.Event()
+            self._busy -= Counter([key[0]])
+            self._enqueue(key)
+            await turn.wait()
 
     async def work(self) -> None:
         async with asyncio.TaskGroup() as group:
             while True:
                 self._wake.clear()
                 while key := self._take():
-                    group.create_task(self._serve(key))
+                    if turn := self._giving_way.pop(key, None):
+                        turn.set()
+                    else:
+                        group.create_task(self._serve(key))
                 await self._wake.wait()
 
     def _enqueue(self, key: Key) -> None:
@@ -64,7 +90,7 @@ class WorkQueue:
     def _take(self) -> Key | None:
         share = max(self._workers * 3 // 4, 1)
         namespace = next((it for it in self._ready if self._busy[it] < share), None)
-        if namespace is None or len(self._running) >= self._workers:
+        if namespace is None or self._busy.total() >= self._workers:
             return None
         key = (waiting := self._ready.pop(namespace)).popleft()
         if waiting:

@@ -1,7 +1,6 @@
 """Reconciling a LakeTask."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from headrace.api.invocation import Cause, Trigger
@@ -15,25 +14,28 @@ from headrace.core.runs import workflow_of
 from headrace.core.task import plan_task, plan_unreadable
 from headrace.core.task_plan import TaskPlan
 from headrace.core.validation import check_task
-from headrace.kube.cache import Key
+from headrace.kube.cache import Key, key_of
 from headrace.kube.client import ApiError
 from headrace.kube.resources import CONFIG_MAPS, INVOCATIONS, TASKS
 from headrace.operator import metrics, prerequisites, restoring
 from headrace.operator.cluster import Cluster
+from headrace.operator.queue import WorkQueue
 from headrace.operator.task_runs import past_of, runs_of
 from headrace.store import outbox
 from headrace.store.database import Database, StoreError
 from headrace.store.runs import slot_records
 
 _ACCOUNT_FIELD = "spec.executionSpec.serviceAccount"
+_WORKERS = 24
 _RECHECK = timedelta(seconds=5)  # ConfigMaps and rights are not watched
 
 
-@dataclass(frozen=True)
 class Tasks:
-    cluster: Cluster
-    database: Database
-    on_post: Callable[[], None]
+    def __init__(
+        self, cluster: Cluster, database: Database, on_post: Callable[[], None], invocations: WorkQueue
+    ) -> None:
+        self.cluster, self.database, self.on_post = cluster, database, on_post
+        self.queue, self._invocations = WorkQueue("LakeTask", self.reconcile, _WORKERS), invocations
 
     async def reconcile(self, key: Key) -> datetime | None:
         cluster = self.cluster
@@ -58,7 +60,10 @@ class Tasks:
                     or latest["metadata"]["resourceVersion"] != current["metadata"]["resourceVersion"]
                 ):
                     return plan.now
-                plan = await self._start_runs(task, plan)
+                # When many slots fall due at once, each gets its invocation before any is recorded or run.
+                with self._invocations.holding(map(key_of, plan.create)):
+                    plan = await self._start_runs(task, plan)
+                    await self.queue.give_way(key)
             await self._alert(task, plan.alerts)
         await cluster.write_status(TASKS, current, plan.status.to_json(), plan.events)
         for run in plan.prune:
