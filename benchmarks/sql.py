@@ -15,7 +15,8 @@ from tests.support.api import Api
 from tests.support.manifests import REPOSITORY, invocation, table
 from tests.support.waiting import dig
 
-MODELS, WIDTH, AT_ONCE = 200, 20, 4
+MODELS, WIDTH = 200, 20
+AT_ONCE = 1  # with more threads, dbt-duckdb loses races in a DuckLake, and models fail
 _IMAGE = "localhost/benchmarks/dbt:1"
 _DBT = """
 import json, os, pathlib, subprocess, time
