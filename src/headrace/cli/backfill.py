@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time
 from typing import TYPE_CHECKING
 
 import click
+from pydantic.alias_generators import to_camel
 
 from headrace.api.backfill import BackfillRequest
 from headrace.api.base import Json
@@ -67,7 +68,8 @@ async def backfill(
         if not (schedule := schedule_of(parsed := parse(LakeTask, current))):
             raise BadInput(f"{task} has no valid schedule, and so no slots")
         bounds = {"from": _time(start, time.min, schedule), "to": _time(end, time.max, schedule) or now}
-        request = parse(BackfillRequest, {"id": secrets.token_hex(4)} | options | (bounds if start else {}))
+        fields = {to_camel(name): value for name, value in options.items()} | (bounds if start else {})
+        request = parse(BackfillRequest, {"id": secrets.token_hex(4)} | fields)
         if start:
             begin(request, schedule, now)
     except Invalid as error:

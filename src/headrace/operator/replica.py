@@ -1,6 +1,7 @@
 """One replica: it watches and serves from the start, and runs the engine once it leads."""
 
 import asyncio
+import gc
 import logging
 import os
 import socket
@@ -60,6 +61,7 @@ async def run(settings: Settings, database: Database, certificate: Certificate |
             serve(app, settings.address, settings.port, certificate.serving if certificate else None)
         )
         await _relist(cluster)  # no decision is made from a half-filled cache
+        gc.freeze()  # collections then pass over the modules and the first listing
         ready.set()
         log.info("watching %s", ", ".join(settings.watch_namespaces) or "all namespaces")
         if election:
