@@ -52,7 +52,8 @@ class Driver:
         cluster = self._cluster = services.cluster
         self._invocation, self._execution, self._settings = invocation, execution, settings
         self._values = Values(cluster, services.evaluator, invocation, execution)
-        self._launcher, self._slots = Launcher(cluster, invocation, execution.graph), services.slots
+        self._launcher = Launcher(cluster, invocation, execution.graph, is_new=is_new)
+        self._slots = services.slots
         self.placer = Placer(cluster, services.pools, invocation, execution.graph)
         self.began_running: set[Unit] = set()  # and have not changed otherwise since
         self._has_run = bool(invocation.status.invocation_timing)

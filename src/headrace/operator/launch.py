@@ -1,5 +1,6 @@
 """Creating an attempt's Job, and what the Job mounts."""
 
+import contextlib
 from collections.abc import Awaitable, Callable
 
 from headrace.api.base import Json
@@ -28,9 +29,12 @@ class _NameTaken(Exception):
 class Launcher:
     """For one run."""
 
-    def __init__(self, cluster: Cluster, invocation: WorkflowInvocation, graph: Graph) -> None:
-        self._cluster, self._invocation = cluster, invocation
+    def __init__(
+        self, cluster: Cluster, invocation: WorkflowInvocation, graph: Graph, *, is_new: bool
+    ) -> None:
+        self._cluster, self._invocation, self._is_new = cluster, invocation, is_new
         self._copies: dict[str, Json] = {}
+        self._unsaved: set[str] = set()  # of those copies
         self._uncopied = self._config_maps(graph.nodes)
 
     async def launch(
@@ -50,8 +54,14 @@ class Launcher:
             )
             if problems:
                 return Refusal(problems[0])
+            # A new run has no earlier copy to find, and a worker needs only the content.
+            saves_first, self._is_new = not (submit and self._is_new), False
+            if saves_first:
+                await self._save_copies()
             if submit:
                 await submit(self._copied_files(resolution))
+                with contextlib.suppress(ApiError, _NameTaken):  # the next attempt tries again
+                    await self._save_copies()
                 return None
             objects = attempt_objects(resolution, job)
             if objects.plan:
@@ -86,10 +96,16 @@ class Launcher:
                 source, keys = await client.get(CONFIG_MAPS, namespace, name), self._uncopied[name]
                 if (problems := prerequisites.missing_keys(name, source, keys)) or not source:
                     return problems
-                copy = await self._ensure_own(CONFIG_MAPS, plans.snapshot(invocation, source, set(keys)))
+                copy = plans.snapshot(invocation, source, set(keys))
+                self._unsaved.add(name)
             self._copies[name] = copy
             del self._uncopied[name]
         return []
+
+    async def _save_copies(self) -> None:
+        for name in list(self._unsaved):
+            self._copies[name] = await self._ensure_own(CONFIG_MAPS, self._copies[name])
+            self._unsaved.remove(name)
 
     def _copied_files(self, resolution: Resolution) -> dict[str, bytes]:
         real_names = {alias.alias: alias.name for alias in self._invocation.spec.config_maps}

@@ -20,7 +20,7 @@ export function overview({ query }) {
         h("h1", {}, query.namespace ?? "Overview"),
         h("div.tools", {},
           query.namespace && h("a", { href: changed({ namespace: null }) }, "All namespaces"),
-          search("Search names and messages"))),
+          search("Search"))),
       tiles(parts.map(([, it]) => it.data), query.show),
       shown.toSorted((one, other) => isFailing(other) - isFailing(one)).map(([name, it]) => section(name, it)),
       !shown.length && (parts.every(([, it]) => it.data) ? nothing(query) : loaded({})),
