@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from headrace.api.base import API_VERSION, Json
-from headrace.api.invocation import Cause, Trigger
+from headrace.api.invocation import Cause, Trigger, WorkflowInvocation
 from headrace.api.meta import PIPELINE_LABEL
 from headrace.api.notifications import NotificationsConfig
 from headrace.api.pipeline import Pipeline
@@ -203,3 +203,10 @@ def _secret_reference(value: Any) -> KeyReference | None:
         return parse(KeyReference, value["secretKeyRef"])
     except (Invalid, LookupError, TypeError):
         return None
+
+
+def sample_run(pipeline: Pipeline, template: Json) -> WorkflowInvocation:
+    file = {"uri": "", "version": "", "round": 0, "inputFile": {}}
+    return parse(
+        WorkflowInvocation, invocation_for(pipeline, template, file, pipeline.metadata.creation_timestamp)
+    )

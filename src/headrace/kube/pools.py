@@ -9,10 +9,8 @@ from dataclasses import asdict, dataclass, replace
 from headrace.api.base import Json
 from headrace.api.invocation import WorkflowInvocation
 from headrace.api.meta import INVOCATION_LABEL, PIPELINE_LABEL, POOL_LABEL, SHARD_LABEL, WORKER_AUDIENCE
-from headrace.api.pipeline import Pipeline
-from headrace.api.problems import parse
 from headrace.api.settings import Settings
-from headrace.core import memory, names, placement, protocols
+from headrace.core import memory, names, placement
 from headrace.core.resolve import Resolution, resolve
 from headrace.core.runs import owner_reference
 from headrace.kube import plans, pods
@@ -69,13 +67,8 @@ def pool_for(resolution: Resolution, operator: Settings, *, shared: bool = True)
     return Pool(name, {"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": spec})
 
 
-def standby_pools(pipeline: Pipeline, template: Json, settings: Settings) -> list[Pool]:
-    """Those that a run of the pipeline would ask for."""
-    file = {"uri": "", "version": "", "round": 0, "inputFile": {}}
-    run = parse(
-        WorkflowInvocation,
-        protocols.invocation_for(pipeline, template, file, pipeline.metadata.creation_timestamp),
-    )
+def standby_pools(run: WorkflowInvocation, settings: Settings) -> list[Pool]:
+    """Those that this run of a pipeline would ask for."""
     resolutions = (memory.for_attempt(resolve(run, it, settings.run), 0) for it in run.spec.actions or [])
     found = (pool_for(it, settings) for it in resolutions if placement.fits_a_pool(it))
     return list({pool.name: pool for pool in found}.values())[: placement.MAX_POOLS]

@@ -24,6 +24,7 @@ from headrace.kube.resources import (
     watched,
 )
 from headrace.operator import metrics
+from headrace.operator.originals import Originals
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ def followed(task: Json) -> list[str]:
 class Cluster:
     def __init__(self, client: Client, settings: Settings) -> None:
         self.client, self.settings = client, settings
+        self.originals = Originals(client)
         self.caches = {
             TASKS: Cache(followed),
             PIPELINES: Cache(),

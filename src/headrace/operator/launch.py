@@ -1,5 +1,6 @@
 """Creating an attempt's Job, and what the Job mounts."""
 
+import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
 
@@ -18,6 +19,7 @@ from headrace.kube.jobs import attempt_objects
 from headrace.kube.resources import CONFIG_MAPS, JOBS, Resource
 from headrace.operator import prerequisites, storage
 from headrace.operator.cluster import Cluster
+from headrace.operator.workers.pools import HEAD_START_SECONDS
 
 Submit = Callable[[dict[str, bytes]], Awaitable[None]]
 
@@ -60,6 +62,8 @@ class Launcher:
                 await self._save_copies()
             if submit:
                 await submit(self._copied_files(resolution))
+                if self._unsaved:
+                    await asyncio.sleep(HEAD_START_SECONDS)
                 with contextlib.suppress(ApiError, _NameTaken):  # the next attempt tries again
                     await self._save_copies()
                 return None
@@ -93,7 +97,8 @@ class Launcher:
             own = names.snapshot_name(invocation, name)
             copy = await client.get(CONFIG_MAPS, namespace, own) if invocation.status.counts else None
             if not copy:
-                source, keys = await client.get(CONFIG_MAPS, namespace, name), self._uncopied[name]
+                source = await self._cluster.originals.get((namespace, invocation.metadata.name), name)
+                keys = self._uncopied[name]
                 if (problems := prerequisites.missing_keys(name, source, keys)) or not source:
                     return problems
                 copy = plans.snapshot(invocation, source, set(keys))

@@ -21,7 +21,7 @@ from headrace.store import runs
 from headrace.store.database import Database
 
 _WRITE_INTERVAL = timedelta(seconds=1)
-_HEAD_START = timedelta(seconds=0.1)  # that a step on a worker has over the first write of status
+_FIRST_WRITE = timedelta(seconds=0.1)  # a short run on workers is over by then, and costs one write
 _OUTCOMES = set(Outcome)
 
 
@@ -71,7 +71,7 @@ class Session:
             rules.room_for_status(invocation),
             current.get("status"),
             revision,
-            datetime.now(UTC) + _HEAD_START * (is_new and not invocation.spec.graph_uri),
+            datetime.now(UTC) + _FIRST_WRITE * (is_new and not invocation.spec.graph_uri),
             [],
         )
 

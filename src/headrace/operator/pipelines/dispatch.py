@@ -12,12 +12,13 @@ from headrace.api.invocation import InvocationState
 from headrace.api.problems import Problem
 from headrace.core import protocols
 from headrace.core.admission import Claim, next_claim
-from headrace.kube.cache import Key, controller_of
+from headrace.kube.cache import Key, controller_of, key_of
 from headrace.kube.client import ApiError
 from headrace.kube.resources import INVOCATIONS, PIPELINES
 from headrace.operator import logs
 from headrace.operator.cluster import Cluster
 from headrace.operator.pipelines.registry import Active, Registry
+from headrace.operator.workers.pools import HEAD_START_SECONDS
 from headrace.store import ledger
 from headrace.store.database import Database, StoreError
 from headrace.store.ledger import State
@@ -107,7 +108,11 @@ class Dispatcher:
             "inputFile": entry.input_file,
         }
         body = protocols.invocation_for(active.pipeline, active.template, file, datetime.now(UTC))
+        self._cluster.originals.read_ahead(key_of(body), active.config_maps if active.pools else [])
         self._cluster.saw(INVOCATIONS, await self._cluster.client.ensure(INVOCATIONS, body))
+        if active.pools and len(entries) == 1 and not self._waiting_since:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wake.wait(), HEAD_START_SECONDS)
         await self._database.run(
             ledger.move, entry, State.RUNNING, invocation=body["metadata"]["name"], input_file=None
         )

@@ -36,7 +36,6 @@ class Intake:
 
     async def receive(self, namespace: str, notices: Sequence[Notice]) -> int:
         """Once this returns, the files are in the ledger. Returns the number of new entries."""
-        added = 0
         try:
             pipelines = await self._pipelines(namespace)
             seen = [
@@ -44,31 +43,34 @@ class Intake:
                 for it in await asyncio.gather(*(self._confirm(namespace, it, pipelines) for it in notices))
                 if it
             ]
-            for active in pipelines:
-                sources = active.pipeline.spec.sources
-                taken = (
-                    it
-                    for it in seen
-                    if lake_files.source_of(it[0].uri, sources)
-                    or _takes_others(active, announced=not it[0].given)
-                )
-                added += await self._admit(active, taken)
+            admissions = [await self._judge(active, seen) for active in pipelines]
         except Unavailable as error:
             raise Refusal(503, str(error)) from None
-        return added
+        counts = await self._database.run(
+            lambda connection: [
+                ledger.add(connection, active.key, *admission)
+                for active, admission in zip(pipelines, admissions, strict=True)
+            ]
+        )
+        for active, (entries, _), added in zip(pipelines, admissions, counts, strict=True):
+            if added:
+                self._matcher.announce(active, [it for it, state in entries if state == State.WAITING])
+        return sum(counts)
 
-    async def _admit(self, active: Active, seen: Iterable[_Seen]) -> int:
-        """An event's file is matched at once, so that it enters the ledger with one write."""
-        entries, files = [], dict[tuple[str, str], Json]()
+    async def _judge(
+        self, active: Active, seen: Iterable[_Seen]
+    ) -> tuple[list[tuple[Sighting, State]], dict[tuple[str, str], Json]]:
+        """An event's file is matched at once, so that it enters every pipeline's ledger with one write."""
+        entries, files, spec = [], {}, active.pipeline.spec
         for sighting, head, labels in seen:
-            state, file = await self._matcher.judged(active, sighting, head, labels)
-            entries.append((sighting, State.UNPROCESSED if active.pipeline.spec.disabled else state))
-            files |= (
-                {(sighting.uri, sighting.version): file} if file and entries[-1][1] == State.WAITING else {}
-            )
-        if added := await self._database.run(ledger.add, active.key, entries, files):
-            self._matcher.announce(active, [it for it, state in entries if state == State.WAITING])
-        return added
+            if lake_files.source_of(sighting.uri, spec.sources) or _takes_others(
+                active, announced=not sighting.given
+            ):
+                state, file = await self._matcher.judged(active, sighting, head, labels)
+                entries.append((sighting, State.UNPROCESSED if spec.disabled else state))
+                if file and not spec.disabled:
+                    files[sighting.uri, sighting.version] = file
+        return entries, files
 
     async def offer_outputs(self, invocation: Json) -> None:
         """Offer the files that a finished run wrote to the namespace's other pipelines."""

@@ -7,7 +7,7 @@ import { BOX } from "./camera.js";
 import { GLYPHS, tone } from "./widgets.js";
 
 const MAX_LINES = 2500;
-const LETTER = 6.7; // pixels
+const LETTER = 7.5; // pixels
 const ON_TOP = ["off", "idle", "good", "busy", "bad"];
 
 export function drawing(layout, { camera, places }, run, chosen, matches) {
