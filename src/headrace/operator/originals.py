@@ -23,4 +23,5 @@ class Originals:
             asyncio.get_running_loop().call_later(_FRESH_SECONDS, self._reads.pop, (run, name), None)
 
     async def get(self, run: Key, name: str) -> Json | None:
-        return await (self._reads.pop((run, name), None) or self._client.get(CONFIG_MAPS, run[0], name))
+        read = self._reads.pop((run, name), None)
+        return await (read or self._client.get(CONFIG_MAPS, run[0], name))
