@@ -62,7 +62,8 @@ def test_kustomize_sets_all_three_images(admin, tmp_path):
     shutil.copy(REPOSITORY / "kustomization.yaml", tmp_path / "base")
     targets = ("operator", "runner", "spark")
     images = [{"name": f"localhost/headrace/{it}", "newName": f"example.com/{it}"} for it in targets]
-    (tmp_path / "kustomization.yaml").write_text(json.dumps({"resources": ["base"], "images": images}))
+    overlay = {"resources": ["base"], "images": images, "namespace": admin.new_namespace().namespace}
+    (tmp_path / "kustomization.yaml").write_text(json.dumps(overlay))
     applied = admin.kubectl("apply", "--dry-run=server", "-k", tmp_path, "-ojson").stdout
     (deployment,) = (it for it in json.loads(applied)["items"] if it["kind"] == "Deployment")
     template = json.dumps(dig(deployment, "spec.template"))

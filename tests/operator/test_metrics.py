@@ -19,6 +19,7 @@ def test_a_run_shows_in_the_metrics_which_name_no_object(api, kubelet, operator)
         ("headrace_objects", {"kind": "WorkflowInvocation", "state": "SUCCEEDED"}, 1),
         ("headrace_stalled", {"kind": "LakeTask"}, 1),
     ]
+    api.kubectl("delete", "laketasks,workflowinvocations", "--all", "--all-namespaces")
     eventually(
         lambda: (
             not operator.metric("headrace_objects", kind="LakeTask")

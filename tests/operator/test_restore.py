@@ -9,6 +9,8 @@ RUNS, KINDS = "workflowinvocations", ("laketasks", "pipelines", "workflowinvocat
 def lose_all(api):
     for plural in KINDS:
         api.delete(plural, "")
+    eventually(lambda: not api.list("jobs"))
+    api.delete("pods", "", gracePeriodSeconds=0)  # no kubelet is there to finish them
     eventually(lambda: not any(api.list(plural) for plural in (*KINDS, "jobs", "pods")))
 
 

@@ -26,7 +26,7 @@ class Row:
             return 0
         if not status.state.finished and (status.state == ActionState.RUNNING or status.message):
             return 1
-        return 2 if status.state == ActionState.PENDING else 3
+        return {ActionState.PENDING: 2, ActionState.DISABLED: 4}.get(status.state, 3)
 
 
 def rows(run: Snapshot) -> Iterator[Row]:
