@@ -22,8 +22,13 @@ def test_no_run_is_lost_or_repeated_under_every_kind_of_fault(parts, tmp_path):
 
 def test_the_checker_fails_on_a_planted_bug(parts, tmp_path):
     with staged(tmp_path, *parts, module="tests.chaos.planted_bug") as stage:
-        # More than the client's own tries, so that the operator has to make the run anew.
-        for proxy in stage.replicas.values():
-            proxy.fail("POST", "/workflowinvocations$", 504, 5, after_passing_on=True, body="inputFile")
+        # The leader dies between creating a file's run and marking the ledger.
+        for replica, proxy in stage.replicas.items():
+            options = {
+                "after_passing_on": True,
+                "body": "inputFile",
+                "then": lambda it=replica: it.process.kill(),
+            }
+            proxy.fail("POST", "/workflowinvocations$", 504, 1, **options)
         checker, _ = play(stage, seed=1, runs=15, faults=1, only="lose_replies")
-    assert any(it.startswith("repeated: ('plates'") for it in checker.violations)
+    assert any(it.startswith("repeated: ('plates'") for it in checker.violations), checker.violations
