@@ -159,6 +159,11 @@ def burst(bench: Bench, rounds: int) -> Iterator[Result]:
     yield Result("The operator's writes for each of those, Events aside", "writes", writes, 4)
 
 
+def _renamed(run: Json) -> Json:
+    kept = {key: run["metadata"][key] for key in ("labels", "ownerReferences")}
+    return run | {"metadata": kept | {"name": f"copy-{run['metadata']['name']}"}, "status": None}
+
+
 def due(bench: Bench, rounds: int) -> Iterator[Result]:
     async def last_creation(namespace: str) -> float:
         async with connect(str(bench.plane.kubeconfig)) as client:
@@ -167,17 +172,19 @@ def due(bench: Bench, rounds: int) -> Iterator[Result]:
 
     ours, bare = [], []
     for _ in range(rounds):
-        with bench.namespace() as (api, _operator):
-            bare.append(bench.create(INVOCATIONS, api.namespace, _runs(0, DUE), bool))
         with bench.namespace() as (api, operator):
             operator.start()
-            slot = (datetime.now(UTC) + timedelta(seconds=80)).replace(second=0, microsecond=0)
+            slot = (datetime.now(UTC) + timedelta(seconds=75)).replace(second=0, microsecond=0)
             trigger = {"schedule": f"{slot.minute} {slot.hour} * * *"}
             manifests = [task(f"job{it}", trigger=trigger, container=simulated()) for it in range(DUE)]
             bench.create(TASKS, api.namespace, manifests, lambda it: "nextRunTime" in it["status"])
             assert api.get("laketasks", "job0")["status"]["nextRunTime"] == format_time(slot)
             ours.append(asyncio.run(last_creation(api.namespace)) - slot.timestamp())
         _await_quiet(api)
+        copies = list(map(_renamed, api.list("workflowinvocations")))
+        bare.append(
+            bench.create(INVOCATIONS, api.namespace, copies, lambda it: "copy" in it["metadata"]["name"])
+        )
     yield Result(
         f"{DUE} tasks due at once, until the last invocation exists", "s", ours, 1.5, "A bare loop", bare
     )

@@ -6537,6 +6537,7 @@ spec:
             description: How the run is going.
             default:
               observedGeneration: -1
+            x-kubernetes-map-type: atomic
         required:
         - spec
         type: object

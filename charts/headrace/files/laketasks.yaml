@@ -7973,6 +7973,7 @@ spec:
             description: The task's state and its latest run.
             default:
               observedGeneration: -1
+            x-kubernetes-map-type: atomic
         required:
         - spec
         type: object

@@ -3601,6 +3601,7 @@ spec:
             description: Its sources, backlog and latest run.
             default:
               observedGeneration: -1
+            x-kubernetes-map-type: atomic
         required:
         - spec
         type: object

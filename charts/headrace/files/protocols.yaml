@@ -2831,6 +2831,7 @@ spec:
             description: Whether it is valid.
             default:
               observedGeneration: -1
+            x-kubernetes-map-type: atomic
         required:
         - spec
         type: object

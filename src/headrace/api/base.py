@@ -25,10 +25,11 @@ class Rule:
 
 
 def _count_rule(message: str, comparison: str, allowed: set[int], fields: tuple[str, ...]) -> Rule:
+    attributes = list(map(to_snake, fields))
     return Rule(
         f"{message} of {', '.join(fields)}",
         " + ".join(f"(has(self.{field}) ? 1 : 0)" for field in fields) + comparison,
-        lambda model: sum(getattr(model, to_snake(field)) is not None for field in fields) in allowed,
+        lambda model: sum(getattr(model, name) is not None for name in attributes) in allowed,
     )
 
 

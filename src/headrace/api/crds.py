@@ -146,6 +146,8 @@ def crd(definition: Definition) -> Json:
     schema["required"] = ["spec"]
     # Until the operator has seen an object, this tells kstatus that it is not ready.
     schema["properties"]["status"]["default"] = {"observedGeneration": -1}
+    # It has one writer. Recording an owner for each of its fields would double the cost of a write.
+    schema["properties"]["status"]["x-kubernetes-map-type"] = "atomic"
     columns: list[Any] = [
         {"name": column.name, "type": column.type, "jsonPath": column.path}
         | ({"priority": 1} if column.wide else {})

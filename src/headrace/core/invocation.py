@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from datetime import datetime
 
+from headrace.api.base import Json
 from headrace.api.invocation import (
     MAX_FAILURES,
     MAX_LISTED,
@@ -29,6 +30,14 @@ _MAX_OBJECT_BYTES = 1_300_000  # etcd takes 1.5 MiB
 def settings_of(invocation: WorkflowInvocation, current: RunSettings) -> RunSettings:
     recorded = invocation.status.settings
     return RunSettings.model_validate(recorded) if recorded else current
+
+
+def recorded(settings: RunSettings) -> Json:
+    """A later release may have other defaults, so all are written out but the pods', which are empty."""
+    pods = {"pod_template", "spark"}
+    whole = settings.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"defaults": pods})
+    given = settings.defaults.model_dump(mode="json", by_alias=True, exclude_defaults=True, include=pods)
+    return whole | {"defaults": whole["defaults"] | given}
 
 
 def concurrency(invocation: WorkflowInvocation, settings: RunSettings) -> int:

@@ -1,5 +1,6 @@
 """The operator's process. Its settings are the JSON in HEADRACE_SETTINGS, and its store is HEADRACE_STORE."""
 
+import gc
 import json
 import logging
 import os
@@ -32,6 +33,7 @@ def _settings() -> Settings:
 
 def main() -> None:
     logs.set_up()
+    gc.set_threshold(20_000)  # decoded JSON has no cycles, and would set off a collection for each object
     # Until kopf takes the signal over. Any moment is safe to stop at.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:

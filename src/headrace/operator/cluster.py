@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 
 from headrace.api.base import Json
 from headrace.api.meta import ATTEMPT_LABEL, INVOCATION_LABEL, POOL_LABEL, SHARD_LABEL, Event
@@ -25,6 +25,7 @@ from headrace.kube.resources import (
 )
 from headrace.operator import metrics
 from headrace.operator.originals import Originals
+from headrace.operator.warning_events import Warnings
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +40,15 @@ def _pod_labels(pod: Json) -> list[str]:
     return [f"{key}={labels[key]}" for key in (INVOCATION_LABEL, ATTEMPT_LABEL, POOL_LABEL) if key in labels]
 
 
+def _spec_edits(managers: list[Json]) -> list[Json]:
+    """As much of them as dates the edits of a task's trigger."""
+    return [
+        {"time": it["time"], "fieldsV1": {"f:spec": {"f:triggerSpec": spec.get("f:triggerSpec", {})}}}
+        for it in managers
+        if "time" in it and (spec := it.get("fieldsV1", {}).get("f:spec"))
+    ]
+
+
 def followed(task: Json) -> list[str]:
     return [it["task"] for it in task["spec"]["triggerSpec"].get("after", [])]
 
@@ -46,7 +56,7 @@ def followed(task: Json) -> list[str]:
 class Cluster:
     def __init__(self, client: Client, settings: Settings) -> None:
         self.client, self.settings = client, settings
-        self.originals = Originals(client)
+        self.originals, self.warnings = Originals(client), Warnings(client)
         self.caches = {
             TASKS: Cache(followed),
             PIPELINES: Cache(),
@@ -60,8 +70,9 @@ class Cluster:
         self._events: asyncio.Queue[Json] = asyncio.Queue(10_000)
 
     def saw(self, resource: Resource, item: Json) -> Json:
-        if resource != TASKS:  # only a task's are read, to date its edits
-            item["metadata"].pop("managedFields", None)
+        managers = item["metadata"].pop("managedFields", [])
+        if resource == TASKS:
+            item["metadata"]["managedFields"] = _spec_edits(managers)
         if self.caches[resource].put(item):
             self.on_change(resource, item)
         return item
@@ -107,9 +118,10 @@ class Cluster:
         if not self._events.full():
             self._events.put_nowait(_kubernetes_event(resource, metadata, event))
 
-    async def post_events(self) -> None:
+    async def post_events(self, lull: Callable[[], Awaitable[None]]) -> None:
         while True:
             event = await self._events.get()
+            await lull()
             try:
                 await self.client.create(EVENTS, event)
             except ApiError as error:

@@ -1,6 +1,7 @@
 """The parts that decide and write, put together. They run only on the leader."""
 
 import asyncio
+from functools import partial
 
 import prometheus_client
 
@@ -14,15 +15,13 @@ from headrace.operator.evaluator import Evaluator
 from headrace.operator.invocations import Invocations
 from headrace.operator.notifier import Notifier
 from headrace.operator.pipelines.service import PipelineService
-from headrace.operator.queue import Loop, WorkQueue
+from headrace.operator.queue import Loop
 from headrace.operator.routing import Router
 from headrace.operator.services import Services
 from headrace.operator.tasks import Tasks
 from headrace.operator.workers.board import Board
 from headrace.operator.workers.pools import Pools
 from headrace.store.reader import Reader
-
-_WORKERS = 24
 
 
 class Engine:
@@ -34,13 +33,14 @@ class Engine:
         archive = Archive(cluster, database, notifier.wake.set)
         services = Services(cluster, reader, self._evaluator, pools, slots)
         self._invocations = Invocations(services, archive)
-        invocations = WorkQueue("WorkflowInvocation", self._invocations.reconcile, _WORKERS)
+        invocations = self._invocations.queue
         tasks = Tasks(cluster, database, notifier.wake.set, invocations).queue
         self._router = Router(cluster, tasks, invocations, self.pipelines, pools, slots)
+        archive.lull = invocations.lull
         self.board.on_end, slots.on_turn = self._router.work_ended, invocations.add
         self._loops: list[Loop] = [
             *(queue.work for queue in (tasks, invocations, archive.queue, pools.queue)),
-            *[cluster.post_events] * 2,
+            *[partial(cluster.post_events, invocations.lull)] * 2,
             *self.pipelines.loops(),
             notifier.work,
             archive.prune_now_and_then,

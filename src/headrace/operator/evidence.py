@@ -10,7 +10,7 @@ from headrace.core import attempts, names
 from headrace.core.attempts import Evidence
 from headrace.core.execution import Unit
 from headrace.kube.cache import controller_of
-from headrace.kube.resources import EVENTS, JOBS, PODS
+from headrace.kube.resources import JOBS, PODS
 from headrace.operator.cluster import Cluster
 
 _JOB_UID_LABEL = "batch.kubernetes.io/controller-uid"
@@ -77,7 +77,5 @@ async def explained(cluster: Cluster, evidence: Evidence, now: datetime) -> tupl
     age = now - datetime.fromisoformat(subject["creationTimestamp"])
     if age < _PATIENCE:
         return evidence, now + _PATIENCE - age
-    selector = f"involvedObject.uid={subject['uid']},type=Warning"
-    warnings = await cluster.client.list(EVENTS, subject["namespace"], fieldSelector=selector)
-    latest = max(warnings, key=lambda event: int(event["metadata"]["resourceVersion"]), default=None)
+    latest = await cluster.warnings.latest(subject["namespace"], subject["uid"])
     return replace(evidence, warning=latest), now + min(age / 2, timedelta(seconds=30))

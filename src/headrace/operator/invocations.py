@@ -13,15 +13,19 @@ from headrace.operator import restoring
 from headrace.operator.archive import Archive
 from headrace.operator.cleanup import clean_up
 from headrace.operator.driver import RECHECK
+from headrace.operator.queue import WorkQueue
 from headrace.operator.services import Services
 from headrace.operator.session import Session, is_cancelled
 from headrace.operator.storage import Unavailable
 from headrace.store.database import StoreError
 
+_WORKERS = 24
+
 
 class Invocations:
     def __init__(self, services: Services, archive: Archive) -> None:
         self._services, self._cluster, self._archive = services, services.cluster, archive
+        self.queue = WorkQueue("WorkflowInvocation", self.reconcile, _WORKERS)
         self._sessions: dict[Key, Session] = {}
         self.met: set[Key] = set()  # those for which any operator may have started something
 
@@ -42,7 +46,7 @@ class Invocations:
             self._services.slots.forget(key)
             ended = await clean_up(self._cluster, metadata, None)
             if not current["status"].get("archived"):
-                self._archive.offer(key, ended)
+                self._archive.offer(key, ended, is_finished=True)
             return None
         try:
             if not (session and session.is_for(current)):
@@ -53,12 +57,13 @@ class Invocations:
                 is_new = key not in self.met and not invocation.status.counts
                 self.met.add(key)
                 session = await Session.load(self._services, current, invocation, is_new=is_new)
-            wake_at = await session.advance(current)
+            wake_at = await session.advance(current, crowded=self.queue.is_crowded())
         except (Invalid, Unavailable, StoreError) as error:
             return await self._report(current, metadata, error)
         self._sessions[key] = session
         if session.is_recorded:
-            self._archive.offer(key, await clean_up(self._cluster, metadata, session.execution))
+            ended = await clean_up(self._cluster, metadata, session.execution)
+            self._archive.offer(key, ended, is_finished=False)
         return wake_at
 
     async def _report(self, current: Json, metadata: Metadata, error: Exception) -> datetime:

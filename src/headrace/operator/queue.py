@@ -52,6 +52,14 @@ class WorkQueue:
             if key not in self._running and key not in self._held:
                 self._enqueue(key)
 
+    def is_crowded(self) -> bool:
+        return len(self._wanted) > 2 * self._workers
+
+    async def lull(self) -> None:
+        """For work that matters less: it slows down while this queue is crowded, but never stops."""
+        if self.is_crowded():
+            await asyncio.sleep(1)
+
     @contextmanager
     def holding(self, keys: Iterable[Key]) -> Iterator[None]:
         """Those that are neither waiting nor being served have their turn only afterwards."""

@@ -46,6 +46,7 @@ class Session:
     revision: int | None
     next_write: datetime
     unposted: list[Event]
+    may_wait: bool
     is_recorded: bool = True
     quiet_until: datetime | None = None
 
@@ -73,13 +74,14 @@ class Session:
             revision,
             datetime.now(UTC) + _FIRST_WRITE * (is_new and not invocation.spec.graph_uri),
             [],
+            may_wait=is_new,
         )
 
     def is_for(self, current: Json) -> bool:
         same_object = current["metadata"]["uid"] == self.invocation.metadata.uid
         return same_object and current.get("status") == self.stored_status
 
-    async def advance(self, current: Json) -> datetime | None:
+    async def advance(self, current: Json, *, crowded: bool) -> datetime | None:
         status = self.invocation.status
         if status.graph_digest != current.get("status", {}).get("graphDigest"):
             step = Step(wake_times=[datetime.now(UTC)])  # nothing starts until the digest is recorded
@@ -100,6 +102,11 @@ class Session:
         if patient and now < self.next_write and self.execution.unfinished.total() and not halting:
             self.is_recorded = large
             return min([*step.wake_times, self.next_write])
+        if crowded and self.may_wait and step.has_jobs and self.execution.unfinished.total() and not halting:
+            # It goes to the back of the queue once. A short Job has ended by then, which saves a write.
+            self.may_wait = self.is_recorded = False
+            return now
+        self.may_wait = False
         if not (halting or step.stall) and (until := self._quiet_until(now)) > now:
             return min([*step.wake_times, until])
         await self._write_status(current, step, now)
@@ -130,7 +137,7 @@ class Session:
         status, execution = self.invocation.status, self.execution
         rules.summarise(self.invocation, execution, step.stall, now)
         if status.invocation_timing and not status.settings:
-            status.settings = self.settings.model_dump(mode="json", by_alias=True, exclude_none=True)
+            status.settings = rules.recorded(self.settings)
         rules.list_actions(status, execution, self.room)
         written = status.to_json()
         if status.compact_state and not self.revision:

@@ -1,8 +1,10 @@
 """Reconciling a LakeTask."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from headrace.api.base import Json
 from headrace.api.invocation import Cause, Trigger
 from headrace.api.meta import CANCEL_ANNOTATION, DEFAULT_ACCOUNT, Metadata
 from headrace.api.problems import Invalid, Problem, parse
@@ -18,7 +20,7 @@ from headrace.kube.cache import Key, key_of
 from headrace.kube.client import ApiError
 from headrace.kube.resources import CONFIG_MAPS, INVOCATIONS, TASKS
 from headrace.operator import metrics, prerequisites, restoring
-from headrace.operator.cluster import Cluster
+from headrace.operator.cluster import Cluster, followed
 from headrace.operator.queue import WorkQueue
 from headrace.operator.task_runs import past_of, runs_of
 from headrace.store import outbox
@@ -27,7 +29,20 @@ from headrace.store.runs import slot_records
 
 _ACCOUNT_FIELD = "spec.executionSpec.serviceAccount"
 _WORKERS = 24
+_LEAD = timedelta(seconds=5)
 _RECHECK = timedelta(seconds=5)  # ConfigMaps and rights are not watched
+
+
+@dataclass(frozen=True)
+class _Rehearsal:
+    """A slot's plan, made shortly before it, so that only the write is left for the slot itself."""
+
+    basis: frozenset[str]  # the versions of the task and its runs
+    task: LakeTask
+    plan: TaskPlan
+
+    def holds(self, basis: frozenset[str], now: datetime) -> bool:
+        return basis == self.basis and self.plan.now <= now < self.plan.now + _LEAD
 
 
 class Tasks:
@@ -36,30 +51,29 @@ class Tasks:
     ) -> None:
         self.cluster, self.database, self.on_post = cluster, database, on_post
         self.queue, self._invocations = WorkQueue("LakeTask", self.reconcile, _WORKERS), invocations
+        self._rehearsals: dict[Key, _Rehearsal] = {}
 
     async def reconcile(self, key: Key) -> datetime | None:
         cluster = self.cluster
         current = cluster.caches[TASKS].get(*key)
+        rehearsal, now = self._rehearsals.pop(key, None), datetime.now(UTC)
         if current is None or "deletionTimestamp" in current["metadata"] or restoring.is_held(current):
             return None
         try:
-            task = parse(LakeTask, current)
+            if rehearsal and rehearsal.holds(self._basis(current), now):
+                task, plan = rehearsal.task, rehearsal.plan
+            else:
+                plan = await self._decide(task := parse(LakeTask, current), now)
+                if not await self._may_act(current, plan):
+                    return plan.now
         except Invalid as error:
             metadata, status = (
                 parse(Metadata, current["metadata"]),
                 parse(TaskStatus, current.get("status", {})),
             )
-            plan = plan_unreadable(metadata, status, runs_of(cluster, metadata), error, datetime.now(UTC))
+            plan = plan_unreadable(metadata, status, runs_of(cluster, metadata), error, now)
         else:
-            plan = await self._decide(task)
             if plan.create or plan.cancel:
-                # Another operator, or a newer spec, may have moved on: act only on the latest version.
-                latest = await cluster.refresh(TASKS, *key)
-                if (
-                    not latest
-                    or latest["metadata"]["resourceVersion"] != current["metadata"]["resourceVersion"]
-                ):
-                    return plan.now
                 # When many slots fall due at once, each gets its invocation before any is recorded or run.
                 with self._invocations.holding(map(key_of, plan.create)):
                     plan = await self._start_runs(task, plan)
@@ -70,9 +84,32 @@ class Tasks:
             if old := cluster.caches[INVOCATIONS].get(run.namespace, run.name):
                 await cluster.client.delete(INVOCATIONS, old)
                 cluster.lost(INVOCATIONS, old)
-        return plan.wake_at
+        slot = plan.wake_at
+        if not slot or slot != plan.status.next_run_time or followed(current):
+            return slot
+        if now < slot - _LEAD:
+            return slot - _LEAD
+        if current is cluster.caches[TASKS].get(*key):  # otherwise it is about to be reconciled again
+            await self._rehearse(current, task, slot)
+        return slot
 
-    async def _decide(self, task: LakeTask) -> TaskPlan:
+    async def _rehearse(self, current: Json, task: LakeTask, slot: datetime) -> None:
+        basis, plan = self._basis(current), await self._decide(task, slot)
+        if plan.create and await self._may_act(current, plan):
+            self._rehearsals[key_of(current)] = _Rehearsal(basis, task, plan)
+
+    def _basis(self, task: Json) -> frozenset[str]:
+        runs = self.cluster.caches[INVOCATIONS].find(task["metadata"]["namespace"], task["metadata"]["uid"])
+        return frozenset(it["metadata"]["resourceVersion"] for it in (task, *runs))
+
+    async def _may_act(self, current: Json, plan: TaskPlan) -> bool:
+        """Another operator, or a newer spec, may have moved on: act only on the latest version."""
+        if not (plan.create or plan.cancel):
+            return True
+        latest = await self.cluster.refresh(TASKS, *key_of(current)) or {"metadata": {}}
+        return bool(latest["metadata"].get("resourceVersion") == current["metadata"]["resourceVersion"])
+
+    async def _decide(self, task: LakeTask, now: datetime) -> TaskPlan:
         workflow, namespace = workflow_of(task), task.metadata.namespace
         account = workflow.service_account or DEFAULT_ACCOUNT
         unchecked = task.status.observed_generation != task.metadata.generation or task.status.holding(
@@ -81,16 +118,16 @@ class Tasks:
         problems = check_task(task) if unchecked else []
         if not problems and not (workflow.actions and all(it.service_account for it in workflow.actions)):
             problems = prerequisites.unusable_account(self.cluster, namespace, account, _ACCOUNT_FIELD)
-        plan = await self._plan(task, problems)
+        plan = await self._plan(task, problems, now)
         # A run's copy of the task cannot be corrected, so none is made while something is missing.
         needed = plan.create or (unchecked and plan.status.next_run_time)
         if not problems and needed and (missing := await _missing(self.cluster, task, account)):
-            return await self._stalled(task, missing)
+            return await self._stalled(task, missing, now)
         return plan
 
-    async def _plan(self, task: LakeTask, problems: list[Problem]) -> TaskPlan:
+    async def _plan(self, task: LakeTask, problems: list[Problem], now: datetime) -> TaskPlan:
         """While the store is down, only what depends on pruned runs waits."""
-        runs, now = runs_of(self.cluster, task.metadata), datetime.now(UTC)
+        runs = runs_of(self.cluster, task.metadata)
         past = past_of(self.cluster, task, runs)
         while True:
             plan = plan_task(task, runs, problems, now, past)
@@ -106,8 +143,8 @@ class Tasks:
                 plan.wake(now + _RECHECK)
                 return plan
 
-    async def _stalled(self, task: LakeTask, problems: list[Problem]) -> TaskPlan:
-        plan = await self._plan(task, problems)
+    async def _stalled(self, task: LakeTask, problems: list[Problem], now: datetime) -> TaskPlan:
+        plan = await self._plan(task, problems, now)
         plan.wake(plan.now + _RECHECK)
         return plan
 
@@ -125,9 +162,8 @@ class Tasks:
         except ApiError as error:
             if error.code not in (400, 403, 413, 422):
                 raise
-            return await self._stalled(
-                task, [Problem("", f"cannot create its invocation: {error}", "Refused")]
-            )
+            problem = Problem("", f"cannot create its invocation: {error}", "Refused")
+            return await self._stalled(task, [problem], plan.now)
         return plan
 
     async def _alert(self, task: LakeTask, alerts: list[Alert]) -> None:

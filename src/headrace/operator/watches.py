@@ -17,10 +17,19 @@ class _Backoffs:
         return itertools.chain((0.5, 1, 2, 4), itertools.repeat(8))
 
 
+class _NoDiffs(kopf.AnnotationsDiffBaseStorage):
+    """kopf would copy every object twice, for handlers of changes that there are none of."""
+
+    def build(self, **_: Any) -> kopf.BodyEssence:
+        return {}
+
+
 def _settings(cluster: Cluster) -> kopf.OperatorSettings:
     silence = cluster.settings.watch_silence_seconds
     settings = kopf.OperatorSettings()
     settings.scanning.disabled = True  # it would need the right to list CRDs and namespaces
+    settings.persistence.diffbase_storage = _NoDiffs()
+    settings.persistence.progress_storage = kopf.MultiProgressStorage([])
     settings.posting.enabled = False
     settings.networking.error_backoffs = _Backoffs()
     settings.networking.request_timeout = 60
