@@ -22,6 +22,7 @@ from headrace.store.database import Database
 
 _WRITE_INTERVAL = timedelta(seconds=1)
 _FIRST_WRITE = timedelta(seconds=0.1)  # a short run on workers is over by then, and costs one write
+_WHILE_CROWDED = timedelta(seconds=15)  # likewise for a short Job, while many other runs wait for their turn
 _OUTCOMES = set(Outcome)
 
 
@@ -46,7 +47,7 @@ class Session:
     revision: int | None
     next_write: datetime
     unposted: list[Event]
-    may_wait: bool
+    write_by: datetime  # for its first status
     is_recorded: bool = True
     quiet_until: datetime | None = None
 
@@ -74,7 +75,7 @@ class Session:
             revision,
             datetime.now(UTC) + _FIRST_WRITE * (is_new and not invocation.spec.graph_uri),
             [],
-            may_wait=is_new,
+            write_by=datetime.now(UTC) + _WHILE_CROWDED * is_new,
         )
 
     def is_for(self, current: Json) -> bool:
@@ -102,11 +103,10 @@ class Session:
         if patient and now < self.next_write and self.execution.unfinished.total() and not halting:
             self.is_recorded = large
             return min([*step.wake_times, self.next_write])
-        if crowded and self.may_wait and step.has_jobs and self.execution.unfinished.total() and not halting:
-            # It goes to the back of the queue once. A short Job has ended by then, which saves a write.
-            self.may_wait = self.is_recorded = False
-            return now
-        self.may_wait = False
+        may_wait = crowded and not status.counts and now < self.write_by
+        if may_wait and step.has_jobs and self.execution.unfinished.total() and not (halting or step.stall):
+            self.is_recorded = False
+            return min([*step.wake_times, self.write_by])
         if not (halting or step.stall) and (until := self._quiet_until(now)) > now:
             return min([*step.wake_times, until])
         await self._write_status(current, step, now)
