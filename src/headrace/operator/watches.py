@@ -33,6 +33,8 @@ def _settings(cluster: Cluster) -> kopf.OperatorSettings:
     settings.posting.enabled = False
     settings.networking.error_backoffs = _Backoffs()
     settings.networking.request_timeout = 60
+    # A listing passes through in pieces, and kopf lets go of each object soon.
+    settings.watching.chunk_size, settings.queueing.idle_timeout = 500, 0.2
     settings.watching.connect_timeout = 15
     settings.watching.inactivity_timeout = silence
     settings.watching.server_timeout = 600
