@@ -57,6 +57,15 @@ def test_start_time_holds_an_on_demand_task_back(api):
     assert run["metadata"]["creationTimestamp"] >= start
 
 
+def test_an_edit_just_before_the_start_replaces_the_plan_that_was_made_ahead(api, proxy):
+    start = format_time(datetime.now(UTC) + timedelta(seconds=4))
+    api.create(task(trigger={"startTime": start}, args={"made": "before"}))
+    eventually(lambda: proxy.calls_to("GET", f"{api.namespace}/laketasks/job$"))
+    api.patch(TASKS, "job", {"spec": {"executionSpec": {"args": {"made": "after"}}}})
+    (run,) = eventually(lambda: api.list(RUNS))
+    assert run["spec"]["args"] == {"made": "after"}
+
+
 @pytest.mark.slow
 def test_a_slot_fires_by_the_clock(api):
     api.create(task(trigger={"schedule": "* * * * *"}, args={"at": "${job_time}"}))
