@@ -19,7 +19,9 @@ def test_a_run_shows_in_the_metrics_which_name_no_object(api, kubelet, operator)
         ("headrace_objects", {"kind": "WorkflowInvocation", "state": "SUCCEEDED"}, 1),
         ("headrace_stalled", {"kind": "LakeTask"}, 1),
     ]
-    api.kubectl("delete", "laketasks,workflowinvocations", "--all", "--all-namespaces")
+    for plural in ("laketasks", "workflowinvocations"):  # that other tests left in further namespaces
+        for item in json.loads(api.kubectl("get", plural, "-A", "-ojson").stdout)["items"]:
+            api.in_namespace(item["metadata"]["namespace"]).delete(plural, "")
     eventually(
         lambda: (
             not operator.metric("headrace_objects", kind="LakeTask")
