@@ -99,6 +99,7 @@ def test_a_notebook_saved_on_windows_runs_and_is_kept(pod, gcs):
             "Traceback (most recent call last):\n  x\nKeyError: 1\n26/01/01 00:00:00 INFO Stopping",
             "KeyError: 1",
         ),
+        ("Traceback (most recent call last):\n  x\nn is 0\nKeyError: 1", "KeyError: 1"),
         (
             'Exception in thread "main" a.Outer: x\n\tat a.B\nCaused by: a.Inner: y\n\tat a.C',
             "a.Outer: x Caused by: a.Inner: y",

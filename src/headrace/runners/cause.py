@@ -7,6 +7,7 @@ from collections import deque
 
 _LOG_LINE = re.compile(r"\d\d/\d\d/\d\d \d\d:\d\d:\d\d [A-Z]+ |\{\"ts\": ")
 _JAVA_START = re.compile(r'Exception in thread "main" (.*)|(Error: (?:Failed to load|No main class).*)')
+_PYTHON_ERROR = re.compile(r"[\w.<>]+(:|$)")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _MAX_LINES = 4
 
@@ -32,7 +33,7 @@ class CauseFinder:
         elif java := _JAVA_START.match(line):
             self._begin(java[1] or java[2])
         elif self._state == "traceback":
-            if line and not line[0].isspace():
+            if _PYTHON_ERROR.match(line):  # standard output can land in the middle of a traceback
                 self._begin(line)
         elif self._state:
             self._continue(line)

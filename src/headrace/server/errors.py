@@ -32,7 +32,7 @@ async def as_google_errors(request: web.Request, handler: Handler) -> web.Stream
         code, message = error.code, str(error)
     except web.HTTPClientError as error:
         code, message = error.status, error.reason
-    except (StoreError, ApiError) as error:
+    except (StoreError, ApiError, ConnectionResetError) as error:  # the last: the caller has hung up
         code, message = 503, str(error)
     body = {"error": {"code": code, "message": message, "status": _STATUSES.get(code, "UNKNOWN")}}
     return web.json_response(body, status=code, headers={"WWW-Authenticate": "Bearer"} if code == 401 else {})
