@@ -276,6 +276,7 @@ def test_a_graph_of_ten_thousand_actions_opens(api, lake, page, visit):
     visit("invocations/huge", scope="whole")
     expect(page.get_by_role("link", name="10,000 actions")).to_be_visible()
     expect(panel(page)).to_contain_text("the last one fails")
+    expect(page.get_by_role("option", name="mart.t9999: Failed")).to_be_attached()
     page.get_by_role("searchbox").fill("t5000")
     page.keyboard.press("Enter")
     expect(page.locator(".box[aria-selected=true]")).to_contain_text("t5000")

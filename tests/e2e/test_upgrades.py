@@ -8,7 +8,7 @@ from headrace.dev import services
 from headrace.dev.stack import CHART
 from tests.support.certificates import certify
 from tests.support.manifests import action, config_map, invocation
-from tests.support.waiting import dig, eventually
+from tests.support.waiting import eventually
 
 RUNS, OURS = "workflowinvocations", {"labels": {"headrace.dev/shard": "own"}}
 CODE = """
@@ -62,8 +62,9 @@ def test_no_history_is_lost_and_no_run_is_interrupted(api, lake, local_cluster, 
         upgrade(store={"postgresqlSecret": "store", "copyFromVolume": True})
         assert "from a worker" in eventually(lambda: api.headrace("logs", "old", expect=None).stdout)
         upgrade(store={"postgresqlSecret": "store"}, replicas=2)
+        before = api.names("pods", "!headrace.dev/pool")
         upgrade(store={"postgresqlSecret": "store", "retentionDays": 30}, replicas=2)
-        assert dig(api.get("leases", "headrace"), "spec.leaseTransitions") >= 3
+        api.until("leases", "headrace", "spec.holderIdentity", lambda it: it not in before)
         lake.put("go/now", "x")
         (long,) = api.ended("long", seconds=90)["actions"]
         assert (long["state"], long["disruptionCount"], long["retryCount"]) == ("SUCCEEDED", 0, 0)

@@ -18,7 +18,7 @@ def shout(input, context):
     text = context.read_file(input["file"])["body"].decode()
     if text == "bad":
         raise ValueError("no plate data in this file")
-    context.write_file(content=text.upper(), file_name=input["name"], file_category="PROCESSED")
+    context.write_file(content=text.upper(), file_name=input["name"], file_category=input["category"])
 """
 
 _CHECK = """
@@ -93,11 +93,12 @@ def start(api, lake):
     )
     api.create(invocation(*layered(642), name="large"))
 
-    for name, output, options in (
-        ("first", "loud.txt", {"uri": lake.uri("in"), "when": ("filePath", "ends with", ".txt")}),
-        ("second", "louder.txt", {"when": ("pipeline", "is", "first")}),
+    for name, output, category, options in (
+        ("first", "loud.txt", "TMP", {"uri": lake.uri("in"), "when": ("filePath", "ends with", ".txt")}),
+        ("second", "louder.txt", "PROCESSED", {"when": ("pipeline", "is", "first")}),
     ):
-        shout = step(script=script("shout"), input={"file": "$( workflow.inputFile )", "name": output})
+        given = {"file": "$( workflow.inputFile )", "name": output, "category": category}
+        shout = step(script=script("shout"), input=given)
         api.create(pipeline(name, steps=[shout], retryBehavior="NEVER", **options))
     api.kubectl("wait", "--for=condition=Ready", "pipelines", "--all")
     for name, content in {"good.txt": "quiet", "bad [1].txt": "bad", "notes.md": ""}.items():
