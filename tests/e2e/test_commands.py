@@ -38,6 +38,7 @@ def test_wait_prints_each_actions_log_while_it_runs(api):
     assert run.err == ""
 
 
+@pytest.mark.slow
 def test_wait_prints_workers_logs_and_a_retry_only_those_of_what_it_repeats(api):
     slow = python("import sys, time; print('one', flush=True); time.sleep(3); sys.exit('two')")
     actions = [table("good", container=python("print('fine')")), table("bad", "good", container=slow)]
@@ -50,6 +51,7 @@ def test_wait_prints_workers_logs_and_a_retry_only_those_of_what_it_repeats(api)
     assert [line for line in again.stderr.splitlines() if " | " in line] == ["bad | one", "bad | two"]
 
 
+@pytest.mark.slow
 def test_the_scaffolds_run_in_a_namespace_that_doctor_passes(api, lake):
     apply(api, "task")
     apply(api, "task", "book", "--program=notebook")

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.archives import AWKWARD, archive, wheel
 from tests.support.manifests import config_map, python, task
 from tests.support.waiting import dig, eventually
@@ -40,6 +42,7 @@ def test_run_waits_and_a_failure_shows_the_exception(api):
     assert api.headrace("logs", "job").stdout == "n is 2\n"
 
 
+@pytest.mark.slow
 def test_cancelling_stops_the_process_and_keeps_its_log(api):
     api.create(task(container=python(FOREVER)))
     eventually(lambda: [pod for pod in api.list("pods") if dig(pod, "status.phase") == "Running"], 60)
@@ -49,6 +52,7 @@ def test_cancelling_stops_the_process_and_keeps_its_log(api):
     assert api.headrace("logs", "job").stdout == "up\n"
 
 
+@pytest.mark.slow
 def test_an_evicted_pod_spends_no_retry_and_a_timeout_fails(api):
     api.create(task(container=python(FOREVER), execution={"maxJobExecutionLifetime": "12s"}))
     (pod,) = eventually(lambda: [it for it in api.list("pods") if dig(it, "status.phase") == "Running"], 60)
@@ -73,6 +77,7 @@ def test_what_keeps_a_pod_from_starting_shows_in_status(api):
         api.until("laketasks", name, "status.message", lambda message: "absent" in message, 60)
 
 
+@pytest.mark.slow
 def test_a_volume_is_writable_and_outlasts_the_run(api):
     claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
     api.create({"kind": "PersistentVolumeClaim", "metadata": {"name": "data"}, "spec": claim})

@@ -71,6 +71,7 @@ def test_outputs_of_any_size_pass_between_kinds_of_action(api, lake):
 
 
 @pytest.mark.parametrize("way", ["proxy", "url"])
+@pytest.mark.slow
 def test_a_pruned_run_and_its_log_stay_readable_after_the_operator_restarts(
     api, local_cluster, monkeypatch, way
 ):
@@ -87,6 +88,7 @@ def test_a_pruned_run_and_its_log_stay_readable_after_the_operator_restarts(
     assert api.headrace("query", "job").stdout.splitlines()[1].split()[:2] == ["job", "SUCCEEDED"]
 
 
+@pytest.mark.slow
 def test_a_user_with_only_a_certificate_reads_the_history(api, local_cluster, tmp_path):
     api.create(invocation(action(container=python("print(42)"))))
     api.until(RUNS, "run", "status.archived", seconds=60)

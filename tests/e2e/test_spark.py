@@ -129,6 +129,7 @@ def test_large_sql_gets_its_arguments_as_text_and_writes_its_result(api, lake):
     }
 
 
+@pytest.mark.slow
 def test_a_notebook_uses_spark_and_is_kept_when_a_cell_fails(api, lake):
     cells = notebook(
         "import os\nfrom pyspark.sql import SparkSession\nspark = SparkSession.builder.getOrCreate()",

@@ -75,6 +75,7 @@ def test_evictions_spend_their_own_bounded_budget(api, kubelet, operator):
     assert "PreemptionByScheduler" in status["failureReason"]
 
 
+@pytest.mark.slow
 def test_the_deadline_holds_when_the_node_dies_and_the_pod_stays_running(api, kubelet):
     api.create(invocation(action(timeout="2s", podTemplate={"terminationGracePeriodSeconds": 0})))
     kubelet.run(kubelet.next_pod())
@@ -95,6 +96,7 @@ def test_a_job_that_the_cache_lacks_is_read_live_and_not_called_lost(api, kubele
         proxy.muted.clear()
 
 
+@pytest.mark.slow
 def test_outcomes_come_from_the_job_when_pods_are_collected_while_the_operator_is_down(
     api, kubelet, operator
 ):
@@ -125,6 +127,7 @@ def test_an_attempt_ends_with_its_main_container_and_a_sidecar_is_stopped(api, k
     api.until("pods", pod["metadata"]["name"], "spec.activeDeadlineSeconds", 1)
 
 
+@pytest.mark.slow
 def test_a_pod_that_cannot_start_says_why_and_fails_at_the_start_deadline(api, kubelet, operator):
     causes = {
         "ImagePullBackOff": 'cannot pull "etl:9"',

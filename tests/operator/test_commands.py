@@ -69,6 +69,7 @@ def test_watch_gives_a_pipe_one_line_for_each_change_and_exits_with_the_result(a
     assert watch.err.startswith(r"run failed in b (1 skipped as a result): no \x1b[2Jrows")
 
 
+@pytest.mark.slow
 def test_watch_draws_a_large_run_of_a_task_on_a_terminal_from_before_it_starts(api, kubelet):
     api.create(task(trigger=YEARLY, workflow={"actions": [*FILLERS, table("a"), table("b", "a")]}))
     with Command(api, "watch", "job", terminal=True) as watch:
@@ -173,6 +174,7 @@ def test_doctor_passes_once_its_remedy_is_followed_and_skips_what_a_viewer_may_n
     assert having("ok", limited) == found.keys() - having("skipped", limited)
 
 
+@pytest.mark.slow
 def test_doctor_finds_a_policy_that_only_warns_and_a_store_that_is_down(api, operator):
     def set_action(word):
         binding = "validatingadmissionpolicybinding/headrace-runner"

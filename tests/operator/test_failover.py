@@ -67,6 +67,7 @@ def test_a_standby_serves_the_api_and_a_clean_stop_hands_over_without_waiting_fo
     assert first.process.wait(30) == 0
 
 
+@pytest.mark.slow
 def test_a_leader_that_was_paused_past_its_lease_repeats_nothing_and_ends(api, kubelet, start):
     first = leading(start(seconds=4))
     second = start(seconds=4)
@@ -82,6 +83,7 @@ def test_a_leader_that_was_paused_past_its_lease_repeats_nothing_and_ends(api, k
     assert api.list(RUNS) == []
 
 
+@pytest.mark.slow
 def test_with_tls_a_standby_forwards_to_the_leader_and_a_renewal_is_picked_up(api, start, tmp_path):
     certify(folder := tmp_path / "tls", "headrace.headrace-system.svc")
     settings = {"tlsFolder": str(folder), "serverUrl": "https://headrace.headrace-system.svc"}

@@ -88,6 +88,7 @@ def is_ours(manifest):
     return manifest["apiVersion"] == "headrace.dev/v1"
 
 
+@pytest.mark.slow
 def test_objects_applied_one_by_one_in_any_order_settle_by_themselves(repositories):
     orders = [it.objects() for it in repositories]
     for seed, order in enumerate(orders):
@@ -140,6 +141,7 @@ def test_applying_again_after_runs_changes_nothing(synced):
     assert after == before
 
 
+@pytest.mark.slow
 def test_an_edited_script_reaches_the_next_run_and_leaves_the_one_under_way(synced):
     api, script = synced.api, synced.folder / "base/report.py"
     old, first = script.read_text(), synced.run_report()[0]

@@ -38,6 +38,7 @@ def test_an_operator_for_named_namespaces_works_with_roles_alone(admin, operator
     assert "forbidden" not in own.log.read_text()
 
 
+@pytest.mark.slow
 def test_an_upgrade_changes_the_crds_and_keeps_the_objects(api, admin, tmp_path):
     api.create(task())
     newer = shutil.copytree(CHART, tmp_path / "chart")

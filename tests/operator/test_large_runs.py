@@ -26,6 +26,7 @@ def queried(api, name="run"):
     return json.loads(api.headrace("query", name, "-ojson").stdout)["workflowInvocationActions"]
 
 
+@pytest.mark.slow
 def test_ten_thousand_actions_keep_their_pinned_graph_and_a_small_status(api, kubelet, operator):
     chain = [table(f"a{number}", f"a{number - 1}" if number else "second") for number in range(9998)]
     data = publish(api, [table("first"), table("second", "first"), *chain])
@@ -120,6 +121,7 @@ def test_while_the_store_is_down_small_runs_go_on_and_large_ones_pause(api, kube
     api.until(RUNS, "small", "status.archived")
 
 
+@pytest.mark.slow
 def test_a_large_run_repeats_nothing_when_it_moves_to_an_empty_postgresql(api, kubelet, operator, postgres):
     api.create(invocation(table("a"), table("b", "a"), table("c", "b"), *FILLERS))
     kubelet.end(kubelet.pod_of("a"))

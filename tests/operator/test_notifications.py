@@ -4,6 +4,7 @@ import email
 import email.policy
 from contextlib import contextmanager
 
+import pytest
 import requests
 from aiosmtpd.controller import Controller
 
@@ -33,6 +34,7 @@ def not_sent(api):
     return [it["message"] for it in api.list("events") if it["reason"] == "NotSent"]
 
 
+@pytest.mark.slow
 def test_a_dead_mail_server_delays_no_run_and_the_mail_comes_later_once(api, kubelet, operator):
     smtp = {"host": "127.0.0.1", "port": (port := free_port()), "tls": "NONE"}
     config = {"notificationEmailAddresses": ["team@example.com"]}

@@ -141,6 +141,7 @@ def test_files_wait_for_their_protocol_which_cannot_change(api, folder, kubelet)
     api.until(PIPELINES, "plates", "status.message", lambda message: "its steps have changed" in message)
 
 
+@pytest.mark.slow
 def test_a_backlog_waits_in_the_store_and_higher_priority_goes_first(api, folder, kubelet, operator):
     with operator.configured(run={"caps": {"maxPipelineRuns": 2}}):
         folder.start(pipeline("limited", uri=f"{folder.uri}a", maxSlotLimit=1, priority=10))
@@ -199,6 +200,7 @@ def test_a_step_is_retried_with_twice_the_memory(api, folder, kubelet, behavior,
         )
 
 
+@pytest.mark.slow
 def test_reprocess_picks_files_by_state_key_and_date(api, folder, kubelet):
     def reprocess(*options):
         return [

@@ -3,10 +3,13 @@
 import time
 from itertools import pairwise
 
+import pytest
+
 from tests.support.manifests import invocation, task
 from tests.support.waiting import eventually
 
 
+@pytest.mark.slow
 def test_a_namespace_is_deleted_while_the_operator_is_gone(api, kubelet, operator):
     api.create(task())
     pod = kubelet.next_pod(bind=False)
@@ -43,6 +46,7 @@ def test_the_operator_backs_off_as_told_and_loses_nothing(api, kubelet, proxy):
     assert len(api.list("workflowinvocations")) == len(api.list("jobs")) == 1
 
 
+@pytest.mark.slow
 def test_watches_that_are_refused_for_a_while_are_opened_later(api, kubelet, operator, proxy):
     with operator.configured(watchSilenceSeconds=2):
         fault = proxy.fail("GET", "^/apis/headrace.dev/v1/workflowinvocations$", 503, times=3)
@@ -52,6 +56,7 @@ def test_watches_that_are_refused_for_a_while_are_opened_later(api, kubelet, ope
         assert api.ended()["state"] == "SUCCEEDED"
 
 
+@pytest.mark.slow
 def test_a_silent_watch_is_noticed_and_reopened(api, kubelet, operator, proxy):
     with operator.configured(watchSilenceSeconds=3):
         api.create(invocation())

@@ -80,6 +80,7 @@ def test_a_workers_token_is_good_for_its_own_pool_alone(api, kubelet, operator):
 
 
 @pytest.mark.parametrize(("reason", "outcome"), [("Error", "Disrupted"), ("OOMKilled", "OutOfMemory")])
+@pytest.mark.slow
 def test_a_dead_workers_item_is_given_out_again_long_before_its_lease_ends(
     api, kubelet, operator, reason, outcome
 ):
@@ -112,6 +113,7 @@ def test_a_pool_that_cannot_start_says_why_and_a_deleted_one_is_made_again(api, 
     api.until(RUNS, "run", "status.actions.0.disruptionCount", 1)
 
 
+@pytest.mark.slow
 def test_a_standby_pool_is_kept_grows_under_load_and_rolls_with_the_protocol(api, folder, kubelet, operator):
     folder.start(pipeline(uri=folder.uri, steps=[step(script=SCRIPT)], standby=1))
     _, worker = known_pod(kubelet, operator, job="plates")

@@ -153,6 +153,7 @@ def test_an_archives_requirements_are_installed(step, tmp_path):
     assert step(files)[1] == {"output": 96}
 
 
+@pytest.mark.slow
 def test_an_image_without_headrace_uses_what_was_brought(step, tmp_path, bucket):
     venv.create(tmp_path / "image", symlinks=True)
     brought = shutil.ignore_patterns("api", "cli", "core", "dev", "kube", "operator", "server", "store")
