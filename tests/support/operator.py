@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.processes import free_port, listening, running
+from tests.support.processes import free_port, running
 from tests.support.waiting import eventually
 
 
@@ -53,7 +53,10 @@ class Operator:
         return self
 
     def is_ready(self):
-        return listening(self.port) and requests.get(f"{self.url}/readyz", verify=self.authority).ok
+        try:
+            return requests.get(f"{self.url}/readyz", verify=self.authority).ok
+        except requests.ConnectionError:  # it is starting, or ending
+            return False
 
     def metric(self, name, **labels):
         """The sum of its samples that have these labels."""
