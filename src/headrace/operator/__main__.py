@@ -2,7 +2,6 @@
 
 import gc
 import json
-import logging
 import os
 import signal
 import sys
@@ -15,8 +14,6 @@ from headrace.core.validation import check_settings
 from headrace.operator import logs, replica
 from headrace.server.tls import Certificate
 from headrace.store.database import Database
-
-log = logging.getLogger("headrace.operator")
 
 
 def _settings() -> Settings:
@@ -46,11 +43,7 @@ def main() -> None:
         sys.exit(f"the Secret in server.tlsSecret needs tls.crt, tls.key and ca.crt: {error}")
     if certificate:
         settings = settings.model_copy(update={"server_authority": certificate.authority})
-    try:
-        uvloop.run(replica.run(settings, database, certificate))
-    except* replica.LeaseLost:
-        log.error("another replica has taken the Lease; starting again")
-        sys.exit(1)
+    uvloop.run(replica.run(settings, database, certificate))
 
 
 if __name__ == "__main__":

@@ -51,7 +51,8 @@ class Notifier:
                 except StoreError:
                     pause = 5
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self.wake.wait(), pause)
+                    async with asyncio.timeout(pause):
+                        await self.wake.wait()
 
     async def _send_next(self, group: asyncio.TaskGroup) -> float:
         """Returns how long to wait. One namespace's slow webhook can take only half of the senders."""

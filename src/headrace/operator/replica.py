@@ -26,10 +26,6 @@ from headrace.store.reader import Reader
 log = logging.getLogger(__name__)
 
 
-class LeaseLost(Exception):
-    """What the engine holds in memory is out of date, so the process must start again."""
-
-
 async def run(settings: Settings, database: Database, certificate: Certificate | None) -> None:
     async with AsyncExitStack() as stack:
         client, ready = await stack.enter_async_context(connect()), asyncio.Event()
@@ -97,7 +93,9 @@ async def _lead(cluster: Cluster, engine: Engine, election: Election) -> None:
     async with asyncio.TaskGroup() as group:
         group.create_task(take_over())
         await election.hold()
-        raise LeaseLost
+        # What the engine holds is out of date. Any moment is safe to stop at, so nothing is waited for.
+        log.error("another replica has taken the Lease; starting again")
+        os._exit(1)
 
 
 async def _relist(cluster: Cluster) -> None:

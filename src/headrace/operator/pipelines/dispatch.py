@@ -56,7 +56,8 @@ class Dispatcher:
             while active := self._next():
                 await self._serve(active)
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._wake.wait(), _RETRY_SECONDS if self._paused_until else None)
+                async with asyncio.timeout(_RETRY_SECONDS if self._paused_until else None):
+                    await self._wake.wait()
 
     def _next(self) -> Active | None:
         now, running, claims = time.monotonic(), Counter(self._running.values()), []
@@ -112,7 +113,8 @@ class Dispatcher:
         self._cluster.saw(INVOCATIONS, await self._cluster.client.ensure(INVOCATIONS, body))
         if active.pools and len(entries) == 1 and not self._waiting_since:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._wake.wait(), HEAD_START_SECONDS)
+                async with asyncio.timeout(HEAD_START_SECONDS):
+                    await self._wake.wait()
         await self._database.run(
             ledger.move, entry, State.RUNNING, invocation=body["metadata"]["name"], input_file=None
         )

@@ -140,7 +140,8 @@ class Board:
                         return item
                 waiter.is_asleep = True
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(waiter.wake.wait(), deadline - time.monotonic())
+                    async with asyncio.timeout(deadline - time.monotonic()):
+                        await waiter.wake.wait()
                 waiter.is_asleep, handed, waiter.handed = False, waiter.handed, None
                 if handed and (item := await asyncio.shield(handed)):
                     return item
