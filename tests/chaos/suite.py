@@ -78,9 +78,13 @@ def _settle(stage, load, expected, seconds):
 
 
 def _orphans(items):
+    """An API server that dies within a deletion leaves the pod to the pod collector, which is off here."""
     uids = {it["metadata"]["uid"] for it in items}
     owned = (it for it in items if it.get("kind") != "WorkflowInvocation")  # Jobs in a list have no kind
-    return [it["metadata"]["name"] for it in owned if dig(it, "metadata.ownerReferences.0.uid") not in uids]
+    kept = (
+        it for it in owned if "deletionTimestamp" not in it["metadata"] or it["metadata"].get("finalizers")
+    )
+    return [it["metadata"]["name"] for it in kept if dig(it, "metadata.ownerReferences.0.uid") not in uids]
 
 
 def _leftovers(stage, checker):
