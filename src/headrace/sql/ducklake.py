@@ -27,6 +27,7 @@ from headrace.sql.model import Json, Table
 T = TypeVar("T")
 
 LAKE = "headrace_lake"
+_CATALOG = f"__ducklake_metadata_{LAKE}"  # DuckLake attaches PostgreSQL under this name, and hides it
 _TRIES = 12
 _PASSWORD = re.compile(r"(?<=://)[^/@\s]*:[^@\s]*(?=@)|password\s*=\s*('[^']*'|\S+)")
 
@@ -73,7 +74,7 @@ class DuckLake(Engine):
 
     def open(self) -> None:
         scratch = self.literal(self.scratch.name)
-        self.db.execute(f"SET secret_directory = {scratch}; SET temp_directory = {scratch}; RESET threads")
+        self.db.execute(f"SET secret_directory = {scratch}; SET temp_directory = {scratch}")
         _load_extensions(self.db)
         self.db.execute(
             "SET GLOBAL TimeZone = 'UTC'; SET ducklake_max_retry_count = 24; SET ducklake_retry_wait_ms = 20"
@@ -84,14 +85,20 @@ class DuckLake(Engine):
             "CASE WHEN typeof(x) = 'BLOB' THEN CAST(x AS BLOB) ELSE encode(CAST(x AS TEXT)) END)"
         )
         self._allow_storage(os.environ)
-        # With a schema that does not exist, looking a table up loads nothing from here.
-        self.db.execute(f"ATTACH {self.literal(self.catalog)} AS headrace_locks (TYPE postgres, SCHEMA '-')")
-        with self._lock("catalog"):  # the first to attach creates its tables
-            self.db.execute(
-                f"ATTACH {self.literal(f'ducklake:postgres:{self.catalog}')} AS {LAKE}"
-                f" (DATA_PATH {self.literal(self.data)}, DATA_INLINING_ROW_LIMIT 0)"
-            )
-        self.db.execute(f"USE {LAKE}")
+        try:
+            self._attach(create=False)
+        except duckdb.InvalidInputException:  # the first to come creates the catalog's tables
+            self.db.execute(f"ATTACH {self.literal(self.catalog)} AS headrace_new (TYPE postgres)")
+            with self._lock("catalog", "headrace_new"):
+                self._attach(create=True)
+            self.db.execute("DETACH headrace_new")
+        self.db.execute(f"USE {LAKE}; RESET threads")
+
+    def _attach(self, *, create: bool) -> None:
+        self.db.execute(
+            f"ATTACH {self.literal(f'ducklake:postgres:{self.catalog}')} AS {LAKE}"
+            f" (DATA_PATH {self.literal(self.data)}, DATA_INLINING_ROW_LIMIT 0, CREATE_IF_NOT_EXISTS {create})"
+        )
 
     def _allow_storage(self, env: Mapping[str, str]) -> None:
         options = {
@@ -108,7 +115,7 @@ class DuckLake(Engine):
         self.db.execute(f"CREATE SECRET headrace (TYPE s3{given})")
 
     @contextmanager
-    def _lock(self, name: str) -> Iterator[None]:
+    def _lock(self, name: str, database: str = _CATALOG) -> Iterator[None]:
         """PostgreSQL frees it when this process ends, or within a minute of its node falling silent."""
         key = int.from_bytes(hashlib.sha256(name.lower().encode()).digest()[:7], "big")
         probes = {"idle": 20, "interval": 10, "count": 3}
@@ -116,7 +123,7 @@ class DuckLake(Engine):
         script += f"DO $$ BEGIN PERFORM pg_advisory_xact_lock({key}); END $$"
         with self.db.cursor() as holder:
             holder.begin()
-            holder.execute("CALL postgres_execute('headrace_locks', ?)", [script])
+            holder.execute("CALL postgres_execute(?, ?)", [database, script])
             try:
                 yield
             finally:
@@ -150,25 +157,35 @@ class DuckLake(Engine):
         schema, mark = table.schema or self.default_schema, f"{table}/{run_key}"
 
         def once() -> Json:
-            earlier = f"SELECT commit_message FROM {LAKE}.snapshots() WHERE commit_extra_info = ?"
-            if found := self.db.execute(earlier, [mark]).fetchall():
-                return dict(json.loads(found[0][0]), alreadyWritten=True)
             if (output := work()).get("failingRows"):
                 return output  # a retry looks again
             record = f"CALL {LAKE}.set_commit_message('headrace', ?, extra_info => ?)"
             self.db.execute(record, [json.dumps(output), mark])
             return output
 
-        with suppress(duckdb.CatalogException):  # an assertion's schema need not exist
-            self.db.execute(f"USE {self.quote(LAKE, schema)}")
+        self._enter(schema)  # an assertion's schema need not exist
         # Appends do not conflict, so without the lock an attempt thought lost could commit beside its retry.
         with self._lock(f"table {schema}.{table.name}"):
+            # snapshots() would fetch the lake's whole history.
+            earlier = (
+                f"SELECT commit_message FROM {_CATALOG}.ducklake_snapshot_changes WHERE commit_extra_info = ?"
+            )
+            if found := self.db.execute(earlier, [mark]).fetchall():
+                return dict(json.loads(found[0][0]), alreadyWritten=True)
             return self._transaction(once)
 
     def create_schema(self, table: Table) -> None:
-        statement = f"CREATE SCHEMA IF NOT EXISTS {self.quote(LAKE, table.schema or self.default_schema)}"
-        with self._lock("catalog"):
-            self._transaction(lambda: self.db.execute(statement))
+        if not self._enter(schema := table.schema or self.default_schema):
+            statement = f"CREATE SCHEMA IF NOT EXISTS {self.quote(LAKE, schema)}"
+            with self._lock("catalog"):
+                self._transaction(lambda: self.db.execute(statement))
+
+    def _enter(self, schema: str) -> bool:
+        """Make it the current schema, if it exists."""
+        with suppress(duckdb.CatalogException):
+            self.db.execute(f"USE {self.quote(LAKE, schema)}")
+            return True
+        return False
 
     def _send(self, sql: str) -> duckdb.DuckDBPyConnection:
         used = {name.lower() for it in self.db.extract_statements(sql) for name in it.named_parameters}

@@ -22,6 +22,7 @@ from headrace.runners.worker.supervisor import LEASE_SECONDS, Supervisor
 _WARM = ["headrace.runners.stage", "headrace.sdk.call", "headrace.sdk.parallel"]
 _WARM_FOR_SQL = [
     "numpy",
+    "pandas",  # where the image has it, DuckDB imports it to bind a parameter
     "headrace.sql.run",
     "sqlglot.dialects.bigquery",
     "sqlglot.dialects.duckdb",
