@@ -1,14 +1,14 @@
 """The latest known version of each watched object."""
 
 import time
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
 
 from headrace.api.base import Json
 
 Key = tuple[str, str]  # namespace, and a name or an index value
 
-_REMEMBER_DELETED_SECONDS = 900
+_REMEMBER_DELETED_SECONDS = 600  # by then etcd has compacted the versions that could still arrive
 
 
 def key_of(item: Json) -> Key:
@@ -32,7 +32,7 @@ class Cache:
         self._index_by = index_by
         self._items: dict[Key, Json] = {}
         self._index: defaultdict[Key, set[Key]] = defaultdict(set)
-        self._deleted: dict[str, tuple[int, float]] = {}  # UID: its last version, and when it went
+        self._deleted = OrderedDict[str, tuple[int, float]]()  # UID: its last version, and when it went
 
     def get(self, namespace: str, name: str) -> Json | None:
         return self._items.get((namespace, name))
@@ -62,8 +62,10 @@ class Cache:
     def remove(self, item: Json) -> bool:
         """It was deleted, or no longer has the labels that are watched."""
         known = self._items.get(key_of(item))
-        uid = item["metadata"]["uid"]
-        self._deleted[uid] = (max(_version(item), self._deleted.get(uid, (0, 0))[0]), time.monotonic())
+        uid, now = item["metadata"]["uid"], time.monotonic()
+        self._deleted[uid] = (max(_version(item), self._deleted.pop(uid, (0, 0))[0]), now)
+        while next(iter(self._deleted.values()))[1] < now - _REMEMBER_DELETED_SECONDS:
+            self._deleted.popitem(last=False)
         if known is None or known["metadata"]["uid"] != uid or _version(known) > _version(item):
             return False
         self._drop(known)
@@ -71,8 +73,6 @@ class Cache:
 
     def retain(self, namespace: str | None, listed: set[Key], version: int) -> list[Json]:
         """Remove, and return, what a listing at this version should have held but did not."""
-        cutoff = time.monotonic() - _REMEMBER_DELETED_SECONDS
-        self._deleted = {uid: entry for uid, entry in self._deleted.items() if entry[1] > cutoff}
         gone = [
             item
             for key, item in self._items.items()
