@@ -49,6 +49,20 @@ def _spec_edits(managers: list[Json]) -> list[Json]:
     ]
 
 
+def _is_bookkeeping(resource: Resource, old: Json, new: Json) -> bool:
+    """The Job controller counts pods in a Job's status, and takes its finalizer off them. Neither matters."""
+
+    def rest(item: Json) -> tuple[object, ...]:
+        metadata = item["metadata"] | {"resourceVersion": None, "finalizers": None}
+        return (
+            metadata,
+            item["spec"],
+            item["status"].get("conditions") if resource == JOBS else item["status"],
+        )
+
+    return resource in (JOBS, PODS) and rest(old) == rest(new)
+
+
 def followed(task: Json) -> list[str]:
     return [it["task"] for it in task["spec"]["triggerSpec"].get("after", [])]
 
@@ -73,7 +87,8 @@ class Cluster:
         managers = item["metadata"].pop("managedFields", [])
         if resource == TASKS:
             item["metadata"]["managedFields"] = _spec_edits(managers)
-        if self.caches[resource].put(item):
+        known = self.caches[resource].get(*key_of(item))
+        if self.caches[resource].put(item) and not (known and _is_bookkeeping(resource, known, item)):
             self.on_change(resource, item)
         return item
 

@@ -1,6 +1,7 @@
 """The connection to SQLite or PostgreSQL. It is opened, and migrated, on first use."""
 
 import asyncio
+import functools
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Connection, Engine, Table, create_engine, event, make_url, text
+from sqlalchemy import Connection, Engine, Insert, Table, create_engine, event, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
@@ -101,17 +102,22 @@ def _engine(url: str) -> Engine:
     return engine
 
 
-def _insert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+@functools.cache
+def _insert(dialect: str, table: Table, replaced: tuple[str, ...] = ()) -> Insert:
+    """Building a statement costs more than running it."""
+    insert = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+    if not replaced:
+        return insert.on_conflict_do_nothing()
+    changes = {name: insert.excluded[name] for name in replaced}
+    return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
 
 
 def upsert(connection: Connection, table: Table, rows: Sequence[Json]) -> None:
     if rows:
-        insert, keys = _insert(connection, table), [column.name for column in table.primary_key]
-        changes = {name: insert.excluded[name] for name in rows[0] if name not in keys}
-        connection.execute(insert.on_conflict_do_update(index_elements=keys, set_=changes), rows)
+        replaced = tuple(name for name in rows[0] if not table.c[name].primary_key)
+        connection.execute(_insert(connection.dialect.name, table, replaced), rows)
 
 
 def insert_new(connection: Connection, table: Table, rows: Sequence[Json]) -> None:
     if rows:
-        connection.execute(_insert(connection, table).on_conflict_do_nothing(), rows)
+        connection.execute(_insert(connection.dialect.name, table), rows)
