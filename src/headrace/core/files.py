@@ -79,6 +79,11 @@ def config_map_keys(files: list[File], aliases: list[ConfigMapAlias]) -> dict[st
     return needed
 
 
+def config_maps_of(workflow: Workflow, actions: Iterable[tuple[str, Action]]) -> dict[str, dict[str, File]]:
+    """`config_map_keys` for these actions of an invocation."""
+    return config_map_keys(workflow_files("spec", workflow, actions), workflow.config_maps)
+
+
 def _under(path: str, files: Iterable[File]) -> list[File]:
     return [File(f"{path}.{file.field}", file.source) for file in files]
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from headrace.api.base import Json
@@ -33,26 +33,26 @@ _AT_ONCE = 8  # attempts of one run; one at a time falls behind a wide graph
 
 
 class Archive:
-    def __init__(self, cluster: Cluster, database: Database, on_post: Callable[[], None]) -> None:
+    def __init__(
+        self, cluster: Cluster, database: Database, on_post: Callable[[], None], invocations: WorkQueue
+    ) -> None:
         self._cluster, self._database, self._on_post = cluster, database, on_post
-        self.queue = WorkQueue("archive", self._reconcile, 8)
-        self.lull: Callable[[], Awaitable[None]] = lambda: asyncio.sleep(0)
+        self.queue, self._invocations = WorkQueue("archive", self._reconcile, 8), invocations
         self._ended: dict[Key, set[str]] = {}
         self._done: defaultdict[Key, set[str]] = defaultdict(set)
         self._failing_since: defaultdict[Key, dict[str, datetime]] = defaultdict(dict)
 
-    def offer(self, key: Key, ended: set[str], *, is_finished: bool) -> None:
+    def offer(self, key: Key, ended: set[str]) -> None:
         """These attempts of a run have a recorded outcome."""
         self._ended[key] = ended
-        if ended or is_finished:
-            self.queue.add(key)
+        self.queue.add(key)
 
     def forget(self, key: Key) -> None:
         for known in (self._ended, self._done, self._failing_since):
             known.pop(key, None)
 
     async def _reconcile(self, key: Key) -> datetime | None:
-        await self.lull()
+        await self._invocations.lull()
         current = self._cluster.caches[INVOCATIONS].get(*key)
         status = (current or {}).get("status", {})
         if current is None or status.get("archived") or key not in self._ended:

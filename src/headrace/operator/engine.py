@@ -8,7 +8,6 @@ import prometheus_client
 from headrace.kube.cache import key_of
 from headrace.kube.resources import INVOCATIONS
 from headrace.operator import metrics
-from headrace.operator.archive import Archive
 from headrace.operator.cluster import Cluster
 from headrace.operator.concurrency import ConcurrencyPools
 from headrace.operator.evaluator import Evaluator
@@ -30,13 +29,11 @@ class Engine:
         self.board, self.is_running = Board(database), False
         pools, slots = Pools(cluster, self.board), ConcurrencyPools(cluster, self.board)
         notifier, self.pipelines = Notifier(cluster, database), PipelineService(cluster, database, pools)
-        archive = Archive(cluster, database, notifier.wake.set)
         services = Services(cluster, reader, self._evaluator, pools, slots)
-        self._invocations = Invocations(services, archive)
-        invocations = self._invocations.queue
+        self._invocations = Invocations(services, notifier.wake.set)
+        invocations, archive = self._invocations.queue, self._invocations.archive
         tasks = Tasks(cluster, database, notifier.wake.set, invocations).queue
         self._router = Router(cluster, tasks, invocations, self.pipelines, pools, slots)
-        archive.lull = invocations.lull
         self.board.on_end, slots.on_turn = self._router.work_ended, invocations.add
         self._loops: list[Loop] = [
             *(queue.work for queue in (tasks, invocations, archive.queue, pools.queue)),

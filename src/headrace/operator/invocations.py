@@ -1,5 +1,6 @@
 """Reconciling a WorkflowInvocation."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 from headrace.api.base import Json
@@ -23,9 +24,10 @@ _WORKERS = 24
 
 
 class Invocations:
-    def __init__(self, services: Services, archive: Archive) -> None:
-        self._services, self._cluster, self._archive = services, services.cluster, archive
+    def __init__(self, services: Services, on_post: Callable[[], None]) -> None:
+        self._services, self._cluster = services, services.cluster
         self.queue = WorkQueue("WorkflowInvocation", self.reconcile, _WORKERS)
+        self.archive = Archive(self._cluster, services.reader.database, on_post, self.queue)
         self._sessions: dict[Key, Session] = {}
         self.met: set[Key] = set()  # those for which any operator may have started something
 
@@ -35,7 +37,7 @@ class Invocations:
         current = self._cluster.caches[INVOCATIONS].get(*key)
         if current is None or "deletionTimestamp" in current["metadata"]:
             self.met.discard(key)
-            self._archive.forget(key)
+            self.archive.forget(key)
             self._services.slots.forget(key)
             return None
         if restoring.is_held(current):
@@ -46,7 +48,7 @@ class Invocations:
             self._services.slots.forget(key)
             ended = await clean_up(self._cluster, metadata, None)
             if not current["status"].get("archived"):
-                self._archive.offer(key, ended, is_finished=True)
+                self.archive.offer(key, ended)
             return None
         try:
             if not (session and session.is_for(current)):
@@ -61,9 +63,8 @@ class Invocations:
         except (Invalid, Unavailable, StoreError) as error:
             return await self._report(current, metadata, error)
         self._sessions[key] = session
-        if session.is_recorded:
-            ended = await clean_up(self._cluster, metadata, session.execution)
-            self._archive.offer(key, ended, is_finished=False)
+        if session.is_recorded and (ended := await clean_up(self._cluster, metadata, session.execution)):
+            self.archive.offer(key, ended)
         return wake_at
 
     async def _report(self, current: Json, metadata: Metadata, error: Exception) -> datetime:

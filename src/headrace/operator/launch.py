@@ -64,8 +64,8 @@ class Launcher:
                 await submit(self._copied_files(resolution))
                 if self._unsaved:
                     await asyncio.sleep(HEAD_START_SECONDS)
-                with contextlib.suppress(ApiError, _NameTaken):  # the next attempt tries again
-                    await self._save_copies()
+                    with contextlib.suppress(ApiError, _NameTaken):  # the next attempt tries again
+                        await self._save_copies()
                 return None
             objects = attempt_objects(resolution, job)
             if objects.plan:
@@ -83,9 +83,7 @@ class Launcher:
         return None
 
     def _config_maps(self, nodes: list[Node]) -> dict[str, dict[str, files.File]]:
-        spec = self._invocation.spec
-        needed = files.workflow_files("spec", spec, ((node.path, node.action) for node in nodes))
-        return files.config_map_keys(needed, spec.config_maps)
+        return files.config_maps_of(self._invocation.spec, ((node.path, node.action) for node in nodes))
 
     async def _copy_config_maps(self, node: Node) -> list[Problem]:
         """The first attempt copies for the whole graph; later ones find the copies, whatever became of the

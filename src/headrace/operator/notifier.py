@@ -1,7 +1,6 @@
 """Sending the outbox. No run waits for it."""
 
 import asyncio
-import contextlib
 import logging
 import os
 import smtplib
@@ -22,6 +21,7 @@ from headrace.core.reporting import clip
 from headrace.kube.resources import INVOCATIONS, TASKS
 from headrace.operator import logs, storage
 from headrace.operator.cluster import Cluster
+from headrace.operator.queue import sleep_unless
 from headrace.operator.storage import Unavailable
 from headrace.store import outbox
 from headrace.store.database import Database, StoreError
@@ -50,9 +50,7 @@ class Notifier:
                     pause = await self._send_next(group)
                 except StoreError:
                     pause = 5
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(pause):
-                        await self.wake.wait()
+                await sleep_unless(self.wake, pause)
 
     async def _send_next(self, group: asyncio.TaskGroup) -> float:
         """Returns how long to wait. One namespace's slow webhook can take only half of the senders."""

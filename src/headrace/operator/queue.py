@@ -6,7 +6,7 @@ import random
 import time
 from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 from headrace.kube.cache import Key
@@ -21,6 +21,13 @@ Loop = Callable[[], Coroutine[None, None, None]]  # runs until it is cancelled
 # Timers count elapsed time, and the wall clock can jump; a long wait is taken in steps.
 _LONGEST_STEP_SECONDS = 600
 _LONGEST_BACKOFF_SECONDS = 30
+
+
+async def sleep_unless(event: asyncio.Event, seconds: float | None) -> None:
+    """Until the event is set or the time is up."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
 
 
 class WorkQueue:

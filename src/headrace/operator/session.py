@@ -98,20 +98,29 @@ class Session:
         if large and self.revision and self.execution.changed:
             await self._save_changes()
         halting = is_cancelled(current) and status.state != InvocationState.CANCELING
-        # What runs on workers is in the store, so a status that lags loses nothing.
-        patient = large or (self.driver.placer.in_use and not step.has_jobs)
-        if patient and now < self.next_write and self.execution.unfinished.total() and not halting:
-            self.is_recorded = large
-            return min([*step.wake_times, self.next_write])
-        may_wait = crowded and not status.counts and now < self.write_by
-        if may_wait and step.has_jobs and self.execution.unfinished.total() and not (halting or step.stall):
-            self.is_recorded = False
-            return min([*step.wake_times, self.write_by])
-        if not (halting or step.stall) and (until := self._quiet_until(now)) > now:
-            return min([*step.wake_times, until])
+        if not halting and (due := self._write_due(step, now, crowded=crowded)) > now:
+            # While only a container's start is unwritten, all that clean-up acts on is recorded.
+            self.is_recorded = large or (self.is_recorded and due is self.quiet_until)
+            return min([*step.wake_times, due])
         await self._write_status(current, step, now)
         self.is_recorded, self.quiet_until = True, None
         return min(step.wake_times, default=None)
+
+    def _write_due(self, step: Step, now: datetime, *, crowded: bool) -> datetime:
+        """Status may lag until then. A run's end never does."""
+        status = self.invocation.status
+        if not self.execution.unfinished.total():
+            return now
+        # What runs on workers is in the store, so a status that lags loses nothing.
+        if (
+            status.compact_state or (self.driver.placer.in_use and not step.has_jobs)
+        ) and now < self.next_write:
+            return self.next_write
+        if step.stall:
+            return now
+        if crowded and not status.counts and step.has_jobs and now < self.write_by:
+            return self.write_by
+        return self._quiet_until(now)
 
     def _quiet_until(self, now: datetime) -> datetime:
         """That a container has started is written late, so a short one costs a write less."""

@@ -59,13 +59,10 @@ class Tasks:
         rehearsal, now = self._rehearsals.pop(key, None), datetime.now(UTC)
         if current is None or "deletionTimestamp" in current["metadata"] or restoring.is_held(current):
             return None
+        if rehearsal and not rehearsal.holds(self._basis(current), now):
+            rehearsal = None
         try:
-            if rehearsal and rehearsal.holds(self._basis(current), now):
-                task, plan = rehearsal.task, rehearsal.plan
-            else:
-                plan = await self._decide(task := parse(LakeTask, current), now)
-                if not await self._may_act(current, plan):
-                    return plan.now
+            task = rehearsal.task if rehearsal else parse(LakeTask, current)
         except Invalid as error:
             metadata, status = (
                 parse(Metadata, current["metadata"]),
@@ -73,6 +70,9 @@ class Tasks:
             )
             plan = plan_unreadable(metadata, status, runs_of(cluster, metadata), error, now)
         else:
+            plan = rehearsal.plan if rehearsal else await self._decide(task, now)
+            if not rehearsal and not await self._may_act(current, plan):
+                return plan.now
             if plan.create or plan.cancel:
                 # When many slots fall due at once, each gets its invocation before any is recorded or run.
                 with self._invocations.holding(map(key_of, plan.create)):

@@ -95,10 +95,9 @@ class DuckLake(Engine):
         self.db.execute(f"USE {LAKE}; RESET threads")
 
     def _attach(self, *, create: bool) -> None:
-        self.db.execute(
-            f"ATTACH {self.literal(f'ducklake:postgres:{self.catalog}')} AS {LAKE}"
-            f" (DATA_PATH {self.literal(self.data)}, DATA_INLINING_ROW_LIMIT 0, CREATE_IF_NOT_EXISTS {create})"
-        )
+        data = self.literal(self.data)
+        options = f"DATA_PATH {data}, DATA_INLINING_ROW_LIMIT 0, CREATE_IF_NOT_EXISTS {create}"
+        self.db.execute(f"ATTACH {self.literal(f'ducklake:postgres:{self.catalog}')} AS {LAKE} ({options})")
 
     def _allow_storage(self, env: Mapping[str, str]) -> None:
         options = {

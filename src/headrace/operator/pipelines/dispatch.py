@@ -1,7 +1,6 @@
 """Starting the files that wait, as slots come free."""
 
 import asyncio
-import contextlib
 import logging
 import time
 from collections import Counter
@@ -18,6 +17,7 @@ from headrace.kube.resources import INVOCATIONS, PIPELINES
 from headrace.operator import logs
 from headrace.operator.cluster import Cluster
 from headrace.operator.pipelines.registry import Active, Registry
+from headrace.operator.queue import sleep_unless
 from headrace.operator.workers.pools import HEAD_START_SECONDS
 from headrace.store import ledger
 from headrace.store.database import Database, StoreError
@@ -55,9 +55,7 @@ class Dispatcher:
             self._wake.clear()
             while active := self._next():
                 await self._serve(active)
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_RETRY_SECONDS if self._paused_until else None):
-                    await self._wake.wait()
+            await sleep_unless(self._wake, _RETRY_SECONDS if self._paused_until else None)
 
     def _next(self) -> Active | None:
         now, running, claims = time.monotonic(), Counter(self._running.values()), []
@@ -112,9 +110,7 @@ class Dispatcher:
         self._cluster.originals.read_ahead(key_of(body), active.config_maps if active.pools else [])
         self._cluster.saw(INVOCATIONS, await self._cluster.client.ensure(INVOCATIONS, body))
         if active.pools and len(entries) == 1 and not self._waiting_since:
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(HEAD_START_SECONDS):
-                    await self._wake.wait()
+            await sleep_unless(self._wake, HEAD_START_SECONDS)
         await self._database.run(
             ledger.move, entry, State.RUNNING, invocation=body["metadata"]["name"], input_file=None
         )

@@ -119,8 +119,8 @@ class Pipelines:
                 if active.template and pipeline.spec.standby and not pipeline.spec.disabled:
                     run = protocols.sample_run(pipeline, template)
                     active.pools = standby_pools(run, self.cluster.settings)
-                    needed = files.workflow_files("", run.spec, (("", it) for it in run.spec.actions or []))
-                    active.config_maps = list(files.config_map_keys(needed, run.spec.config_maps))
+                    actions = (("", it) for it in run.spec.actions or [])
+                    active.config_maps = list(files.config_maps_of(run.spec, actions))
                 self.registry.on_waiting(active.key)
             except Invalid as error:
                 active.problems = error.problems

@@ -17,6 +17,7 @@ from headrace.core.work import reports
 from headrace.core.work.reports import LeaseLost
 from headrace.core.work.state import FIRST_REPORT, LEASE_BITS, LEASE_SECONDS, Item, Lease, Work
 from headrace.kube.cache import Key
+from headrace.operator.queue import sleep_unless
 from headrace.server.work import Caller
 from headrace.store import work as stored
 from headrace.store.database import Database
@@ -139,9 +140,7 @@ class Board:
                     if work.pending() and (item := await self._grant(work, waiter)):
                         return item
                 waiter.is_asleep = True
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(deadline - time.monotonic()):
-                        await waiter.wake.wait()
+                await sleep_unless(waiter.wake, deadline - time.monotonic())
                 waiter.is_asleep, handed, waiter.handed = False, waiter.handed, None
                 if handed and (item := await asyncio.shield(handed)):
                     return item
