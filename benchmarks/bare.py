@@ -1,4 +1,4 @@
-"""The least that a controller could do for one-action invocations: `python -m benchmarks.bare NS JOB`."""
+"""The least that a controller could do for one-action invocations: `python -m benchmarks.bare NS SAMPLE`."""
 
 import asyncio
 import json
@@ -13,8 +13,9 @@ from headrace.kube.resources import INVOCATIONS, JOBS, PODS, Resource
 from tests.support.watching import changes
 
 
-async def control(client: Client, namespace: str, job: Json) -> None:
-    """`job` is one that the operator made, so that the cluster has the same work."""
+async def control(client: Client, namespace: str, sample: Json) -> None:
+    """`sample` has the `job` to create for each run, and its `first` and `last` status."""
+    job = sample["job"]
     running: dict[str, asyncio.Task[Json]] = {}
     at_once = asyncio.Semaphore(18)
 
@@ -29,12 +30,12 @@ async def control(client: Client, namespace: str, job: Json) -> None:
         spec = job["spec"] | {"template": job["spec"]["template"] | {"metadata": {"labels": labels}}}
         async with at_once:
             await client.create(JOBS, {"metadata": metadata, "spec": spec})
-            return await client.write_status(INVOCATIONS, run, {"state": "RUNNING"})
+            return await client.write_status(INVOCATIONS, run, sample["first"])
 
     async def finish(started: asyncio.Task[Json]) -> None:
         run = await started
         async with at_once:
-            await client.write_status(INVOCATIONS, run, {"state": "SUCCEEDED"})
+            await client.write_status(INVOCATIONS, run, sample["last"])
 
     async def follow(resource: Resource, version: str) -> None:
         async for change, item in changes(client, resource, namespace, version):
@@ -52,9 +53,9 @@ async def control(client: Client, namespace: str, job: Json) -> None:
             group.create_task(follow(resource, version))
 
 
-async def main(namespace: str, job: Json) -> None:
+async def main(namespace: str, sample: Json) -> None:
     async with connect() as client:
-        await control(client, namespace, job)
+        await control(client, namespace, sample)
 
 
 if __name__ == "__main__":

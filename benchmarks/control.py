@@ -136,18 +136,42 @@ def _await_quiet(api: blocking.Api) -> None:
     eventually(lambda: not api.list("jobs", fieldSelector="status.successful=0", limit=1), 600)
 
 
+def _sample(bench: Bench) -> Json:
+    """What the operator writes for a run, so that a bare loop gives the cluster the same work."""
+    manifest = _runs(0, 1)[0]
+    model, settings = (
+        parse(WorkflowInvocation, manifest),
+        RunSettings(runner_image="runner:1", spark_image="spark:1"),
+    )
+    statuses = []
+    with bench.namespace() as (api, operator):
+        operator.start()
+        for run in api.watch("workflowinvocations", api.create(manifest)):
+            statuses += [run["status"]] if run["status"].get("counts") else []
+            if _has_succeeded(run):
+                break
+    job = attempt_objects(resolve(model, model.spec.actions[0], settings), "job").job
+    return {"job": job, "first": statuses[0], "last": statuses[-1]}
+
+
+def _bare_burst(bench: Bench, sample: Json) -> float:
+    with bench.namespace() as (api, operator):
+        argv = [sys.executable, "-m", "benchmarks.bare", api.namespace, json.dumps(sample)]
+        with running(argv, operator.log, env=os.environ | {"KUBECONFIG": str(operator.kubeconfig)}):
+            eventually(operator.log.read_text)
+            seconds = bench.create(INVOCATIONS, api.namespace, _runs(0, BURST), _has_succeeded)
+        _await_quiet(api)
+    return seconds
+
+
 def burst(bench: Bench, rounds: int) -> Iterator[Result]:
-    sample = parse(WorkflowInvocation, _runs(0, 1)[0])
-    settings = RunSettings(runner_image="runner:1", spark_image="spark:1")
-    job = attempt_objects(resolve(sample, sample.spec.actions[0], settings), "job").job
-    ours, bare, writes = [], [], []
+    sample = _sample(bench)
+    assert sample["first"]["state"] != "SUCCEEDED"
+    terse = sample | {"first": {"state": "RUNNING"}, "last": {"state": "SUCCEEDED"}}
+    ours, bare, barest, writes = [], [], [], []
     for _ in range(rounds):
-        with bench.namespace() as (api, operator):
-            argv = [sys.executable, "-m", "benchmarks.bare", api.namespace, json.dumps(job)]
-            with running(argv, operator.log, env=os.environ | {"KUBECONFIG": str(operator.kubeconfig)}):
-                eventually(operator.log.read_text)
-                bare.append(bench.create(INVOCATIONS, api.namespace, _runs(0, BURST), _has_succeeded))
-            _await_quiet(api)
+        barest.append(_bare_burst(bench, terse))
+        bare.append(_bare_burst(bench, sample))
         with bench.namespace() as (api, operator):
             operator.start()
             ours.append(bench.create(INVOCATIONS, api.namespace, _runs(0, BURST), _has_succeeded))
@@ -156,6 +180,7 @@ def burst(bench: Bench, rounds: int) -> Iterator[Result]:
             assert all(it["status"]["archived"] for it in api.list("workflowinvocations"))
             writes.append(_writes(operator) / BURST)
     yield Result(f"A burst of {BURST:,} one-action invocations", "s", ours, 1 / 0.7, "A bare loop", bare)
+    yield Result("The same", "s", ours, None, "A bare loop whose status is one word", barest)
     yield Result("The operator's writes for each of those, Events aside", "writes", writes, 4)
 
 

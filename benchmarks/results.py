@@ -12,7 +12,7 @@ class Result:
     what: str
     unit: str
     ours: list[float]
-    at_most: float
+    at_most: float | None  # None for a figure that only explains another
     against: str | None = None
     baseline: list[float] | None = None
 
@@ -22,7 +22,7 @@ class Result:
 
     @property
     def met(self) -> bool:
-        return self.value <= self.at_most
+        return self.at_most is None or self.value <= self.at_most
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"value": self.value, "met": self.met}
@@ -34,5 +34,7 @@ class Result:
 
         lines = [self.what, f"  Headrace: {spread(self.ours)}"]
         lines += [f"  {self.against}: {spread(self.baseline)}"] if self.baseline else []
-        verdict = f"{'ratio ' if self.baseline else ''}{self.value:.3g}, target at most {self.at_most:.3g}"
-        return "\n".join([*lines, f"  {verdict}: {'met' if self.met else 'MISSED'}"])
+        verdict = f"  {'ratio ' if self.baseline else ''}{self.value:.3g}"
+        if self.at_most is not None:
+            verdict += f", target at most {self.at_most:.3g}: {'met' if self.met else 'MISSED'}"
+        return "\n".join([*lines, verdict])

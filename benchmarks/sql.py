@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks.node import namespace, run_invocation, run_job
 from benchmarks.results import Result
 from benchmarks.workers import python_job
+from headrace.api.meta import STORAGE_SECRET
 from headrace.dev import services, stack
 from headrace.sql import extensions
 from tests.support.api import Api
@@ -26,6 +27,15 @@ for name, text in json.loads(os.environ["PROJECT"]).items():
     pathlib.Path(name).write_text(text)
 started = time.time()
 subprocess.run(["dbt", "run", "--quiet", "--no-send-anonymous-usage-stats"], check=True)
+print(time.time() - started)
+"""
+_BARE = """
+import json, os, time
+from headrace.sql.ducklake import DuckLake
+(lake := DuckLake(json.loads(os.environ["LAKE"]), {})).open()
+started = time.time()
+for statement in json.loads(os.environ["STATEMENTS"]):
+    lake.db.execute(statement)
 print(time.time() - started)
 """
 
@@ -83,17 +93,24 @@ def _empty_lake(api: Api, name: str) -> dict:
     return secret["stringData"]
 
 
+def _seconds_printed(api: Api, name: str, code: str, **variables: object) -> float:
+    env = [{"name": key, "value": json.dumps(value)} for key, value in variables.items()]
+    storage = [{"secretRef": {"name": STORAGE_SECRET}}]
+    run_job(api, name, python_job(code, _IMAGE, env=env, envFrom=storage))
+    return float(api.kubectl("logs", f"job/{name}").stdout.split()[-1])
+
+
 def dbt(admin: Api, rounds: int) -> Iterator[Result]:
     """Each run has an empty catalog on the same servers, so neither meets the other's snapshots."""
     _build_image()
-    ours, theirs = [], []
+    ours, theirs, bare = [], [], []
+    statements = [f"CREATE TABLE m{it} AS {_query(it, f'm{it - WIDTH}')}" for it in range(MODELS)]
     with namespace(admin) as api:
         for number in range(rounds):
-            env = [
-                {"name": "PROJECT", "value": json.dumps(_project(_empty_lake(api, f"dbt{number}"), "shop"))}
-            ]
-            run_job(api, f"dbt{number}", python_job(_DBT, _IMAGE, env=env))
-            theirs.append(float(api.kubectl("logs", f"job/dbt{number}").stdout.split()[-1]))
+            project = _project(_empty_lake(api, name := f"dbt{number}"), "shop")
+            theirs.append(_seconds_printed(api, name, _DBT, PROJECT=project))
+            lake = _empty_lake(api, name := f"bare{number}")
+            bare.append(_seconds_printed(api, name, _BARE, LAKE=lake, STATEMENTS=statements))
             _empty_lake(api, name := f"ours{number}")
             body = {"type": "TABLE", "dialect": "duckdb", "connection": name}
             actions = [
@@ -111,3 +128,4 @@ def dbt(admin: Api, rounds: int) -> Iterator[Result]:
     yield Result(
         f"A SQL graph of {MODELS} tables on {AT_ONCE} warm workers", "s", ours, 0.5, "dbt run", theirs
     )
+    yield Result("Only its CREATE statements, on one open connection", "s", bare, None, "dbt run", theirs)
