@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import base64
 import contextlib
-import importlib.util
 import json
 import os
-import select
 import shutil
 import signal
 import socket
@@ -27,7 +25,6 @@ from headrace.runners.plan import (
     SCRATCH,
     TEMPORARY,
     WORK,
-    Plan,
 )
 from headrace.runners.worker import channel
 
@@ -60,21 +57,6 @@ def end_all(pid: int, number: int) -> None:
         os.kill(-1 if os.getpid() == 1 and number == signal.SIGKILL else -pid, number)
 
 
-def _get_ready(link: socket.socket) -> None:
-    """A forked process spends its first milliseconds on page faults. Take some while there is no item."""
-    for folder in (TEMPORARY, WORK, HOME):
-        folder.mkdir()
-    for _ in range(3):
-        if select.select([link], [], [], 0)[0]:
-            return
-        (sample := TEMPORARY / "sample.py").write_text(Plan("script").dumps())
-        shutil.copyfile(sample, copy := WORK / sample.name)
-        compile(f"import time\ndef main(it): return time.time(), {json.loads(copy.read_bytes())}", "", "exec")
-        importlib.util.find_spec("headrace_sample")
-        for path in (*TEMPORARY.glob("*.py"), copy):
-            path.unlink()
-
-
 def run(output: int, link: socket.socket) -> NoReturn:
     code = 1
     try:
@@ -83,7 +65,8 @@ def run(output: int, link: socket.socket) -> NoReturn:
         os.dup2(output, 1)
         os.dup2(output, 2)
         sys.stdout = open(1, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
-        _get_ready(link)
+        for folder in (TEMPORARY, WORK, HOME):
+            folder.mkdir()
         item = json.loads(link.makefile("rb").readline())
         configuration = json.loads(item["configuration"])
         for name, content in configuration["files"].items():
