@@ -256,8 +256,13 @@ def test_a_large_graph_opens_around_its_failure_and_is_searched_zoomed_and_retri
     expect(page.get_by_text("The nearest 24 of 642 actions")).to_be_visible()
     page.get_by_role("link", name="Whole").click()
     expect(page.locator(".specks").first).to_be_attached()
-    page.get_by_role("searchbox").fill("t300")
-    page.keyboard.press("Enter")
+    page.get_by_role("searchbox").evaluate(  # Enter comes before the next frame
+        """box => {
+            box.value = "t300";
+            box.dispatchEvent(new Event("input"));
+            box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+        }"""
+    )
     expect(page.locator(".box[aria-selected=true]")).to_contain_text("t300")
     assert page.get_by_role("option").count() < 200
     page.get_by_role("button", name="Fit").click()

@@ -91,15 +91,24 @@ function chosenPosition(run, query) {
   return [named, blamed, ...urgent, run.criticalPath.at(-1), 0].find((position) => position >= 0);
 }
 
+/** The positions that the search and the state filter leave, or null if neither is set. */
+function matching(run, query) {
+  const text = (query.q ?? "").trim().toLowerCase();
+  const fits = (it) => run.actions[it].name.toLowerCase().includes(text) && (!query.state || run.states[it] === query.state);
+  return text || query.state ? [...run.actions.keys()].filter(fits) : null;
+}
+
 function body(namespace, path, run, query) {
   const chosen = chosenPosition(run, query);
   const alone = run.actions.length === 1;
   const view = alone || query.view === "timeline" ? "timeline" : "graph";
-  const text = (query.q ?? "").trim().toLowerCase();
-  const fits = (it) => run.actions[it].name.toLowerCase().includes(text) && (!query.state || run.states[it] === query.state);
-  const matches = text || query.state ? [...run.actions.keys()].filter(fits) : null;
+  const matches = matching(run, query);
   const scope = query.scope ?? (run.actions.length > WHOLE_UP_TO ? "near" : "whole");
-  const goToFirst = (event) => event.key === "Enter" && matches?.length && amend({ ...choose(run.actions[matches[0]].name), q: null });
+  const goToFirst = (event) => {
+    // The last letters typed may not have been drawn yet.
+    const first = event.key === "Enter" ? matching(run, { ...query, q: event.target.value })?.[0] : undefined;
+    if (first !== undefined) amend({ ...choose(run.actions[first].name), q: null });
+  };
   return h("div.workspace", { class: alone && "alone" },
     h("section.card.canvas", { "aria-label": "Actions" },
       !alone && h("header", {},
