@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from headrace.core.attempts import Evidence, Live, observe
+from headrace.core.attempts import Evidence, Live, needs_events, observe
 from headrace.core.cleanup import plan_cleanup
 from headrace.core.retry import backoff
 
@@ -61,6 +61,21 @@ def job(type_, reason=""):
 def test_outcomes(evidence, outcome):
     seen = observe(evidence, NOW)
     assert (None if isinstance(seen, Live) else seen.outcome) == outcome
+
+
+@pytest.mark.parametrize(
+    ("status", "asks"),
+    [
+        ({}, False),
+        ({"startTime": EARLY, "ready": 0, "uncountedTerminatedPods": {}}, True),
+        ({"startTime": EARLY, "failed": 2}, True),
+        ({"startTime": EARLY, "active": 1}, False),
+        ({"startTime": EARLY, "uncountedTerminatedPods": {"failed": ["uid"]}}, False),
+        ({"startTime": EARLY, **job("Failed")["status"]}, False),
+    ],
+)
+def test_events_are_read_only_once_the_job_controller_has_failed_to_make_a_pod(status, asks):
+    assert needs_events(JOB | {"status": status}, None) == asks
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,9 @@ def test_a_late_copy_does_not_bring_back_what_was_deleted_until_it_is_forgotten(
 @pytest.mark.parametrize(
     ("resource", "part", "change", "wakes"),
     [
-        (JOBS, "status", {"active": 1, "uncountedTerminatedPods": {}}, False),
+        (JOBS, "status", {"startTime": "t", "active": 1, "uncountedTerminatedPods": {}}, False),
+        (JOBS, "status", {"startTime": "t", "uncountedTerminatedPods": {"succeeded": ["uid"]}}, False),
+        (JOBS, "status", {"startTime": "t", "ready": 0, "uncountedTerminatedPods": {}}, True),
         (JOBS, "status", {"conditions": [{"type": "Failed"}]}, True),
         (JOBS, "spec", {"parallelism": 2}, True),
         (JOBS, "metadata", {"deletionTimestamp": "2026-01-01T00:00:00Z"}, True),

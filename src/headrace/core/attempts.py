@@ -125,10 +125,17 @@ def job_verdict(job: Json) -> Json | None:
     return next(filter(None, (_condition(job, type_) for type_ in types)), None)
 
 
+def is_refused_a_pod(job: Json) -> bool:
+    """The Job controller has had its turn, and has no pod to show. Until then there is no Event to find."""
+    status = job.get("status", {})
+    has_pod = any(status.get(it) for it in ("active", "uncountedTerminatedPods", "succeeded"))
+    return "startTime" in status and not has_pod and job_verdict(job) is None
+
+
 def needs_events(job: Json, pod: Json | None) -> bool:
     """Why a Job cannot make its pod, or a pod cannot mount a volume, shows only in Events."""
     if pod is None:
-        return job_verdict(job) is None
+        return is_refused_a_pod(job)
     return bool(pod["spec"].get("nodeName")) and not (is_executing(pod) or is_over(pod) or _waiting(pod))
 
 

@@ -8,6 +8,7 @@ from headrace.api.base import Json
 from headrace.api.meta import ATTEMPT_LABEL, INVOCATION_LABEL, POOL_LABEL, SHARD_LABEL, Event
 from headrace.api.scalars import format_time
 from headrace.api.settings import Settings
+from headrace.core.attempts import is_refused_a_pod
 from headrace.core.reporting import is_warning
 from headrace.kube.cache import Cache, controller_of, key_of
 from headrace.kube.client import ApiError, Client
@@ -54,11 +55,9 @@ def _is_bookkeeping(resource: Resource, old: Json, new: Json) -> bool:
 
     def rest(item: Json) -> tuple[object, ...]:
         metadata = item["metadata"] | {"resourceVersion": None, "finalizers": None}
-        return (
-            metadata,
-            item["spec"],
-            item["status"].get("conditions") if resource == JOBS else item["status"],
-        )
+        if resource == JOBS:
+            return metadata, item["spec"], item["status"].get("conditions"), is_refused_a_pod(item)
+        return metadata, item["spec"], item["status"]
 
     return resource in (JOBS, PODS) and rest(old) == rest(new)
 

@@ -23,6 +23,9 @@ class _NoDiffs(kopf.AnnotationsDiffBaseStorage):
     def build(self, **_: Any) -> kopf.BodyEssence:
         return {}
 
+    def fetch(self, **_: Any) -> None:
+        return None
+
 
 def _settings(cluster: Cluster) -> kopf.OperatorSettings:
     silence = cluster.settings.watch_silence_seconds
