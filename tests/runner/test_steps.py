@@ -100,6 +100,13 @@ def test_a_notebook_saved_on_windows_runs_and_is_kept(pod, gcs):
             "KeyError: 1",
         ),
         ("Traceback (most recent call last):\n  x\nn is 0\nKeyError: 1", "KeyError: 1"),
+        ("Traceback (most recent call last):\n  x\nOSError: no\nprinted earlier", "OSError: no"),
+        ("Traceback (most recent call last):\n  x\nAssertionError\nprinted earlier", "AssertionError"),
+        ("Traceback (most recent call last):\n  x\nValueError: missing:\n  a", "ValueError: missing: a"),
+        (
+            'Exception in thread "main" a.BadError: x\nprinted earlier\n\tat a.B\nCaused by: a.Inner: y',
+            "a.BadError: x Caused by: a.Inner: y",
+        ),
         (
             'Exception in thread "main" a.Outer: x\n\tat a.B\nCaused by: a.Inner: y\n\tat a.C',
             "a.Outer: x Caused by: a.Inner: y",
@@ -111,6 +118,11 @@ def test_a_notebook_saved_on_windows_runs_and_is_kept(pod, gcs):
 )
 def test_the_cause_is_found_in_a_log(log, cause):
     assert Report.parse(log).error == cause
+
+
+def test_under_the_runner_a_cause_keeps_the_lines_of_its_message(pod):
+    code = "print('before', flush=True); raise OSError('one\\ntwo')"
+    assert pod(Plan("container", argv=[sys.executable, "-c", code]))[1].error == "OSError: one two"
 
 
 @pytest.mark.parametrize(

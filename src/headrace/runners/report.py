@@ -49,7 +49,7 @@ class Report:
             texts = {key: _text(fields[key]) for key in _TEXTS if key in fields}
             return cls(**texts, output=fields.get("output"))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            finder = CauseFinder()
+            finder = CauseFinder(ordered=False)
             for line in message.splitlines():
                 finder.feed(line)
             return cls(error=finder.cause(), foreign=message)
