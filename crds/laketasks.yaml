@@ -61,7 +61,7 @@ spec:
       jsonPath: .status.message
     schema:
       openAPIV3Schema:
-        description: A Spark application, notebook, container or graph that runs once or on a schedule.
+        description: A Spark application, notebook, container or graph that runs once, on a schedule or when tables change.
         properties:
           apiVersion:
             type: string
@@ -176,6 +176,22 @@ spec:
                         description: Network tags and attachments.
                     type: object
                     description: Executors, image, packages and network.
+                  reads:
+                    description: Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers.
+                    items:
+                      maxLength: 512
+                      pattern: ^[^.]+(\.[^.]+)+$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  writes:
+                    description: Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions.
+                    items:
+                      maxLength: 512
+                      pattern: ^[^.]+(\.[^.]+)+$
+                      type: string
+                    maxItems: 100
+                    type: array
                   driver:
                     properties:
                       resources:
@@ -925,6 +941,22 @@ spec:
                         description: Network tags and attachments.
                     type: object
                     description: Executors, image, packages and network.
+                  reads:
+                    description: Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers.
+                    items:
+                      maxLength: 512
+                      pattern: ^[^.]+(\.[^.]+)+$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  writes:
+                    description: Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions.
+                    items:
+                      maxLength: 512
+                      pattern: ^[^.]+(\.[^.]+)+$
+                      type: string
+                    maxItems: 100
+                    type: array
                   driver:
                     properties:
                       resources:
@@ -1663,6 +1695,22 @@ spec:
                         description: Network tags and attachments.
                     type: object
                     description: Executors, image, packages and network.
+                  reads:
+                    description: Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers.
+                    items:
+                      maxLength: 512
+                      pattern: ^[^.]+(\.[^.]+)+$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  writes:
+                    description: Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions.
+                    items:
+                      maxLength: 512
+                      pattern: ^[^.]+(\.[^.]+)+$
+                      type: string
+                    maxItems: 100
+                    type: array
                   image:
                     maxLength: 512
                     pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
@@ -1686,6 +1734,11 @@ spec:
                   largeOutput:
                     description: Send an output of over 3 KB by storage. The image needs Python 3.11, and `command` must be set.
                     type: boolean
+                  connection:
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                    description: 'The Secret of the lake of `reads` and `writes`. Its pod does not get it. Default: the workflow''s.'
                 type: object
                 x-kubernetes-validations:
                 - message: set command, or an image that has its own
@@ -1796,6 +1849,22 @@ spec:
                         description: Network tags and attachments.
                     type: object
                     description: Executors, image, packages and network.
+                  reads:
+                    description: Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers.
+                    items:
+                      maxLength: 512
+                      pattern: ^[^.]+(\.[^.]+)+$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  writes:
+                    description: Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions.
+                    items:
+                      maxLength: 512
+                      pattern: ^[^.]+(\.[^.]+)+$
+                      type: string
+                    maxItems: 100
+                    type: array
                   uri:
                     description: A `.py` file, or an archive of modules. pip installs an archive's `requirements.txt`.
                     maxLength: 2048
@@ -2351,6 +2420,85 @@ spec:
                 - message: needs compact, expireSnapshotsAfter or removeOrphans
                   rule: has(self.compact) && self.compact || has(self.expireSnapshotsAfter) || has(self.removeOrphans) && self.removeOrphans
                 description: Compact a lake's files, and delete those that nothing needs.
+              rollback:
+                properties:
+                  table:
+                    description: As `schema.name`.
+                    maxLength: 512
+                    pattern: ^[^.]+(\.[^.]+)+$
+                    type: string
+                  to:
+                    description: A version, as `headrace tables` shows it.
+                    maxLength: 100
+                    type: string
+                  connection:
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                    description: 'The Secret of the lake. Default: the workflow''s, or headrace-sql.'
+                required:
+                - table
+                - to
+                type: object
+                description: Give a table the rows of an earlier version.
+              probe:
+                properties:
+                  tables:
+                    description: The tables to ask about.
+                    items:
+                      properties:
+                        name:
+                          description: As `schema.name`.
+                          maxLength: 512
+                          pattern: ^[^.]+(\.[^.]+)+$
+                          type: string
+                        partitions:
+                          description: List its partitions, unless Headrace knows them.
+                          type: boolean
+                        freshnessColumn:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: Report this column's maximum.
+                        since:
+                          description: Also report what has changed since each of these versions.
+                          items:
+                            maxLength: 100
+                            type: string
+                          maxItems: 1000
+                          type: array
+                        appends:
+                          description: Report whether the rows that these versions added are still there.
+                          items:
+                            maxLength: 100
+                            type: string
+                          maxItems: 1000
+                          type: array
+                      required:
+                      - name
+                      type: object
+                    maxItems: 5000
+                    minItems: 1
+                    type: array
+                  connection:
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                    description: 'The Secret of the lake. Default: the workflow''s, or headrace-sql.'
+                required:
+                - tables
+                type: object
+                description: Ask a catalog for its tables' new versions.
+              freshness:
+                maxLength: 40
+                pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                type: string
+                description: Alert if the newest data in its table is older than this.
+              freshnessColumn:
+                maxLength: 1024
+                minLength: 1
+                type: string
+                description: 'The date or time column whose maximum is the newest data. Default: the time of the last change.'
               podTemplate:
                 properties:
                   resources:
@@ -2749,6 +2897,20 @@ spec:
                                   - message: set at most one of network, subNetwork
                                     rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                               type: object
+                            reads:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            writes:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
                             driver:
                               properties:
                                 resources:
@@ -3365,6 +3527,20 @@ spec:
                                   - message: set at most one of network, subNetwork
                                     rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                               type: object
+                            reads:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            writes:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
                             driver:
                               properties:
                                 resources:
@@ -3972,6 +4148,20 @@ spec:
                                   - message: set at most one of network, subNetwork
                                     rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                               type: object
+                            reads:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            writes:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
                             image:
                               maxLength: 512
                               pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
@@ -3991,6 +4181,10 @@ spec:
                               type: array
                             largeOutput:
                               type: boolean
+                            connection:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
                           type: object
                           x-kubernetes-validations:
                           - message: set command, or an image that has its own
@@ -4084,6 +4278,20 @@ spec:
                                   - message: set at most one of network, subNetwork
                                     rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                               type: object
+                            reads:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            writes:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
                             uri:
                               maxLength: 2048
                               pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -4552,6 +4760,71 @@ spec:
                           x-kubernetes-validations:
                           - message: needs compact, expireSnapshotsAfter or removeOrphans
                             rule: has(self.compact) && self.compact || has(self.expireSnapshotsAfter) || has(self.removeOrphans) && self.removeOrphans
+                        rollback:
+                          properties:
+                            table:
+                              maxLength: 512
+                              pattern: ^[^.]+(\.[^.]+)+$
+                              type: string
+                            to:
+                              maxLength: 100
+                              type: string
+                            connection:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                          - table
+                          - to
+                          type: object
+                        probe:
+                          properties:
+                            tables:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 512
+                                    pattern: ^[^.]+(\.[^.]+)+$
+                                    type: string
+                                  partitions:
+                                    type: boolean
+                                  freshnessColumn:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  since:
+                                    items:
+                                      maxLength: 100
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                  appends:
+                                    items:
+                                      maxLength: 100
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                required:
+                                - name
+                                type: object
+                              maxItems: 5000
+                              minItems: 1
+                              type: array
+                            connection:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                          - tables
+                          type: object
+                        freshness:
+                          maxLength: 40
+                          pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                          type: string
+                        freshnessColumn:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
                         podTemplate:
                           properties:
                             resources:
@@ -5027,9 +5300,9 @@ spec:
                       - target
                       type: object
                       x-kubernetes-validations:
-                      - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt, maintenance
+                      - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt, maintenance, rollback, probe
                         rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.sql) ? 1 : 0) + (has(self.dataPreparation)
-                          ? 1 : 0) + (has(self.dbt) ? 1 : 0) + (has(self.maintenance) ? 1 : 0) == 1'
+                          ? 1 : 0) + (has(self.dbt) ? 1 : 0) + (has(self.maintenance) ? 1 : 0) + (has(self.rollback) ? 1 : 0) + (has(self.probe) ? 1 : 0) == 1'
                       - fieldPath: .parallel
                         message: only a script can be split
                         rule: '!has(self.parallel) || has(self.script)'
@@ -5156,6 +5429,20 @@ spec:
                                   - message: set at most one of network, subNetwork
                                     rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                               type: object
+                            reads:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            writes:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
                             driver:
                               properties:
                                 resources:
@@ -5772,6 +6059,20 @@ spec:
                                   - message: set at most one of network, subNetwork
                                     rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                               type: object
+                            reads:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            writes:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
                             driver:
                               properties:
                                 resources:
@@ -6379,6 +6680,20 @@ spec:
                                   - message: set at most one of network, subNetwork
                                     rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                               type: object
+                            reads:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            writes:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
                             image:
                               maxLength: 512
                               pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
@@ -6398,6 +6713,10 @@ spec:
                               type: array
                             largeOutput:
                               type: boolean
+                            connection:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
                           type: object
                           x-kubernetes-validations:
                           - message: set command, or an image that has its own
@@ -6491,6 +6810,20 @@ spec:
                                   - message: set at most one of network, subNetwork
                                     rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                               type: object
+                            reads:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            writes:
+                              items:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              maxItems: 100
+                              type: array
                             uri:
                               maxLength: 2048
                               pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -6959,6 +7292,71 @@ spec:
                           x-kubernetes-validations:
                           - message: needs compact, expireSnapshotsAfter or removeOrphans
                             rule: has(self.compact) && self.compact || has(self.expireSnapshotsAfter) || has(self.removeOrphans) && self.removeOrphans
+                        rollback:
+                          properties:
+                            table:
+                              maxLength: 512
+                              pattern: ^[^.]+(\.[^.]+)+$
+                              type: string
+                            to:
+                              maxLength: 100
+                              type: string
+                            connection:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                          - table
+                          - to
+                          type: object
+                        probe:
+                          properties:
+                            tables:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 512
+                                    pattern: ^[^.]+(\.[^.]+)+$
+                                    type: string
+                                  partitions:
+                                    type: boolean
+                                  freshnessColumn:
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  since:
+                                    items:
+                                      maxLength: 100
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                  appends:
+                                    items:
+                                      maxLength: 100
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                required:
+                                - name
+                                type: object
+                              maxItems: 5000
+                              minItems: 1
+                              type: array
+                            connection:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                          - tables
+                          type: object
+                        freshness:
+                          maxLength: 40
+                          pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                          type: string
+                        freshnessColumn:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
                         podTemplate:
                           properties:
                             resources:
@@ -7434,9 +7832,9 @@ spec:
                       - target
                       type: object
                       x-kubernetes-validations:
-                      - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt, maintenance
+                      - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt, maintenance, rollback, probe
                         rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.sql) ? 1 : 0) + (has(self.dataPreparation)
-                          ? 1 : 0) + (has(self.dbt) ? 1 : 0) + (has(self.maintenance) ? 1 : 0) == 1'
+                          ? 1 : 0) + (has(self.dbt) ? 1 : 0) + (has(self.maintenance) ? 1 : 0) + (has(self.rollback) ? 1 : 0) + (has(self.probe) ? 1 : 0) == 1'
                       - fieldPath: .parallel
                         message: only a script can be split
                         rule: '!has(self.parallel) || has(self.script)'
@@ -7506,6 +7904,8 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
+                  skipUnchanged:
+                    type: boolean
                   retry:
                     properties:
                       maxRetries:
@@ -7936,13 +8336,72 @@ spec:
                     enum:
                     - ON_DEMAND
                     - RECURRING
+                    - ON_CHANGE
                     type: string
-                    description: '`ON_DEMAND` runs once after it is created; `RECURRING` runs on its schedule. Immutable.'
+                    description: '`ON_DEMAND` runs once after it is created; `RECURRING` runs on its schedule; `ON_CHANGE` runs when its `tables` change. Immutable.'
                   schedule:
                     maxLength: 512
                     minLength: 1
                     type: string
                     description: Five cron fields or a macro such as `@daily` or `@every 90m`, in UTC unless `CRON_TZ=ZONE` or `TZ=ZONE` comes first.
+                  tables:
+                    items:
+                      properties:
+                        name:
+                          description: As `schema.name`.
+                          maxLength: 512
+                          pattern: ^[^.]+(\.[^.]+)+$
+                          type: string
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: 'The Secret of its lake. Default: the workflow''s, or that of the first action that has one.'
+                        window:
+                          maxLength: 40
+                          pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                          type: string
+                          description: A change to one partition also runs the later ones that begin less than this long after it.
+                        optional:
+                          description: Do not wait for this table, or for its partitions.
+                          type: boolean
+                        ignoreRemovals:
+                          description: Run nothing when a partition loses all its rows, as when old days are deleted.
+                          type: boolean
+                        pollInterval:
+                          maxLength: 40
+                          pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                          type: string
+                          description: 'Ask the catalog this often, to see writers outside the namespace. Default: never.'
+                      required:
+                      - name
+                      type: object
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                    description: The tables that an `ON_CHANGE` task follows.
+                  eachPartition:
+                    description: Make one run for each changed partition, whose value is `${partition}`.
+                    type: boolean
+                  partitionGrain:
+                    enum:
+                    - DAY
+                    - WEEK
+                    - MONTH
+                    - YEAR
+                    type: string
+                    description: Merge the changes of a period into one run. `${partition}` is its first day, for a week a Monday.
+                  onDefinitionChange:
+                    description: After an edit that can change rows, `REBUILD` (the default) runs the outdated partitions again.
+                    enum:
+                    - REBUILD
+                    - KEEP
+                    type: string
+                  maxParallel:
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                    description: 'How many runs of an `ON_CHANGE` task may be unfinished. Default: 1, or 4 with `overlap: ALLOW`.'
                   startTime:
                     format: date-time
                     type: string
@@ -8030,14 +8489,27 @@ spec:
                 - fieldPath: .schedule
                   message: an ON_DEMAND task has no schedule; remove it, or use the type RECURRING
                   rule: self.type != 'ON_DEMAND' || !has(self.schedule)
+                - fieldPath: .schedule
+                  message: an ON_CHANGE task has no schedule; remove it, or use the type RECURRING
+                  rule: self.type != 'ON_CHANGE' || !has(self.schedule)
+                - fieldPath: .tables
+                  message: an ON_CHANGE task needs tables, and no other type has them
+                  rule: (self.type == 'ON_CHANGE') == has(self.tables)
+                - fieldPath: .overlap
+                  message: SKIP and REPLACE would drop a change; an ON_CHANGE task takes QUEUE or ALLOW
+                  rule: self.type != 'ON_CHANGE' || !has(self.overlap) || self.overlap in ['QUEUE', 'ALLOW']
+                - message: eachPartition and maxParallel need the type ON_CHANGE
+                  rule: self.type == 'ON_CHANGE' || !(has(self.eachPartition) || has(self.maxParallel))
+                - message: 'partitionGrain and onDefinitionChange need eachPartition: true'
+                  rule: has(self.eachPartition) && self.eachPartition || !(has(self.partitionGrain) || has(self.onDefinitionChange))
                 - message: after, lateAfter and deadline need the type RECURRING
                   rule: self.type == 'RECURRING' || !(has(self.after) || has(self.lateAfter) || has(self.deadline))
                 description: When it runs.
               executionSpec:
                 properties:
                   args:
-                    description: Arguments. `${task_id}`, `${job_time}`, `${job_date}`, `${interval_start}` and `${interval_start_date}` expand in keys and values. `TASK_ARGS` lists positional ones, with
-                      commas.
+                    description: Arguments. `${task_id}`, `${job_time}`, `${job_date}`, `${interval_start}`, `${interval_start_date}` and `${partition}` expand in keys and values. `TASK_ARGS` lists positional
+                      ones, with commas.
                     maxProperties: 256
                     type: object
                     additionalProperties:
@@ -8128,9 +8600,9 @@ spec:
             - triggerSpec
             type: object
             x-kubernetes-validations:
-            - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt, maintenance, workflow
+            - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt, maintenance, rollback, probe, workflow
               rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.sql) ? 1 : 0) + (has(self.dataPreparation) ? 1 : 0)
-                + (has(self.dbt) ? 1 : 0) + (has(self.maintenance) ? 1 : 0) + (has(self.workflow) ? 1 : 0) == 1'
+                + (has(self.dbt) ? 1 : 0) + (has(self.maintenance) ? 1 : 0) + (has(self.rollback) ? 1 : 0) + (has(self.probe) ? 1 : 0) + (has(self.workflow) ? 1 : 0) == 1'
             description: What to run, and when.
           status:
             properties:
@@ -8250,6 +8722,7 @@ spec:
                         - RUN_REQUEST
                         - FILE
                         - BACKFILL
+                        - CHANGE
                         type: string
                         description: What started it.
                       retryCount:
@@ -8341,6 +8814,164 @@ spec:
                 - decidedThrough
                 type: object
                 description: How far a `RECURRING` task has come.
+              changes:
+                properties:
+                  sequence:
+                    description: Rises with each decision.
+                    type: integer
+                  cursors:
+                    description: How far each table is covered.
+                    items:
+                      properties:
+                        name:
+                          description: The table.
+                          type: string
+                        connection:
+                          description: The connection through which it is followed.
+                          type: string
+                        lake:
+                          description: That connection's lake.
+                          type: string
+                        version:
+                          description: Each change up to this version has a run, or is queued.
+                          type: string
+                        number:
+                          type: integer
+                          description: The store's number for that version.
+                        partitioning:
+                          type: string
+                          description: What names the table's partitions. It is absent while the table is.
+                      required:
+                      - name
+                      - connection
+                      - lake
+                      - version
+                      type: object
+                    maxItems: 64
+                    type: array
+                  queued:
+                    description: Changed partitions that wait for a run. Here and below, `FIRST..LAST` is a range.
+                    items:
+                      type: string
+                    type: array
+                  active:
+                    description: Unfinished runs.
+                    items:
+                      properties:
+                        name:
+                          description: The invocation.
+                          type: string
+                        partition:
+                          description: Its partition, or `*`.
+                          type: string
+                        time:
+                          description: When it was decided.
+                          format: date-time
+                          type: string
+                        reason:
+                          description: Why it runs.
+                          enum:
+                          - CHANGED
+                          - OUTDATED
+                          - BACKFILL
+                          - BY_HAND
+                          type: string
+                        created:
+                          description: Whether the invocation has been seen to exist.
+                          type: boolean
+                      required:
+                      - name
+                      - partition
+                      - time
+                      - reason
+                      type: object
+                    type: array
+                  failed:
+                    description: Partitions whose latest run failed or was cancelled.
+                    items:
+                      type: string
+                    type: array
+                  outdated:
+                    description: Partitions that an earlier definition wrote.
+                    items:
+                      properties:
+                        definition:
+                          description: The digest of the definition that wrote them.
+                          type: string
+                        partitions:
+                          description: The partitions.
+                          items:
+                            type: string
+                          type: array
+                      required:
+                      - definition
+                      - partitions
+                      type: object
+                    type: array
+                  waiting:
+                    description: Partitions that wait for another table.
+                    items:
+                      properties:
+                        table:
+                          description: The table that lacks them.
+                          type: string
+                        count:
+                          description: How many partitions wait for it.
+                          type: integer
+                        partitions:
+                          description: The latest of them.
+                          items:
+                            type: string
+                          type: array
+                      required:
+                      - table
+                      - count
+                      type: object
+                    type: array
+                  absent:
+                    description: Tables that do not exist. Nothing runs until they do.
+                    items:
+                      type: string
+                    type: array
+                  message:
+                    maxLength: 1500
+                    type: string
+                    description: What holds up its next run.
+                  definition:
+                    description: The digest of all in the task that can change rows.
+                    type: string
+                  shape:
+                    description: '`eachPartition` and `partitionGrain`, as the lists above assume them.'
+                    type: string
+                  generation:
+                    description: The generation that `definition` is of.
+                    type: integer
+                  writes:
+                    description: The tables that the task writes, by which cycles are found.
+                    items:
+                      properties:
+                        name:
+                          description: As `schema.name`.
+                          type: string
+                        connection:
+                          description: The connection through which it is written.
+                          type: string
+                        lake:
+                          type: string
+                          description: That connection's lake, once it is known.
+                      required:
+                      - name
+                      - connection
+                      type: object
+                    maxItems: 200
+                    type: array
+                  counted:
+                    description: Finished runs that were started by hand, and whose outcome the lists above hold.
+                    items:
+                      type: string
+                    type: array
+                type: object
+                description: How far an `ON_CHANGE` task has come.
               triggered:
                 type: boolean
                 description: Whether an `ON_DEMAND` task has made its run.
@@ -8360,13 +8991,14 @@ spec:
               alert:
                 properties:
                   kind:
-                    description: '`Late` is for `lateAfter`, and `Overdue` for `deadline`.'
+                    description: '`Late` is for `lateAfter`, `Overdue` for `deadline`, and `Stale` for an action''s `freshness`.'
                     enum:
                     - Late
                     - Overdue
+                    - Stale
                     type: string
                   slot:
-                    description: The latest slot that it is about.
+                    description: The latest slot that it is about or, for `Stale`, the time of the table's newest data.
                     format: date-time
                     type: string
                   at:
@@ -8383,20 +9015,25 @@ spec:
                 - at
                 - message
                 type: object
-                description: The latest alert, until a later slot is on time.
+                description: The latest alert, until a later slot is on time or the table is fresh.
               backfill:
                 properties:
                   id:
                     description: The id of its request.
                     type: string
                   from:
+                    format: date-time
+                    type: string
                     description: The start of its range.
-                    format: date-time
-                    type: string
                   to:
-                    description: The end of its range, which is never in the future.
                     format: date-time
                     type: string
+                    description: The end of its range, which is never in the future.
+                  partitions:
+                    items:
+                      type: string
+                    type: array
+                    description: 'For a task with `eachPartition`: those that it has not started yet.'
                   maxParallel:
                     description: How many of its runs may be unfinished.
                     type: integer
@@ -8419,7 +9056,7 @@ spec:
                     type: string
                     description: The first slot that it has not decided yet.
                   total:
-                    description: The slots in its range.
+                    description: The slots or partitions in its range.
                     type: integer
                   skipped:
                     description: Those that needed no run.
@@ -8442,8 +9079,6 @@ spec:
                     description: What it is waiting for.
                 required:
                 - id
-                - from
-                - to
                 - maxParallel
                 - reprocess
                 - total

@@ -204,6 +204,22 @@ spec:
                               description: Network tags and attachments.
                           type: object
                           description: Executors, image, packages and network.
+                        reads:
+                          description: Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        writes:
+                          description: Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
                         driver:
                           properties:
                             resources:
@@ -953,6 +969,22 @@ spec:
                               description: Network tags and attachments.
                           type: object
                           description: Executors, image, packages and network.
+                        reads:
+                          description: Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        writes:
+                          description: Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
                         driver:
                           properties:
                             resources:
@@ -1691,6 +1723,22 @@ spec:
                               description: Network tags and attachments.
                           type: object
                           description: Executors, image, packages and network.
+                        reads:
+                          description: Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        writes:
+                          description: Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
                         image:
                           maxLength: 512
                           pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
@@ -1714,6 +1762,11 @@ spec:
                         largeOutput:
                           description: Send an output of over 3 KB by storage. The image needs Python 3.11, and `command` must be set.
                           type: boolean
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: 'The Secret of the lake of `reads` and `writes`. Its pod does not get it. Default: the workflow''s.'
                       type: object
                       x-kubernetes-validations:
                       - message: set command, or an image that has its own
@@ -1824,6 +1877,22 @@ spec:
                               description: Network tags and attachments.
                           type: object
                           description: Executors, image, packages and network.
+                        reads:
+                          description: Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        writes:
+                          description: Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
                         uri:
                           description: A `.py` file, or an archive of modules. pip installs an archive's `requirements.txt`.
                           maxLength: 2048
@@ -2379,6 +2448,85 @@ spec:
                       - message: needs compact, expireSnapshotsAfter or removeOrphans
                         rule: has(self.compact) && self.compact || has(self.expireSnapshotsAfter) || has(self.removeOrphans) && self.removeOrphans
                       description: Compact a lake's files, and delete those that nothing needs.
+                    rollback:
+                      properties:
+                        table:
+                          description: As `schema.name`.
+                          maxLength: 512
+                          pattern: ^[^.]+(\.[^.]+)+$
+                          type: string
+                        to:
+                          description: A version, as `headrace tables` shows it.
+                          maxLength: 100
+                          type: string
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: 'The Secret of the lake. Default: the workflow''s, or headrace-sql.'
+                      required:
+                      - table
+                      - to
+                      type: object
+                      description: Give a table the rows of an earlier version.
+                    probe:
+                      properties:
+                        tables:
+                          description: The tables to ask about.
+                          items:
+                            properties:
+                              name:
+                                description: As `schema.name`.
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              partitions:
+                                description: List its partitions, unless Headrace knows them.
+                                type: boolean
+                              freshnessColumn:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                                description: Report this column's maximum.
+                              since:
+                                description: Also report what has changed since each of these versions.
+                                items:
+                                  maxLength: 100
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                              appends:
+                                description: Report whether the rows that these versions added are still there.
+                                items:
+                                  maxLength: 100
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                            required:
+                            - name
+                            type: object
+                          maxItems: 5000
+                          minItems: 1
+                          type: array
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: 'The Secret of the lake. Default: the workflow''s, or headrace-sql.'
+                      required:
+                      - tables
+                      type: object
+                      description: Ask a catalog for its tables' new versions.
+                    freshness:
+                      maxLength: 40
+                      pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                      type: string
+                      description: Alert if the newest data in its table is older than this.
+                    freshnessColumn:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                      description: 'The date or time column whose maximum is the newest data. Default: the time of the last change.'
                     podTemplate:
                       properties:
                         resources:
@@ -2915,9 +3063,9 @@ spec:
                   - id
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt, maintenance
+                  - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt, maintenance, rollback, probe
                     rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.sql) ? 1 : 0) + (has(self.dataPreparation) ?
-                      1 : 0) + (has(self.dbt) ? 1 : 0) + (has(self.maintenance) ? 1 : 0) == 1'
+                      1 : 0) + (has(self.dbt) ? 1 : 0) + (has(self.maintenance) ? 1 : 0) + (has(self.rollback) ? 1 : 0) + (has(self.probe) ? 1 : 0) == 1'
                   - fieldPath: .parallel
                     message: only a script can be split
                     rule: '!has(self.parallel) || has(self.script)'

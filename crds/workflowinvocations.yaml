@@ -168,6 +168,22 @@ spec:
                               description: Network tags and attachments.
                           type: object
                           description: Executors, image, packages and network.
+                        reads:
+                          description: Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        writes:
+                          description: Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
                         driver:
                           properties:
                             resources:
@@ -917,6 +933,22 @@ spec:
                               description: Network tags and attachments.
                           type: object
                           description: Executors, image, packages and network.
+                        reads:
+                          description: Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        writes:
+                          description: Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
                         driver:
                           properties:
                             resources:
@@ -1655,6 +1687,22 @@ spec:
                               description: Network tags and attachments.
                           type: object
                           description: Executors, image, packages and network.
+                        reads:
+                          description: Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        writes:
+                          description: Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
                         image:
                           maxLength: 512
                           pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
@@ -1678,6 +1726,11 @@ spec:
                         largeOutput:
                           description: Send an output of over 3 KB by storage. The image needs Python 3.11, and `command` must be set.
                           type: boolean
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: 'The Secret of the lake of `reads` and `writes`. Its pod does not get it. Default: the workflow''s.'
                       type: object
                       x-kubernetes-validations:
                       - message: set command, or an image that has its own
@@ -1788,6 +1841,22 @@ spec:
                               description: Network tags and attachments.
                           type: object
                           description: Executors, image, packages and network.
+                        reads:
+                          description: Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        writes:
+                          description: Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions.
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
                         uri:
                           description: A `.py` file, or an archive of modules. pip installs an archive's `requirements.txt`.
                           maxLength: 2048
@@ -2343,6 +2412,85 @@ spec:
                       - message: needs compact, expireSnapshotsAfter or removeOrphans
                         rule: has(self.compact) && self.compact || has(self.expireSnapshotsAfter) || has(self.removeOrphans) && self.removeOrphans
                       description: Compact a lake's files, and delete those that nothing needs.
+                    rollback:
+                      properties:
+                        table:
+                          description: As `schema.name`.
+                          maxLength: 512
+                          pattern: ^[^.]+(\.[^.]+)+$
+                          type: string
+                        to:
+                          description: A version, as `headrace tables` shows it.
+                          maxLength: 100
+                          type: string
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: 'The Secret of the lake. Default: the workflow''s, or headrace-sql.'
+                      required:
+                      - table
+                      - to
+                      type: object
+                      description: Give a table the rows of an earlier version.
+                    probe:
+                      properties:
+                        tables:
+                          description: The tables to ask about.
+                          items:
+                            properties:
+                              name:
+                                description: As `schema.name`.
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              partitions:
+                                description: List its partitions, unless Headrace knows them.
+                                type: boolean
+                              freshnessColumn:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                                description: Report this column's maximum.
+                              since:
+                                description: Also report what has changed since each of these versions.
+                                items:
+                                  maxLength: 100
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                              appends:
+                                description: Report whether the rows that these versions added are still there.
+                                items:
+                                  maxLength: 100
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                            required:
+                            - name
+                            type: object
+                          maxItems: 5000
+                          minItems: 1
+                          type: array
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          description: 'The Secret of the lake. Default: the workflow''s, or headrace-sql.'
+                      required:
+                      - tables
+                      type: object
+                      description: Ask a catalog for its tables' new versions.
+                    freshness:
+                      maxLength: 40
+                      pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                      type: string
+                      description: Alert if the newest data in its table is older than this.
+                    freshnessColumn:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                      description: 'The date or time column whose maximum is the newest data. Default: the time of the last change.'
                     podTemplate:
                       properties:
                         resources:
@@ -2923,9 +3071,9 @@ spec:
                   - target
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt, maintenance
+                  - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt, maintenance, rollback, probe
                     rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.sql) ? 1 : 0) + (has(self.dataPreparation) ?
-                      1 : 0) + (has(self.dbt) ? 1 : 0) + (has(self.maintenance) ? 1 : 0) == 1'
+                      1 : 0) + (has(self.dbt) ? 1 : 0) + (has(self.maintenance) ? 1 : 0) + (has(self.rollback) ? 1 : 0) + (has(self.probe) ? 1 : 0) == 1'
                   - fieldPath: .parallel
                     message: only a script can be split
                     rule: '!has(self.parallel) || has(self.script)'
@@ -3060,6 +3208,20 @@ spec:
                               - message: set at most one of network, subNetwork
                                 rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                           type: object
+                        reads:
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        writes:
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
                         driver:
                           properties:
                             resources:
@@ -3676,6 +3838,20 @@ spec:
                               - message: set at most one of network, subNetwork
                                 rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                           type: object
+                        reads:
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        writes:
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
                         driver:
                           properties:
                             resources:
@@ -4283,6 +4459,20 @@ spec:
                               - message: set at most one of network, subNetwork
                                 rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                           type: object
+                        reads:
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        writes:
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
                         image:
                           maxLength: 512
                           pattern: ^[A-Za-z0-9][-A-Za-z0-9._:/@]*$
@@ -4302,6 +4492,10 @@ spec:
                           type: array
                         largeOutput:
                           type: boolean
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
                       type: object
                       x-kubernetes-validations:
                       - message: set command, or an image that has its own
@@ -4395,6 +4589,20 @@ spec:
                               - message: set at most one of network, subNetwork
                                 rule: '(has(self.network) ? 1 : 0) + (has(self.subNetwork) ? 1 : 0) <= 1'
                           type: object
+                        reads:
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        writes:
+                          items:
+                            maxLength: 512
+                            pattern: ^[^.]+(\.[^.]+)+$
+                            type: string
+                          maxItems: 100
+                          type: array
                         uri:
                           maxLength: 2048
                           pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -4863,6 +5071,71 @@ spec:
                       x-kubernetes-validations:
                       - message: needs compact, expireSnapshotsAfter or removeOrphans
                         rule: has(self.compact) && self.compact || has(self.expireSnapshotsAfter) || has(self.removeOrphans) && self.removeOrphans
+                    rollback:
+                      properties:
+                        table:
+                          maxLength: 512
+                          pattern: ^[^.]+(\.[^.]+)+$
+                          type: string
+                        to:
+                          maxLength: 100
+                          type: string
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      required:
+                      - table
+                      - to
+                      type: object
+                    probe:
+                      properties:
+                        tables:
+                          items:
+                            properties:
+                              name:
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              partitions:
+                                type: boolean
+                              freshnessColumn:
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                              since:
+                                items:
+                                  maxLength: 100
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                              appends:
+                                items:
+                                  maxLength: 100
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                            required:
+                            - name
+                            type: object
+                          maxItems: 5000
+                          minItems: 1
+                          type: array
+                        connection:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      required:
+                      - tables
+                      type: object
+                    freshness:
+                      maxLength: 40
+                      pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                      type: string
+                    freshnessColumn:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
                     podTemplate:
                       properties:
                         resources:
@@ -5338,9 +5611,9 @@ spec:
                   - target
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt, maintenance
+                  - message: set exactly one of spark, notebook, container, script, sql, dataPreparation, dbt, maintenance, rollback, probe
                     rule: '(has(self.spark) ? 1 : 0) + (has(self.notebook) ? 1 : 0) + (has(self.container) ? 1 : 0) + (has(self.script) ? 1 : 0) + (has(self.sql) ? 1 : 0) + (has(self.dataPreparation) ?
-                      1 : 0) + (has(self.dbt) ? 1 : 0) + (has(self.maintenance) ? 1 : 0) == 1'
+                      1 : 0) + (has(self.dbt) ? 1 : 0) + (has(self.maintenance) ? 1 : 0) + (has(self.rollback) ? 1 : 0) + (has(self.probe) ? 1 : 0) == 1'
                   - fieldPath: .parallel
                     message: only a script can be split
                     rule: '!has(self.parallel) || has(self.script)'
@@ -5426,6 +5699,9 @@ spec:
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
                 description: The Secret of the lake, for the actions that can have a `connection` and name none, apart from dbt.
+              skipUnchanged:
+                description: Skip a SQL action if its definition, its arguments, all that it reads and its own table are as they were at its last write.
+                type: boolean
               retry:
                 properties:
                   maxRetries:
@@ -5930,8 +6206,9 @@ spec:
                     - RUN_REQUEST
                     - FILE
                     - BACKFILL
+                    - CHANGE
                     type: string
-                    description: The task's own trigger (`TASK_CONFIG`), a request, a pipeline's file, or a backfill.
+                    description: The task's own trigger (`TASK_CONFIG`), a request, a pipeline's file, a backfill, or a change to a table or to the task (`CHANGE`).
                   time:
                     description: The slot, or when the run was asked for.
                     format: date-time
@@ -5945,10 +6222,30 @@ spec:
                     format: date-time
                     type: string
                     description: 'For a retry of a slot''s run: that slot.'
+                  retriedTime:
+                    format: date-time
+                    type: string
+                    description: 'For a retry: the `time` of the first run in its chain.'
                   intervalStart:
                     format: date-time
                     type: string
                     description: 'For a slot''s run whose arguments use `${interval_start}` or its date: where its interval starts.'
+                  partition:
+                    maxLength: 200
+                    type: string
+                    description: 'For a task with `eachPartition`: the value of `${partition}`.'
+                  definition:
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                    description: 'For an `ON_CHANGE` task: the digest of all in it that can change rows.'
+                  args:
+                    maxProperties: 256
+                    type: object
+                    description: The arguments that its run request set.
+                    additionalProperties:
+                      maxLength: 32000
+                      type: string
                 required:
                 - trigger
                 - time
@@ -6234,11 +6531,12 @@ spec:
                     skipReason:
                       enum:
                       - CONDITION_FALSE
+                      - UNCHANGED
                       - UPSTREAM_FAILED
                       - CANCELLED
                       - TIMED_OUT
                       type: string
-                      description: Why it was skipped. Only `CONDITION_FALSE` lets its dependents run.
+                      description: Why it was skipped. Only `CONDITION_FALSE` and `UNCHANGED` let its dependents run.
                     output:
                       description: The JSON that it wrote to `HEADRACE_OUTPUT`, up to 3 KB.
                       x-kubernetes-preserve-unknown-fields: true
@@ -6257,6 +6555,88 @@ spec:
                     outputLost:
                       type: boolean
                       description: Set if its output could not be read.
+                    tables:
+                      properties:
+                        lake:
+                          type: string
+                          description: The lake. All connections to one catalog have the same.
+                        read:
+                          description: The first 100 tables and views that it read.
+                          items:
+                            properties:
+                              name:
+                                description: As `schema.name`, in lower case.
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              version:
+                                maxLength: 100
+                                type: string
+                                description: The version that it read.
+                              order:
+                                type: integer
+                                description: That version's place among the table's commits.
+                            required:
+                            - name
+                            type: object
+                          maxItems: 100
+                          type: array
+                        wrote:
+                          description: Its first 100 writes.
+                          items:
+                            properties:
+                              name:
+                                description: As `schema.name`, in lower case.
+                                maxLength: 512
+                                pattern: ^[^.]+(\.[^.]+)+$
+                                type: string
+                              version:
+                                maxLength: 100
+                                type: string
+                                description: The version that it made. A probe finds those of Spark and of containers.
+                              order:
+                                type: integer
+                                description: That version's place among the table's commits.
+                              how:
+                                description: What it does to the rows that were there.
+                                enum:
+                                - REPLACE
+                                - OVERWRITE
+                                - APPEND
+                                - HISTORY
+                                - UNKNOWN
+                                type: string
+                              changed:
+                                description: False if it wrote the same rows again.
+                                type: boolean
+                              partitions:
+                                items:
+                                  type: string
+                                type: array
+                                description: The partitions that changed, if they are few.
+                              rows:
+                                type: integer
+                                description: The table's rows afterwards.
+                              added:
+                                type: integer
+                                description: The rows that it wrote.
+                              removed:
+                                type: integer
+                                description: The rows that it deleted or replaced.
+                            required:
+                            - name
+                            type: object
+                          maxItems: 100
+                          type: array
+                        unrecorded:
+                          type: boolean
+                          description: Set if the store was down when it ended, so that a probe must find its writes.
+                      type: object
+                      description: The tables that it read and wrote.
+                    race:
+                      maxLength: 1500
+                      type: string
+                      description: Set if it read a table that an action in no order with it wrote later. That fails the run.
                     resumedFrom:
                       type: string
                       description: The earlier invocation in which it ran.
@@ -6578,6 +6958,13 @@ spec:
                         type: string
                       type: array
                       description: 'For a SQL action of a retry: the UIDs of the runs under whose marks its write counts as made.'
+                    whyRun:
+                      maxLength: 1500
+                      type: string
+                      description: Why `skipUnchanged` did not skip it, or why a retry did not keep it.
+                    unchangedSince:
+                      type: string
+                      description: 'With `UNCHANGED`: the run that made its last write.'
                     attemptsLost:
                       type: boolean
                       description: Set if the store lost the record of its attempts while it ran.
@@ -6629,11 +7016,12 @@ spec:
                           skipReason:
                             enum:
                             - CONDITION_FALSE
+                            - UNCHANGED
                             - UPSTREAM_FAILED
                             - CANCELLED
                             - TIMED_OUT
                             type: string
-                            description: Why it was skipped. Only `CONDITION_FALSE` lets its dependents run.
+                            description: Why it was skipped. Only `CONDITION_FALSE` and `UNCHANGED` let its dependents run.
                           output:
                             description: The JSON that it wrote to `HEADRACE_OUTPUT`, up to 3 KB.
                             x-kubernetes-preserve-unknown-fields: true
@@ -6652,6 +7040,88 @@ spec:
                           outputLost:
                             type: boolean
                             description: Set if its output could not be read.
+                          tables:
+                            properties:
+                              lake:
+                                type: string
+                                description: The lake. All connections to one catalog have the same.
+                              read:
+                                description: The first 100 tables and views that it read.
+                                items:
+                                  properties:
+                                    name:
+                                      description: As `schema.name`, in lower case.
+                                      maxLength: 512
+                                      pattern: ^[^.]+(\.[^.]+)+$
+                                      type: string
+                                    version:
+                                      maxLength: 100
+                                      type: string
+                                      description: The version that it read.
+                                    order:
+                                      type: integer
+                                      description: That version's place among the table's commits.
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 100
+                                type: array
+                              wrote:
+                                description: Its first 100 writes.
+                                items:
+                                  properties:
+                                    name:
+                                      description: As `schema.name`, in lower case.
+                                      maxLength: 512
+                                      pattern: ^[^.]+(\.[^.]+)+$
+                                      type: string
+                                    version:
+                                      maxLength: 100
+                                      type: string
+                                      description: The version that it made. A probe finds those of Spark and of containers.
+                                    order:
+                                      type: integer
+                                      description: That version's place among the table's commits.
+                                    how:
+                                      description: What it does to the rows that were there.
+                                      enum:
+                                      - REPLACE
+                                      - OVERWRITE
+                                      - APPEND
+                                      - HISTORY
+                                      - UNKNOWN
+                                      type: string
+                                    changed:
+                                      description: False if it wrote the same rows again.
+                                      type: boolean
+                                    partitions:
+                                      items:
+                                        type: string
+                                      type: array
+                                      description: The partitions that changed, if they are few.
+                                    rows:
+                                      type: integer
+                                      description: The table's rows afterwards.
+                                    added:
+                                      type: integer
+                                      description: The rows that it wrote.
+                                    removed:
+                                      type: integer
+                                      description: The rows that it deleted or replaced.
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 100
+                                type: array
+                              unrecorded:
+                                type: boolean
+                                description: Set if the store was down when it ended, so that a probe must find its writes.
+                            type: object
+                            description: The tables that it read and wrote.
+                          race:
+                            maxLength: 1500
+                            type: string
+                            description: Set if it read a table that an action in no order with it wrote later. That fails the run.
                           resumedFrom:
                             type: string
                             description: The earlier invocation in which it ran.
@@ -7015,6 +7485,30 @@ spec:
               restartedFrom:
                 type: string
                 description: The name of that invocation.
+              wroteTables:
+                items:
+                  properties:
+                    name:
+                      description: As `schema.name`.
+                      type: string
+                    connection:
+                      description: The connection through which it is written.
+                      type: string
+                    lake:
+                      type: string
+                      description: That connection's lake, once it is known.
+                  required:
+                  - name
+                  - connection
+                  type: object
+                maxItems: 100
+                type: array
+                description: 'Once it has ended: the first 100 tables that it wrote.'
+              unrecordedConnections:
+                items:
+                  type: string
+                type: array
+                description: The connections through which it may have written while the store was down.
               archived:
                 type: boolean
                 description: Whether the store holds the finished run and its logs.

@@ -76,6 +76,13 @@ smtp:
   secret: ""
   allowedRecipients: ["*"]
 
+# Sends OpenLineage events for the actions that use a lake.
+openLineage:
+  # The endpoint, such as http://marquez.lineage.svc:5000/api/v1/lineage
+  url: ""
+  # A Secret whose key `apiKey` is sent as a bearer token.
+  secret: ""
+
 # The CRDs are templates, so `helm upgrade` upgrades them. `helm uninstall` leaves them, and your objects.
 crds:
   install: true
@@ -113,6 +120,7 @@ caps:
   maxWorkers: 100
   maxPipelineRuns: 100
   maxPipelineRunsPerNamespace: 75
+  maxChangeRunsPerNamespace: 75
   maxRetryMemory: 30Gi
   maxTimeout: 30d
 

@@ -45,6 +45,7 @@ def proxy(shared_proxy):
 @pytest.fixture(scope="package")
 def operator(admin, shared_proxy, tmp_path_factory):
     process = Operator(tmp_path_factory.mktemp("operator"), shared_proxy, operator_token(admin))
+    process.settings["serverUrl"] = process.url  # for the workers that run on this machine
     process.start()
     yield process
     process.kill()

@@ -64,6 +64,16 @@ class NoGuard:
         return found
 
 
+class NoLakes:
+    """For tests in which no action is skipped, and none is a probe."""
+
+    async def record(self, ending):
+        return True
+
+    async def index_for(self, namespace, action):
+        return {}
+
+
 def fresh_statuses(graph):
     return [ActionStatus(target=node.action.target) for node in graph.nodes]
 
@@ -80,7 +90,7 @@ def driver_on(
 ):
     """By default any error reaches the test, where in production it would fail one action."""
     surroundings = Surroundings(
-        backend.clock, Evaluator(), read_output, concurrency_pools, guard or NoGuard(), outages
+        backend.clock, Evaluator(), read_output, concurrency_pools, guard or NoGuard(), NoLakes(), outages
     )
     return Driver(backend, surroundings, invocation, execution, SETTINGS)
 

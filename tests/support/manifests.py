@@ -19,6 +19,8 @@ def _with_program(fields):
             "dataPreparation",
             "dbt",
             "maintenance",
+            "rollback",
+            "probe",
             "workflow",
         }
         else fields | {"container": NOTHING}
@@ -27,7 +29,8 @@ def _with_program(fields):
 
 def task(name="job", *, trigger=None, args=None, execution=None, metadata=None, **spec):
     trigger = trigger or {}
-    spec["triggerSpec"] = {"type": "RECURRING" if "schedule" in trigger else "ON_DEMAND", **trigger}
+    type_ = "RECURRING" if "schedule" in trigger else "ON_CHANGE" if "tables" in trigger else "ON_DEMAND"
+    spec["triggerSpec"] = {"type": type_, **trigger}
     if args or execution:
         spec["executionSpec"] = {"args": args or {}, **(execution or {})}
     head = {"apiVersion": "headrace.dev/v1", "kind": "LakeTask"}

@@ -118,6 +118,17 @@ groups:
     labels: {severity: info}
     annotations:
       summary: Actions have been waiting for the concurrency pool {{ $labels.pool }} for an hour.
+  - alert: HeadraceTableStale
+    expr: max by (job) (headrace_watched_tables{job="headrace", state="stale"}) > 0
+    labels: {severity: warning}
+    annotations:
+      summary: "The newest data in {{ $value }} tables is older than their freshness allows."
+  - alert: HeadracePartitionsFailed
+    expr: max by (job) (headrace_partitions{job="headrace", state="failed"}) > 0
+    for: 1h
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $value }} partitions have failed, and no run has mended them for an hour."
   # These three count rare events. A new leader may count one before its first scrape, which increase() would
   # miss, so a series that is new and above zero counts too.
   - alert: HeadraceRunOverdue

@@ -34,7 +34,7 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 
 {{- define "headrace.settings" -}}
 {{- $name := include "headrace.name" . }}
-{{- $settings := pick .Values "watchNamespaces" "allowedHosts" "smtp" "shard" "concurrencyPools" }}
+{{- $settings := pick .Values "watchNamespaces" "allowedHosts" "smtp" "openLineage" "shard" "concurrencyPools" }}
 {{- $_ := set $settings "run" (pick .Values "defaults" "caps") }}
 {{- $ephemeral := not (or .Values.store.postgresqlSecret .Values.store.volume.enabled) }}
 {{- $_ := set $settings "storeRecord" (dict "namespace" .Release.Namespace "name" (printf "%s-store" $name) "acceptLoss" (or .Values.store.acceptLoss $ephemeral)) }}

@@ -133,6 +133,11 @@ spec:
             secretKeyRef: {name: {{ quote $.Values.smtp.secret }}, key: {{ . }}}
         {{- end }}
         {{- end }}
+        {{- with .Values.openLineage.secret }}
+        - name: HEADRACE_OPENLINEAGE_API_KEY
+          valueFrom:
+            secretKeyRef: {name: {{ quote . }}, key: apiKey}
+        {{- end }}
         - name: HEADRACE_POD
           valueFrom:
             fieldRef: {fieldPath: metadata.name}

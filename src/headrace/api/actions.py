@@ -17,6 +17,7 @@ from headrace.api.scalars import (
     Name,
     ProcessText,
     StorageUri,
+    TableName,
     Uri,
 )
 from headrace.runners.archives import SUFFIXES
@@ -95,7 +96,16 @@ class Program(Model):
     """Executors, image, packages and network."""
 
 
-class SparkProgram(Program):
+class TableProgram(Program):
+    """A program that can say which of a lake's tables it uses."""
+
+    reads: list[TableName] = Field([], max_length=100)
+    """Tables that it reads without Headrace seeing it, each as `schema.name`. It waits for their writers."""
+    writes: list[TableName] = Field([], max_length=100)
+    """Tables that it writes without Headrace seeing it. After each attempt, a probe finds their versions."""
+
+
+class SparkProgram(TableProgram):
     driver: PodTemplate = PodTemplate()
     """For the driver's pod alone, on top of `podTemplate`."""
     executor: PodTemplate = PodTemplate()
@@ -133,7 +143,7 @@ class Notebook(SparkProgram):
     """The Secret of the lake, for `context` and for Spark. Default: the workflow's, if any."""
 
 
-class Container(Program):
+class Container(TableProgram):
     rules = (
         Rule(
             "set command, or an image that has its own",
@@ -151,9 +161,11 @@ class Container(Program):
     variables `TASK_key`."""
     large_output: Flag = False
     """Send an output of over 3 KB by storage. The image needs Python 3.11, and `command` must be set."""
+    connection: Name | None = None
+    """The Secret of the lake of `reads` and `writes`. Its pod does not get it. Default: the workflow's."""
 
 
-class Script(Program):
+class Script(TableProgram):
     uri: Uri
     """A `.py` file, or an archive of modules. pip installs an archive's `requirements.txt`."""
     function: Annotated[str, StringConstraints(pattern=FUNCTION, max_length=512)] | None = None

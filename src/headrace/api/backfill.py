@@ -1,4 +1,4 @@
-"""Running a task's past slots."""
+"""Running a task's past slots, or its partitions."""
 
 from typing import Annotated, Literal
 
@@ -17,13 +17,18 @@ class BackfillRequest(Model):
     """The value of the backfill annotation."""
 
     rules = (
-        Rule("set from and to, or cancel", "", lambda it: it.cancel or bool(it.from_ and it.to)),
+        Rule(
+            "set from and to, or partitions, or cancel",
+            "",
+            lambda it: it.cancel or bool(it.partitions or (it.from_ and it.to)),
+        ),
         Rule("must not be before from", "", lambda it: not (it.from_ and it.to) or it.from_ <= it.to, "to"),
     )
 
     id: Annotated[Line, StringConstraints(max_length=128)]
     from_: Time | None = Field(None, alias="from")
     to: Time | None = None
+    partitions: Line | None = None
     max_parallel: Annotated[StrictInt, Field(ge=1, le=MAX_PARALLEL)] = 1
     reprocess: Reprocess = "none"
     cancel: Flag = False
@@ -32,10 +37,12 @@ class BackfillRequest(Model):
 class BackfillStatus(Status):
     id: str
     """The id of its request."""
-    from_: Time = Field(alias="from")
+    from_: Time | None = Field(None, alias="from")
     """The start of its range."""
-    to: Time
+    to: Time | None = None
     """The end of its range, which is never in the future."""
+    partitions: list[str] | None = None
+    """For a task with `eachPartition`: those that it has not started yet."""
     max_parallel: int
     """How many of its runs may be unfinished."""
     reprocess: Reprocess
@@ -45,7 +52,7 @@ class BackfillStatus(Status):
     next: Time | None = None
     """The first slot that it has not decided yet."""
     total: int
-    """The slots in its range."""
+    """The slots or partitions in its range."""
     skipped: int = 0
     """Those that needed no run."""
     succeeded: int = 0

@@ -11,7 +11,8 @@ from headrace.api.meta import Message, Metadata, ResourceStatus
 from headrace.api.pod import KeyReference
 from headrace.api.progress import ActionStatus, Timing
 from headrace.api.reasons import Reason
-from headrace.api.scalars import Count, Line, Name, Opaque, Prose, Time, VariableName
+from headrace.api.scalars import Args, Count, Line, Name, Opaque, Partition, Prose, Time, VariableName
+from headrace.api.tables import MAX_LISTED_TABLES, WrittenTable
 from headrace.api.target import Target
 from headrace.api.workflow import Workflow
 
@@ -37,22 +38,34 @@ class Trigger(StrEnum):
     RUN_REQUEST = "RUN_REQUEST"
     FILE = "FILE"
     BACKFILL = "BACKFILL"
+    CHANGE = "CHANGE"
 
 
 class Cause(Model):
     trigger: Trigger
-    """The task's own trigger (`TASK_CONFIG`), a request, a pipeline's file, or a backfill."""
+    """The task's own trigger (`TASK_CONFIG`), a request, a pipeline's file, a backfill, or a change to a
+    table or to the task (`CHANGE`)."""
     time: Time
     """The slot, or when the run was asked for."""
     request_id: Line | None = None
     """The id of the run request, or of the backfill."""
     retried_slot: Time | None = None
     """For a retry of a slot's run: that slot."""
+    retried_time: Time | None = None
+    """For a retry: the `time` of the first run in its chain."""
     interval_start: Time | None = None
     """For a slot's run whose arguments use `${interval_start}` or its date: where its interval starts."""
+    partition: Partition | None = None
+    """For a task with `eachPartition`: the value of `${partition}`."""
+    definition: Line | None = None
+    """For an `ON_CHANGE` task: the digest of all in it that can change rows."""
+    args: Args | None = None
+    """The arguments that its run request set."""
 
     @property
     def slot(self) -> datetime | None:
+        if self.definition:
+            return None
         return self.time if self.trigger in (Trigger.TASK_CONFIG, Trigger.BACKFILL) else self.retried_slot
 
 
@@ -142,6 +155,10 @@ class InvocationStatus(ResourceStatus):
     """Whether it resumes an earlier invocation."""
     restarted_from: str | None = None
     """The name of that invocation."""
+    wrote_tables: Annotated[list[WrittenTable], Field(max_length=MAX_LISTED_TABLES)] | None = None
+    """Once it has ended: the first 100 tables that it wrote."""
+    unrecorded_connections: list[str] | None = None
+    """The connections through which it may have written while the store was down."""
     archived: bool | None = None
     """Whether the store holds the finished run and its logs."""
     settings: Opaque | None = None

@@ -17,6 +17,7 @@ INVOCATION_LABEL = f"{GROUP}/invocation"
 ACTION_LABEL = f"{GROUP}/action"
 ATTEMPT_LABEL = f"{GROUP}/attempt"
 POOL_LABEL = f"{GROUP}/pool"
+PROBE_LABEL = f"{GROUP}/probe"  # on an invocation with which the operator asks a catalog
 WORKER_AUDIENCE = f"{GROUP}/workers"
 SERVER_AUDIENCE = f"{GROUP}/server"  # of a token that only Headrace's server accepts
 USABLE_LABEL = f"{GROUP}/usable"

@@ -10,6 +10,7 @@ from headrace.api.exact import ExactValues
 from headrace.api.meta import MAX_EVENTS, Event, Message
 from headrace.api.reasons import Reason
 from headrace.api.scalars import Opaque, Time, Value
+from headrace.api.tables import UsedTables
 from headrace.api.target import Target
 
 MAX_SUPERSEDED = 10
@@ -43,6 +44,7 @@ class Outcome(StrEnum):
 
 class SkipReason(StrEnum):
     CONDITION_FALSE = "CONDITION_FALSE"
+    UNCHANGED = "UNCHANGED"
     UPSTREAM_FAILED = "UPSTREAM_FAILED"
     CANCELLED = "CANCELLED"
     TIMED_OUT = "TIMED_OUT"
@@ -144,7 +146,7 @@ class UnitStatus(ExactValues):
     reason: Reason | None = None
     """A code for what it is waiting for or, once it has failed, for what `outcome` alone does not tell."""
     skip_reason: SkipReason | None = None
-    """Why it was skipped. Only `CONDITION_FALSE` lets its dependents run."""
+    """Why it was skipped. Only `CONDITION_FALSE` and `UNCHANGED` let its dependents run."""
     output: Value = None
     """The JSON that it wrote to `HEADRACE_OUTPUT`, up to 3 KB."""
     input: Value = None
@@ -157,6 +159,10 @@ class UnitStatus(ExactValues):
     """The digest of that file."""
     output_lost: bool | None = None
     """Set if its output could not be read."""
+    tables: UsedTables | None = None
+    """The tables that it read and wrote."""
+    race: Message | None = None
+    """Set if it read a table that an action in no order with it wrote later. That fails the run."""
     resumed_from: str | None = None
     """The earlier invocation in which it ran."""
     outcome: Outcome | None = None
@@ -212,6 +218,10 @@ class ActionStatus(UnitStatus):
     """With `UPSTREAM_FAILED`: the action whose failure caused it to be skipped."""
     write_origins: list[str] | None = None
     """For a SQL action of a retry: the UIDs of the runs under whose marks its write counts as made."""
+    why_run: Message | None = None
+    """Why `skipUnchanged` did not skip it, or why a retry did not keep it."""
+    unchanged_since: str | None = None
+    """With `UNCHANGED`: the run that made its last write."""
     attempts_lost: bool | None = None
     """Set if the store lost the record of its attempts while it ran."""
     item_counts: dict[str, int] | None = None

@@ -4,16 +4,31 @@ from typing import Self
 
 from pydantic.alias_generators import to_snake
 
-from headrace.api.actions import Container, Notebook, Program, Script, Spark
+from headrace.api.actions import Container, Notebook, Program, Script, Spark, TableProgram
 from headrace.api.base import Model
 from headrace.api.meta import SQL_SECRET
 from headrace.api.pod import PodTemplate
+from headrace.api.scalars import Duration, Line
 from headrace.api.sql import DataPreparation, Dbt, Maintenance, Sql
+from headrace.api.tables import Probe, Rollback
 
-PROGRAMS = ("spark", "notebook", "container", "script", "sql", "dataPreparation", "dbt", "maintenance")
+PROGRAMS = (
+    "spark",
+    "notebook",
+    "container",
+    "script",
+    "sql",
+    "dataPreparation",
+    "dbt",
+    "maintenance",
+    "rollback",
+    "probe",
+)
 
 
 _FIELDS = {kind: to_snake(kind) for kind in PROGRAMS}
+
+ForEngine = Sql | DataPreparation | Maintenance | Rollback | Probe
 
 
 class Runnable(Model):
@@ -33,6 +48,14 @@ class Runnable(Model):
     """Run dbt."""
     maintenance: Maintenance | None = None
     """Compact a lake's files, and delete those that nothing needs."""
+    rollback: Rollback | None = None
+    """Give a table the rows of an earlier version."""
+    probe: Probe | None = None
+    """Ask a catalog for its tables' new versions."""
+    freshness: Duration | None = None
+    """Alert if the newest data in its table is older than this."""
+    freshness_column: Line | None = None
+    """The date or time column whose maximum is the newest data. Default: the time of the last change."""
     pod_template: PodTemplate = PodTemplate()
     """For every pod, on top of the defaults."""
 
@@ -52,16 +75,16 @@ class Runnable(Model):
         return body if isinstance(body := self.body, Program) else Program()
 
     @property
-    def for_engine(self) -> Sql | DataPreparation | Maintenance | None:
+    def for_engine(self) -> ForEngine | None:
         """Return its body, if one of Headrace's SQL engines performs it, as none does Spark SQL or dbt."""
-        return self.sql or self.data_preparation or self.maintenance
+        return self.sql or self.data_preparation or self.maintenance or self.rollback or self.probe
 
     @property
     def runs_sql(self) -> bool:
         return bool(self.for_engine)
 
     @property
-    def _on_lake(self) -> Sql | DataPreparation | Maintenance | Spark | Notebook | Script | None:
+    def _on_lake(self) -> ForEngine | Spark | Notebook | Script | None:
         return self.for_engine or self.spark or self.notebook or self.script
 
     @property
@@ -80,8 +103,23 @@ class Runnable(Model):
         body = self._on_lake
         return (body and body.connection) or (SQL_SECRET if self.runs_sql else None)
 
+    @property
+    def declared(self) -> tuple[list[str], list[str]]:
+        """Return the tables in its `reads`, and those in its `writes`, in lower case."""
+        if not isinstance(body := self.body, TableProgram):
+            return [], []
+        return [it.lower() for it in body.reads], [it.lower() for it in body.writes]
+
+    @property
+    def lake_connection(self) -> str | None:
+        """Return the connection of the tables that it uses, whether or not its pods get that Secret."""
+        if not any(self.declared):
+            return self.connection
+        return self.connection or (self.container and self.container.connection) or SQL_SECRET
+
     def with_default_connection(self, name: str | None) -> Self:
         """Return a copy that has its owner's connection, unless it names one or can have none."""
-        if not (name and (body := self._on_lake) and not body.connection):
+        body = self._on_lake or (self.container if name and any(self.declared) else None)
+        if not (name and body and not body.connection):
             return self
         return self.model_copy(update={_FIELDS[self.kind]: body.model_copy(update={"connection": name})})

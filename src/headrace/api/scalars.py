@@ -45,6 +45,7 @@ SOURCE_ID = r"^[A-Za-z0-9][-A-Za-z0-9_.]*$"
 FUNCTION = r"^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_][A-Za-z0-9_]*)+$"
 TRIGGER_KEY = r"^(sourceId|sourceType|sourceName|category|filePath|tags|pipeline|(metadata|labels)\..+)$"
 CONFIG_KEY = r"^[-._a-zA-Z0-9]+$"
+TABLE = r"^[^.]+(\.[^.]+)+$"
 DIGEST = r"^sha256:[0-9a-f]{64}$"
 
 # What to say when a value does not match.
@@ -70,6 +71,7 @@ EXPECTED = {
     TRIGGER_KEY: "one of sourceId, sourceType, sourceName, category, filePath, tags, pipeline, metadata.NAME "
     "and labels.NAME",
     CONFIG_KEY: "a key of letters, digits, '-', '_' and '.'",
+    TABLE: "a table's name with its schema, such as silver.flights",
     DIGEST: "a digest: sha256: and 64 hexadecimal digits in lower case",
 }
 
@@ -128,6 +130,8 @@ Image = Annotated[str, StringConstraints(pattern=IMAGE, max_length=512)]
 VariableName = Annotated[str, StringConstraints(pattern=VARIABLE, max_length=253)]
 Digest = Annotated[str, StringConstraints(pattern=DIGEST, max_length=71)]
 Line = Annotated[str, StringConstraints(min_length=1, max_length=1024)]
+TableName = Annotated[str, StringConstraints(pattern=TABLE, max_length=512)]
+Partition = Annotated[str, StringConstraints(max_length=200)]
 Prose = Annotated[str, StringConstraints(max_length=4096)]
 # Linux takes at most 128 KiB for one argument or variable, and a character is up to four bytes.
 ProcessText = Annotated[str, StringConstraints(max_length=32000), AfterValidator(_without_nul)]

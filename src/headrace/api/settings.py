@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, StrictInt
+from pydantic import Field, StrictInt, StringConstraints
 
 from headrace.api.base import Model
 from headrace.api.pod import PodTemplate
@@ -63,6 +63,8 @@ class Caps(Model):
     """How many invocations of all pipelines together run at once."""
     max_pipeline_runs_per_namespace: Annotated[StrictInt, Field(ge=1)] = 75
     """How many of those one namespace may have."""
+    max_change_runs_per_namespace: Annotated[StrictInt, Field(ge=1)] = 75
+    """How many invocations the `ON_CHANGE` tasks of one namespace run at once."""
     max_retry_memory: Quantity = "30Gi"
     """Retries double memory up to this."""
     max_timeout: Duration = "30d"
@@ -84,6 +86,11 @@ class Smtp(Model):
     tls: Literal["STARTTLS", "TLS", "NONE"] = "STARTTLS"
     sender: Line = Field("headrace@localhost", alias="from")
     allowed_recipients: list[Line] = ["*"]
+    secret: str = ""
+
+
+class OpenLineage(Model):
+    url: Annotated[str, StringConstraints(pattern=r"^(https?://\S+)?$")] = ""
     secret: str = ""
 
 
@@ -123,6 +130,7 @@ class Settings(Model):
     allowed_hosts: list[Line] = []
     """Patterns of the hosts that a namespace may make the operator call."""
     smtp: Smtp = Smtp()
+    open_lineage: OpenLineage = OpenLineage()
     retention_days: Annotated[StrictInt, Field(ge=1, le=36500)] = 90
     server_url: str = "https://headrace.headrace-system.svc"
     """Where workers reach this operator."""

@@ -3,10 +3,11 @@
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StrictInt, StringConstraints
 
 from headrace.api.backfill import BackfillStatus
 from headrace.api.base import Model, Rule, Status, exactly_one
+from headrace.api.changes import MAX_PARALLEL, MAX_TABLES, ChangesStatus, FollowedTable, Grain
 from headrace.api.invocation import InvocationState, Trigger
 from headrace.api.meta import ConfigMapAlias, Message, Metadata, ResourceStatus
 from headrace.api.notifications import NotificationsConfig
@@ -20,6 +21,7 @@ from headrace.api.scalars import (
     LabelValue,
     Line,
     Name,
+    Partition,
     Prose,
     ShortName,
     Time,
@@ -34,6 +36,7 @@ _HistoryLimit = Annotated[Count, Field(le=1000)]
 class TriggerType(StrEnum):
     ON_DEMAND = "ON_DEMAND"
     RECURRING = "RECURRING"
+    ON_CHANGE = "ON_CHANGE"
 
 
 class MissedRuns(StrEnum):
@@ -76,6 +79,40 @@ class TriggerSpec(Model):
             field="schedule",
         ),
         Rule(
+            "an ON_CHANGE task has no schedule; remove it, or use the type RECURRING",
+            "self.type != 'ON_CHANGE' || !has(self.schedule)",
+            lambda it: it.type != TriggerType.ON_CHANGE or it.schedule is None,
+            field="schedule",
+        ),
+        Rule(
+            "an ON_CHANGE task needs tables, and no other type has them",
+            "(self.type == 'ON_CHANGE') == has(self.tables)",
+            lambda it: (it.type == TriggerType.ON_CHANGE) == bool(it.tables),
+            field="tables",
+        ),
+        Rule(
+            "SKIP and REPLACE would drop a change; an ON_CHANGE task takes QUEUE or ALLOW",
+            "self.type != 'ON_CHANGE' || !has(self.overlap) || self.overlap in ['QUEUE', 'ALLOW']",
+            lambda it: it.type != TriggerType.ON_CHANGE or it.overlap in (Overlap.QUEUE, Overlap.ALLOW),
+            field="overlap",
+        ),
+        Rule(
+            "eachPartition and maxParallel need the type ON_CHANGE",
+            "self.type == 'ON_CHANGE' || !(has(self.eachPartition) || has(self.maxParallel))",
+            lambda it: (
+                it.type == TriggerType.ON_CHANGE
+                or not it.model_fields_set & {"each_partition", "max_parallel"}
+            ),
+        ),
+        Rule(
+            "partitionGrain and onDefinitionChange need eachPartition: true",
+            "has(self.eachPartition) && self.eachPartition"
+            " || !(has(self.partitionGrain) || has(self.onDefinitionChange))",
+            lambda it: (
+                it.each_partition or not it.model_fields_set & {"partition_grain", "on_definition_change"}
+            ),
+        ),
+        Rule(
             "after, lateAfter and deadline need the type RECURRING",
             "self.type == 'RECURRING' || !(has(self.after) || has(self.lateAfter) || has(self.deadline))",
             lambda it: (
@@ -86,10 +123,21 @@ class TriggerSpec(Model):
     )
 
     type: TriggerType
-    """`ON_DEMAND` runs once after it is created; `RECURRING` runs on its schedule. Immutable."""
+    """`ON_DEMAND` runs once after it is created; `RECURRING` runs on its schedule; `ON_CHANGE` runs when its
+    `tables` change. Immutable."""
     schedule: Annotated[str, StringConstraints(min_length=1, max_length=512)] | None = None
     """Five cron fields or a macro such as `@daily` or `@every 90m`, in UTC unless
     `CRON_TZ=ZONE` or `TZ=ZONE` comes first."""
+    tables: Annotated[list[FollowedTable], Field(min_length=1, max_length=MAX_TABLES)] | None = None
+    """The tables that an `ON_CHANGE` task follows."""
+    each_partition: Flag = False
+    """Make one run for each changed partition, whose value is `${partition}`."""
+    partition_grain: Grain | None = None
+    """Merge the changes of a period into one run. `${partition}` is its first day, for a week a Monday."""
+    on_definition_change: Literal["REBUILD", "KEEP"] = "REBUILD"
+    """After an edit that can change rows, `REBUILD` (the default) runs the outdated partitions again."""
+    max_parallel: Annotated[StrictInt, Field(ge=1, le=MAX_PARALLEL)] | None = None
+    """How many runs of an `ON_CHANGE` task may be unfinished. Default: 1, or 4 with `overlap: ALLOW`."""
     start_time: Time | None = None
     """The first run comes after this time."""
     disabled: Flag = False
@@ -119,8 +167,9 @@ class TriggerSpec(Model):
 
 class ExecutionSpec(Model):
     args: Args = {}
-    """Arguments. `${task_id}`, `${job_time}`, `${job_date}`, `${interval_start}` and
-    `${interval_start_date}` expand in keys and values. `TASK_ARGS` lists positional ones, with commas."""
+    """Arguments. `${task_id}`, `${job_time}`, `${job_date}`, `${interval_start}`,
+    `${interval_start_date}` and `${partition}` expand in keys and values. `TASK_ARGS` lists positional ones,
+    with commas."""
     service_account: Name | None = None
     """The ServiceAccount that pods run as. It needs the label `headrace.dev/usable: "true"`.
     Default: `headrace-runner`."""
@@ -154,6 +203,7 @@ class RunRequest(Model):
 
     id: Annotated[Line, StringConstraints(max_length=128)]
     args: Args = {}
+    partition: Partition | None = None
     labels: dict[LabelKey, LabelValue | Literal["-"]] = Field({}, max_length=64)
 
 
@@ -211,10 +261,10 @@ class ScheduleStatus(Status):
 
 
 class Alert(Status):
-    kind: Literal["Late", "Overdue"]
-    """`Late` is for `lateAfter`, and `Overdue` for `deadline`."""
+    kind: Literal["Late", "Overdue", "Stale"]
+    """`Late` is for `lateAfter`, `Overdue` for `deadline`, and `Stale` for an action's `freshness`."""
     slot: Time
-    """The latest slot that it is about."""
+    """The latest slot that it is about or, for `Stale`, the time of the table's newest data."""
     at: Time
     """When it was raised."""
     message: Message
@@ -234,6 +284,8 @@ class TaskStatus(ResourceStatus):
     """Slots that got no run of their own, by `missedRuns`, `overlap`, `afterTimeout` or an edit."""
     schedule: ScheduleStatus | None = None
     """How far a `RECURRING` task has come."""
+    changes: ChangesStatus | None = None
+    """How far an `ON_CHANGE` task has come."""
     triggered: bool | None = None
     """Whether an `ON_DEMAND` task has made its run."""
     handled_run_requests: list[str] = Field([], max_length=MAX_REQUESTS)
@@ -243,13 +295,14 @@ class TaskStatus(ResourceStatus):
     awaited_task: str | None = None
     """The task that `waiting` names."""
     alert: Alert | None = None
-    """The latest alert, until a later slot is on time."""
+    """The latest alert, until a later slot is on time or the table is fresh."""
     backfill: BackfillStatus | None = None
     """The latest backfill."""
 
 
 class LakeTask(Model):
-    """A Spark application, notebook, container or graph that runs once or on a schedule."""
+    """A Spark application, notebook, container or graph that runs once, on a schedule or when tables
+    change."""
 
     api_version: Literal["headrace.dev/v1"]
     kind: Literal["LakeTask"]

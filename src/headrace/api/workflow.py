@@ -208,6 +208,9 @@ class Workflow(Model):
     """The longest that the `finally` actions may take together. Default: 1h."""
     connection: Name | None = None
     """The Secret of the lake, for the actions that can have a `connection` and name none, apart from dbt."""
+    skip_unchanged: Flag = False
+    """Skip a SQL action if its definition, its arguments, all that it reads and its own table are as they
+    were at its last write."""
     retry: Retry = Retry()
     """For actions that have none."""
     concurrency_pool: ShortName | None = None

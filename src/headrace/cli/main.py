@@ -17,9 +17,10 @@ _SECTIONS = {
     },
     "Act": {
         "run": ("runs.run", "Run a task now."),
-        "backfill": ("backfill.backfill", "Run a task's past slots."),
+        "backfill": ("backfill.backfill", "Run a task's past slots, or its partitions."),
         "retry": ("runs.retry", "Resume a failed or cancelled run."),
         "cancel": ("runs.cancel", "Cancel a run."),
+        "rollback": ("tables.rollback", "Give a table the rows of an earlier version."),
         "reprocess": ("pipelines.reprocess", "Queue a pipeline's files again."),
     },
     "Look": {
@@ -28,6 +29,8 @@ _SECTIONS = {
         "ui": ("ui.ui", "Open the web UI."),
         "logs": ("logs.logs", "Print an action's log."),
         "sql": ("sql.sql", "Run a query on a lake, and print its rows."),
+        "tables": ("tables.tables", "List tables, or show one with its versions."),
+        "lineage": ("tables.lineage", "Show what a table or a column comes from, and what reads it."),
         "list": ("looking.list_", "List runs."),
         "query": ("looking.query", "List a run's actions."),
     },

@@ -4,18 +4,18 @@ from contextlib import suppress
 
 from headrace.api.sql import Incremental, Sql, SqlType
 from headrace.api.workflow import Action
-from headrace.core.graphs.table_use import TableName, TableUse
+from headrace.sql.scanning.names import TableName, TableUse
 
 
 def has_sql(action: Action) -> bool:
-    return bool(action.runs_sql or (action.spark and action.spark.sql_script))
+    return bool(action.runs_sql or any(action.declared) or (action.spark and action.spark.sql_script))
 
 
 def tables_of(action: Action) -> TableUse:
     # sqlglot takes a while to import, and a graph with no SQL never gets here.
-    from headrace.compiler.statements import add_tables
+    from headrace.sql.scanning.statements import add_tables
 
-    use, own = TableUse(action.connection), TableName.of(str(action.own_table))
+    use, own = TableUse(action.lake_connection), TableName.of(str(action.own_table))
     if sql := action.sql:
         add_tables(use, _texts(sql), sql.dialect)
         if sql.type == SqlType.OPERATIONS:
@@ -29,7 +29,11 @@ def tables_of(action: Action) -> TableUse:
         query, error_table = _preparation(action)
         add_tables(use, [query], "bigquery")
         use.creates |= {TableName.of(error_table)} if error_table else set()
-    elif not action.maintenance:
+    elif action.rollback:
+        use.creates.add(TableName.of(action.rollback.table))
+    elif not action.runs_sql:
+        reads, writes = action.declared
+        use.reads, use.changes = set(map(TableName.of, reads)), set(map(TableName.of, writes))
         use.may_write = own
         add_tables(
             use, [action.spark.sql_script] if action.spark and action.spark.sql_script else [], "spark"

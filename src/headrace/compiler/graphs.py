@@ -9,8 +9,8 @@ from headrace.api.problems import Invalid, parse
 from headrace.api.workflow import GraphDocument, Workflow
 from headrace.compiler.actions import has_sql, tables_of
 from headrace.core.graphs.graph import Graph, build_graph, listed_actions
-from headrace.core.graphs.table_use import TableUse
 from headrace.core.validation.specs import check_own_args, checked_graph
+from headrace.sql.scanning.names import TableUse
 
 
 def compile_graph(workflow: Workflow, document: GraphDocument | None = None, path: str = "spec") -> Graph:

@@ -52,6 +52,15 @@ def requested_name(task: Metadata, request_id: str) -> str:
     return _name(task.name, f"run-{_digest(task.first_uid, 'request', request_id)}")
 
 
+def change_run_name(task: Metadata, partition: str, cursors: list[str], sequence: int) -> str:
+    """Return the name of a run that starts at these cursors.
+
+    `sequence` tells apart the runs that share them.
+    """
+    readable = re.sub(r"[^a-z0-9]+", "", partition.lower())[:12] or "change"
+    return _name(task.name, f"{readable}-{_digest(task.first_uid, partition, cursors, sequence)}")
+
+
 def file_run_name(pipeline: Metadata, uri: str, version: str, round_: int) -> str:
     """Return the name of a file's run.
 

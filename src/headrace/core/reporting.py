@@ -20,6 +20,7 @@ _WARNINGS = {
     "NotSent",
     "Late",
     "Overdue",
+    "Stale",
 }
 
 

@@ -10,7 +10,7 @@ import yaml
 from headrace.api.base import Json
 from headrace.api.crds import DEFINITIONS, crd, structural_schema
 from headrace.api.scalars import IMAGE, LABEL_VALUE, QUANTITY, SHORT_NAME
-from headrace.api.settings import Caps, ConcurrencyPool, Defaults, Smtp
+from headrace.api.settings import Caps, ConcurrencyPool, Defaults, OpenLineage, Smtp
 from headrace.dev.images import TARGETS
 from headrace.dev.layout import BUNDLE
 from headrace.dev.reference import reference_page
@@ -60,6 +60,7 @@ def _values_schema() -> Json:
             **{name: {"type": "boolean"} for name in ("podMonitor", "rules", "dashboard")},
             labels={"type": "object", "additionalProperties": {"type": "string"}},
         ),
+        openLineage=_strict(structural_schema(OpenLineage)),
         runNamespaces=namespaces,
         allowedHosts={"type": "array", "items": {"type": "string", "minLength": 1}},
         store=_closed(

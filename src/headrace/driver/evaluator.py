@@ -1,4 +1,5 @@
-"""Evaluates users' expressions in processes whose time and memory are limited."""
+"""Evaluates users' expressions, and follows their queries' columns, in processes whose time and memory are
+limited."""
 
 import asyncio
 import json
@@ -7,6 +8,7 @@ import resource
 import signal
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections.abc import Callable
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -37,7 +39,14 @@ class Evaluator:
 
         A namespace uses one process at a time, so its slow expressions do not hold up other namespaces.
         """
-        request = json.dumps([template, path, variables]).encode()
+        return await self._call(namespace, path, "render", template, path, variables)
+
+    async def column_sources(self, namespace: str, *arguments: Any) -> Any:
+        """Return what `compiler.columns.column_sources` does. It raises as `render` does."""
+        return await self._call(namespace, "its query", "columns", *arguments)
+
+    async def _call(self, namespace: str, path: str, function: str, *arguments: Any) -> Any:
+        request = json.dumps([path, function, arguments]).encode()
         if len(request) > _MAX_BYTES:
             raise ExpressionError(f"{path}: the outputs that it names are over {_MAX_BYTES // 2**20} MiB")
         async with self._turns.setdefault(namespace, asyncio.Lock()), self._slots:
@@ -91,14 +100,23 @@ async def _start() -> Process:
     )
 
 
+def _column_sources(*arguments: Any) -> Any:
+    from headrace.compiler.columns import column_sources  # most processes never need sqlglot
+
+    return column_sources(*arguments)
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {"render": expressions.render, "columns": _column_sources}
+
+
 def _serve() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_MIB * 2**20,) * 2)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     for line in sys.stdin.buffer:
         signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)  # its signal ends the process
-        template, path, variables = json.loads(line)
+        path, function, arguments = json.loads(line)
         try:
-            reply = json.dumps([None, expressions.render(template, path, variables)])
+            reply = json.dumps([None, _FUNCTIONS[function](*arguments)])
         except ExpressionError as error:
             reply = json.dumps([str(error), None])
         if len(reply) > _MAX_BYTES:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
+from headrace.api.base import Json
 from headrace.api.invocation import WorkflowInvocation
 from headrace.api.meta import Event
 from headrace.api.problems import Problem
@@ -21,14 +22,16 @@ from headrace.core.attempts.sequence import Progress, Refusal, is_due, not_repea
 from headrace.core.graphs.expressions import ExpressionError
 from headrace.core.graphs.graph import Node
 from headrace.core.invocations import status as rules
-from headrace.core.invocations.execution import WHOLE, Execution, Unit
+from headrace.core.invocations.execution import WHOLE, Execution, Gate, Unit
 from headrace.core.programs import memory
 from headrace.core.programs.resolve import Resolution, resolve
 from headrace.core.reporting import clip, record
+from headrace.core.tables.probes import Waiting
 from headrace.driver.backend import AttemptRef, Backend
 from headrace.driver.evaluator import Interrupted
 from headrace.driver.reports import with_whole_report
 from headrace.driver.surroundings import OutputUnavailable, Surroundings
+from headrace.driver.tables import Tables
 from headrace.driver.values import Values
 
 log = logging.getLogger(__name__)
@@ -44,6 +47,7 @@ class Step:
     events: list[Event] = field(default_factory=list)
     wake_times: list[datetime] = field(default_factory=list)
     stall: Problem | None = None
+    waiting: str | None = None  # what a probe is doing, for which actions wait
     first_start: datetime | None = None  # set by the step that sees the run's first program start
 
 
@@ -60,11 +64,12 @@ class Driver:
         self._concurrency_pools, self._guard = surroundings.concurrency_pools, surroundings.guard
         self._invocation, self._execution, self._settings = invocation, execution, settings
         self._surroundings, self._values = surroundings, Values(surroundings, invocation, execution)
+        self._tables = Tables(surroundings.lakes, invocation, execution)
         self._has_run = bool(invocation.status.invocation_timing)
         self._has_adopted = False
         self._resolutions: dict[int, Resolution] = {}
         self._refused: dict[Unit, tuple[Refusal, datetime]] = {}
-        self._gates: dict[int, tuple[Problem | None, datetime]] = {}  # why each waits, and until when
+        self._gates: dict[int, tuple[Problem | None, datetime]] = {}  # what stalls each, and until when
         self._on_spark = {
             node.action.connection
             for node, status in execution.pairs()
@@ -117,17 +122,25 @@ class Driver:
             await self._open(node, step)
 
     async def _open(self, node: Node, step: Step) -> None:
-        """Evaluate an action's `if` and `forEach`. After an outage, a later step tries again."""
+        """Evaluate an action's `if` and `forEach`, and `skipUnchanged`.
+
+        After an outage, a later step tries again.
+        """
         execution, now = self._execution, self._clock()
+        has_waited = node.position in self._gates
         problem, due = self._gates.pop(node.position, (None, now))
-        if problem and (halt := execution.halts.get(node.final)):
+        if has_waited and (halt := execution.halts.get(node.final)):
             halt.skip(execution.statuses[node.position])
             execution.touch((node.position, WHOLE), now)
             return
-        if due <= now:
+        if due <= now or not problem:
             try:
-                execution.open(node, await self._values.gate(node), now)
+                execution.open(node, gate := await self._gate(node), now)
+                if gate.is_unchanged:
+                    self._tables.unit_ended((node.position, WHOLE))
                 return
+            except Waiting as waiting:  # the probe's answer brings another step
+                problem, due, step.waiting = None, now + RECHECK, str(waiting)
             except (OutputUnavailable, Interrupted) as error:
                 problem, due = _outage(node, error), now + RECHECK
             except self._outages:
@@ -137,6 +150,21 @@ class Driver:
                 return
         self._gates[node.position], step.stall = (problem, due), step.stall or problem
         step.wake_times.append(due)
+
+    async def _gate(self, node: Node) -> Gate:
+        gate, execution = await self._values.gate(node), self._execution
+        if (
+            gate.error
+            or not gate.runs
+            or not execution.may_skip(node)
+            or execution.has_started(node.position)
+        ):
+            return gate
+        try:
+            given = await self._values.input_of((node.position, WHOLE)) if gate.items is None else None
+        except ExpressionError:  # its attempt says so
+            return gate
+        return replace(gate, is_unchanged=await self._tables.is_unchanged(node, given, self._clock()))
 
     def _attempt_of(self, unit: Unit) -> AttemptRef:
         node, status = self._execution.graph.nodes[unit[0]], self._execution.status(unit)
@@ -153,6 +181,12 @@ class Driver:
         before, now = status.model_dump_json(), self._clock()
         progress = Progress(self._resolutions[node.position], status, now, wake_times=step.wake_times)
         progress.advance(found, refusal, execution.halts.get(node.final))
+        if not status.attempt and (
+            start := attempt.record.start_time if attempt.record else found.started and found.started.at
+        ):
+            await self._tables.attempt_ended(unit, found, start, await self._input_if_any(unit), now)
+        if status.state.finished:
+            self._tables.unit_ended(unit)
         if found.started and (latest := attempt.record or status.attempt) and latest.stop:
             await self._backend.stop(replace(attempt, record=latest))
         if status.moved_to_spark and node.action.connection:
@@ -166,6 +200,13 @@ class Driver:
         if status.model_dump_json() != before:
             execution.touch(unit, now)
             self._note_change(unit, step, now)
+
+    async def _input_if_any(self, unit: Unit) -> Json | None:
+        """Return a unit's input, for the record that skipping compares. Without it, the action will run."""
+        if self._execution.may_skip(self._execution.graph.nodes[unit[0]]):
+            with suppress(ExpressionError, OutputUnavailable, Interrupted):
+                return await self._values.input_of(unit)
+        return None
 
     async def _fail(self, unit: Unit, error: Exception, step: Step) -> None:
         """Fail one unit for a fault of Headrace's own, so that the rest of the run and `finally` go on.
@@ -262,7 +303,7 @@ class Driver:
             return refusal
         mark = f"{unit[0]}/{unit[1]}/{status.attempt_number}"
         resolution = replace(memory.for_attempt(resolution, status.retry_count), unit=mark)
-        return await self._backend.launch(attempt, resolution)
+        return await self._backend.launch(attempt, await self._tables.for_attempt(resolution))
 
 
 def _outage(node: Node, error: Exception) -> Problem:

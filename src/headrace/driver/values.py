@@ -46,16 +46,14 @@ class Values:
     async def for_attempt(self, resolution: Resolution, unit: Unit) -> Resolution:
         """Add an attempt's input, variables and write keys to its resolution. Raises ExpressionError."""
         node, index = self.execution.graph.nodes[unit[0]], unit[1]
-        own, variables, given = {}, {}, None
+        variables: Json = {}
         if index != WHOLE:
-            own = {"item": (await self._list(node))[index], "index": index}
-            variables = {"HEADRACE_ITEM": own["item"], "HEADRACE_ITEM_INDEX": index}
+            variables = {"HEADRACE_ITEM": (await self._list(node))[index], "HEADRACE_ITEM_INDEX": index}
         if node.final:
             variables["HEADRACE_OUTCOME"] = inputs.workflow_view(self.invocation, self.execution, node)[
                 "state"
             ]
-        if node.action.input is not None:
-            given = inputs.checked_input(await self._render(node, "input", node.action.input, own))
+        if (given := await self.input_of(unit)) is not None:
             variables |= {f"INPUT_{key}": value for key, value in given.items()}
         if self.invocation.spec.file and len(output.encode(given)) <= output.MAX_INLINE_BYTES:
             self.execution.status(unit).input = given
@@ -65,6 +63,14 @@ class Values:
             key, *earlier = write_keys.of_unit(status, uid, index, items)
             resolution = replace(resolution, run_key=key, earlier_keys=earlier)
         return replace(resolution, input=given, variables=inputs.environment(variables))
+
+    async def input_of(self, unit: Unit) -> Json | None:
+        """Raises ExpressionError."""
+        node, index = self.execution.graph.nodes[unit[0]], unit[1]
+        if node.action.input is None:
+            return None
+        own = {} if index == WHOLE else {"item": (await self._list(node))[index], "index": index}
+        return inputs.checked_input(await self._render(node, "input", node.action.input, own))
 
     async def _list(self, node: Node) -> list[Any]:
         if node.position not in self._items:

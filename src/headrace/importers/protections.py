@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from headrace.api.base import Json
-from headrace.compiler.words import Word, words_of
+from headrace.sql.scanning.words import Word, words_of
 
 _HINT = re.compile(r"grant|revoke|polic|security|mask|filter|expiration|kms_key", re.IGNORECASE)
 _BEFORE_STATEMENT = ("", "BEGIN", "THEN", "ELSE", "DO", "LOOP", "REPEAT")

@@ -18,6 +18,8 @@ from headrace.operator.pipelines.registry import Registry
 from headrace.operator.pipelines.service import PipelineService
 from headrace.operator.queue import Loop, Queues, WorkQueue
 from headrace.operator.routing import Router
+from headrace.operator.tables.service import TableService
+from headrace.operator.tasks.changes import Followers
 from headrace.operator.tasks.reconcile import Tasks
 from headrace.operator.workers.board import Board
 from headrace.operator.workers.concurrency import ConcurrencyPools
@@ -41,11 +43,20 @@ class Engine:
         pools = Pools(cluster, self.board, pool_queue, registry.standby)
         concurrency = self._concurrency = ConcurrencyPools(cluster, self.board, on_turn=runs.add)
         self.pipelines = PipelineService(cluster, database, registry, pipeline_queues, pools)
-        services = Services(cluster, reader, self._evaluator, pools, concurrency, self.pipelines.versions)
-        archive = Archive(cluster, database, notifier.wake.set, queues.archive)
+        tables = TableService(cluster, reader, self._evaluator, queues, notifier.wake.set)
+        services = Services(
+            cluster, reader, self._evaluator, pools, concurrency, self.pipelines.versions, tables.ledger
+        )
+        archive = Archive(cluster, database, notifier.wake.set, queues.archive, tables.before_archive)
         self._invocations = Invocations(services, archive)
-        tasks = Tasks(cluster, database, notifier.wake.set)
-        self._router = Router(cluster, queues.tasks, runs, self.pipelines, pools, concurrency)
+        tasks = Tasks(
+            cluster,
+            database,
+            notifier.wake.set,
+            Followers(cluster, database, tables.probes, queues.tasks),
+            tables.freshness,
+        )
+        self._router = Router(cluster, queues.tasks, runs, self.pipelines, pools, concurrency, tables)
         self._loops: list[Loop] = [
             partial(queues.tasks.work, tasks.reconcile),
             partial(runs.work, self._invocations.reconcile),
@@ -53,6 +64,7 @@ class Engine:
             partial(queues.events.work, cluster.events.reconcile),
             partial(pool_queue.work, pools.reconcile),
             *self.pipelines.loops,
+            *tables.loops,
             notifier.work,
             archive.prune_now_and_then,
         ]

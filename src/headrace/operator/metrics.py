@@ -16,6 +16,7 @@ from headrace.api.invocation import InvocationState, Trigger
 from headrace.api.progress import Outcome
 from headrace.kube.cache import Cache
 from headrace.kube.resources import INVOCATIONS, PIPELINES, TASKS, Resource
+from headrace.sql import ranges
 
 prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -33,15 +34,23 @@ START_LATENCY = Histogram(
 INVOCATIONS_FINISHED = Counter("headrace_invocations_finished", "Runs that ended", ["state", "trigger"])
 ATTEMPTS_FINISHED = Counter("headrace_attempts_finished", "Attempts that ended", ["outcome"])
 SKIPPED_SLOTS = Counter("headrace_skipped_slots", "Slots that will never run")
-ALERTS = Counter("headrace_alerts", "Alerts for runs that were late or overdue", ["kind"])
+ALERTS = Counter("headrace_alerts", "Alerts for late or overdue runs, and for stale tables", ["kind"])
+VERSIONS = Counter("headrace_table_writes", "Writes to tables that attempts reported")
+PROBES = Counter("headrace_probes", "Probes of catalogs", ["outcome"])
+_FRESHNESS = Gauge("headrace_watched_tables", "Tables that have freshness", ["state"])
 STORE_ERRORS = Counter("headrace_store_errors", "Transactions that failed")
 POOL_SLOTS = Gauge("headrace_concurrency_pool_slots", "The use of each concurrency pool", ["pool", "use"])
 _API_REQUESTS = Counter("headrace_api_requests", "Calls to the API server", ["verb", "resource", "code"])
 _API_SECONDS = Histogram("headrace_api_request_seconds", "The time to the API server's answer", ["verb"])
 
 # A series that starts at 1 shows no increase.
-for _kind in ("Late", "Overdue"):
+for _kind in ("Late", "Overdue", "Stale"):
     ALERTS.labels(_kind)
+for _kind in ("Succeeded", "Failed"):
+    PROBES.labels(_kind)
+_tables: dict[str, tuple[int, int]] = {}  # the watched and the stale ones of each namespace
+_FRESHNESS.labels("fresh").set_function(lambda: sum(watched - stale for watched, stale in _tables.values()))
+_FRESHNESS.labels("stale").set_function(lambda: sum(stale for _, stale in _tables.values()))
 for _outcome in Outcome:
     ATTEMPTS_FINISHED.labels(_outcome)
 for _state in filter(lambda it: it.finished, InvocationState):
@@ -53,6 +62,10 @@ def note_reply(method: str, path: str, code: int, seconds: float) -> None:
     parts = _PLURAL.match(path)
     _API_REQUESTS.labels(method, "".join(parts.groups("")) if parts else "other", code).inc()
     _API_SECONDS.labels(method).observe(seconds)
+
+
+def note_freshness(namespace: str, watched: int, stale: int) -> None:
+    _tables[namespace] = watched, stale
 
 
 def note_status(current: Json, status: Json) -> None:
@@ -82,7 +95,15 @@ class Census(Collector):
                 objects.add_metric([resource.kind, state], count)
             stalled.add_metric([resource.kind], sum(map(_is_stalled, statuses)))
             backlog += sum(it.get("backlog", 0) for it in statuses)
-        yield from (objects, stalled)
+        partitions = GaugeMetricFamily(
+            "headrace_partitions", "Partitions of ON_CHANGE tasks", labels=["state"]
+        )
+        changes = [
+            found for it in self.caches[TASKS].values() if (found := it.get("status", {}).get("changes"))
+        ]
+        for state in ("queued", "failed"):
+            partitions.add_metric([state], sum(len(ranges.unpack(it.get(state, []))) for it in changes))
+        yield from (objects, stalled, partitions)
         yield GaugeMetricFamily("headrace_pipeline_backlog", "Files that wait for a run", backlog)
 
 

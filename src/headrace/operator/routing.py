@@ -7,8 +7,10 @@ from headrace.api.meta import INVOCATION_ANNOTATION
 from headrace.kube.cache import Key, controller_of, key_of
 from headrace.kube.resources import ACCOUNTS, INVOCATIONS, JOBS, PIPELINES, PODS, PROTOCOLS, TASKS, Resource
 from headrace.operator.cluster.view import Cluster
+from headrace.operator.invocations import turns
 from headrace.operator.pipelines.service import PipelineService
 from headrace.operator.queue import WorkQueue
+from headrace.operator.tables.service import TableService
 from headrace.operator.workers.concurrency import ConcurrencyPools
 from headrace.operator.workers.pools import Pools
 
@@ -23,10 +25,12 @@ class Router:
     pipelines: PipelineService
     pools: Pools
     concurrency_pools: ConcurrencyPools
+    tables: TableService
 
     def route(self, resource: Resource, item: Json) -> None:
         namespace, _ = key = key_of(item)
         self.pools.saw(item)
+        self.tables.saw(resource, item)
         if resource in (JOBS, PODS):
             self.concurrency_pools.saw(item)
             if name := item["metadata"].get("annotations", {}).get(INVOCATION_ANNOTATION):
@@ -36,6 +40,9 @@ class Router:
         for kind in _DEPENDENTS.get(resource, ()):
             for other in self.cluster.caches[kind].keys_in(namespace):
                 self._add(kind, other)
+        for waiting in turns.siblings(self.cluster, item) if resource == INVOCATIONS else ():
+            if not waiting.get("status", {}).get("counts"):
+                self.invocations.add(key_of(waiting))
         if resource == INVOCATIONS and "restartOf" in item["spec"]:
             self.pipelines.queues.retries.add(key)
         owner = controller_of(item) if resource in (INVOCATIONS, JOBS) else None

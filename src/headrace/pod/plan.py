@@ -28,6 +28,7 @@ HOME = SCRATCH / "home"
 PASSWD = SCRATCH / "passwd"
 
 OUTPUT = SCRATCH / "output.json"
+TABLE_NOTES = SCRATCH / "tables.jsonl"  # a line of JSON for each use of the lake
 
 # These variables hold the main container's limits in bytes and cores, or else what its node can give.
 MEMORY_LIMIT, CPU_LIMIT = "HEADRACE_MEMORY_LIMIT", "HEADRACE_CPU_LIMIT"

@@ -7,11 +7,12 @@ import os
 import sys
 from pathlib import Path
 
+from headrace.pod import table_notes
 from headrace.pod.plan import LIBRARIES, OUTPUT, RunnerError
 from headrace.pod.redaction import redact, refuse_credentials
 from headrace.runners.output import MAX_BYTES, MAX_INLINE_BYTES, encode, parse_output
+from headrace.runners.report import IN_LOG, Report, pack, unpack
 from headrace.runners.report import MAX_BYTES as MAX_REPORT_BYTES
-from headrace.runners.report import Report
 
 
 def collect_output(report: Report) -> None:
@@ -46,8 +47,23 @@ def send_report(report: Report) -> None:
                 raise RunnerError(f"it is over {MAX_REPORT_BYTES // 2**20} MiB")
             report.whole_uri, report.whole_digest = _keep(data, "reports", "a report of over 4 KB")
         except RunnerError as error:
-            report.remark = redact(f"Part of its report is missing: {error}")
+            if isinstance(report.details, str) and (tables := unpack(report.details)):
+                report.details = pack(table_notes.in_brief(tables))
+            if not report.fits():
+                report.remark = redact(f"Part of its report is missing: {error}")
     report.write()
+
+
+def send_by_log(report: Report) -> None:
+    """Write a probe's report. It may lack the right to write to storage, so a long one goes to its log."""
+    if not report.fits():
+        print(f"\n{(data := report.encode_whole()).decode()}", flush=True)
+        report.whole_uri, report.whole_digest = IN_LOG + os.environ["HEADRACE_JOB"], _digest(data)
+    report.write()
+
+
+def _digest(data: bytes) -> str:
+    return f"sha256:{hashlib.sha256(data).hexdigest()}"
 
 
 def _keep(data: bytes, folder: str, what: str) -> tuple[str, str]:
@@ -57,7 +73,7 @@ def _keep(data: bytes, folder: str, what: str) -> tuple[str, str]:
         raise RunnerError(f"{what} goes by storage; set HEADRACE_OUTPUT_URI for the namespace")
     uri = f"{prefix}/{folder}/{os.environ['HEADRACE_INVOCATION']}/{os.environ['HEADRACE_JOB']}.json"
     upload(data, uri)
-    return uri, f"sha256:{hashlib.sha256(data).hexdigest()}"
+    return uri, _digest(data)
 
 
 def upload(content: Path | bytes, uri: str) -> None:

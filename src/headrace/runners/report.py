@@ -6,7 +6,9 @@ and the message then has as much of it as fits, with the address and the digest 
 
 from __future__ import annotations
 
+import base64
 import json
+import zlib
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +16,7 @@ from headrace.pod.plan import TERMINATION_LOG
 from headrace.runners.cause import read_log
 
 MAX_BYTES = 16 * 2**20
+IN_LOG = "log://"  # as `whole_uri`, with a Job's name: the whole report is the last line of that log
 _MARK = "headrace.dev/report"
 _MESSAGE_BYTES = 4000  # the kubelet keeps 4,096
 _PROSE = ("error", "remark")
@@ -84,6 +87,19 @@ class Report:
             return cls(**texts, output=fields.get("output"), details=fields.get("details"))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             return cls(error=read_log(message).cause(), foreign=message)
+
+
+def pack(details: dict[str, Any]) -> str:
+    """Compress what an attempt says of its tables, so that it nearly always fits in the message."""
+    return base64.b64encode(zlib.compress(json.dumps(details, separators=(",", ":")).encode())).decode()
+
+
+def unpack(packed: object) -> Any:
+    """Raises ValueError for all that `pack` did not make."""
+    try:
+        return json.loads(zlib.decompressobj().decompress(base64.b64decode(str(packed)), 4 * MAX_BYTES))
+    except (zlib.error, RecursionError) as error:
+        raise ValueError(str(error)) from None
 
 
 def _encode(fields: dict[str, Any]) -> bytes:

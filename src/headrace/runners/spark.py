@@ -12,7 +12,7 @@ from pathlib import Path
 
 from headrace.pod.plan import SCRATCH, Plan, Role, RunnerError
 from headrace.pod.schemes import SCHEMES
-from headrace.runners import process
+from headrace.runners import process, spark_tables
 from headrace.runners.prepare import prepend_path, python
 from headrace.sql import connection, faults
 
@@ -68,7 +68,7 @@ def _catalog_properties(plan: Plan) -> dict[str, str]:
         return {}
     try:
         if connection.spark_can_use(keys := connection.mounted()):
-            return connection.spark_properties(keys)
+            return connection.spark_properties(keys) | spark_tables.listen(plan)
         if plan.kind == "notebook":  # it reaches the lake through its `context`
             return {}
         raise RunnerError(

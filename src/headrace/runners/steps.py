@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import signal
 import sys
 
+from headrace.pod import table_notes
 from headrace.pod.plan import Plan, RunnerError
 from headrace.pod.redaction import redact
-from headrace.runners import handover, notebook, process, script, spark, tables
+from headrace.runners import handover, notebook, process, script, spark, spark_tables, tables
 from headrace.runners.prepare import prepare
-from headrace.runners.report import Report
+from headrace.runners.report import Report, pack
 
 _KINDS = {"notebook": notebook.run, "script": script.run, "table": tables.run_sql, "dbt": tables.run_dbt}
 
@@ -36,13 +38,22 @@ def _run(step: str, plan: Plan, report: Report) -> None:
     handover.collect_output(report)
 
 
+def _add_tables(plan: Plan, report: Report) -> None:
+    """Add the tables that the attempt read and wrote. A program that failed may have missed some of them."""
+    with contextlib.suppress(RunnerError):  # a fault in the connection, which the attempt has reported
+        if plan.executor_pod:
+            spark_tables.note(plan)
+    tables = table_notes.collected() or {}
+    report.details = pack(tables | {"incomplete": True} if report.error is not None else tables)
+
+
 def perform(step: str) -> int:
     """Returns the exit code."""
     # Process 1 ignores a signal that it has no handler for.
     signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
-    report, code = Report(), 0
+    report, code, plan = Report(), 0, Plan.load()
     try:
-        _run(step, Plan.load(), report)
+        _run(step, plan, report)
     except process.ProcessFailed as failure:
         report.error, code = redact(str(failure)), failure.code
     except RunnerError as error:
@@ -51,5 +62,7 @@ def perform(step: str) -> int:
     if code:  # what a failed action reports describes its failure, and is no data for those that follow
         report.output = redact(report.output)
     report.remark = redact(report.remark)
-    handover.send_report(report)
+    if step in ("main", "alone") and "tracking" in plan.request:
+        _add_tables(plan, report)
+    (handover.send_by_log if plan.request.get("kind") == "probe" else handover.send_report)(report)
     return code

@@ -7,6 +7,7 @@ import os
 import sys
 from typing import Any
 
+from headrace.pod import table_notes
 from headrace.pod.plan import INPUT, INPUT_FILE, LIBRARIES, OUTPUT, SCRATCH, Plan, RunnerError
 from headrace.pod.redaction import redact
 from headrace.runners import dbt, handover, output, process, spark
@@ -35,7 +36,7 @@ def load_engine() -> None:
 def run_sql(plan: Plan, report: Report) -> None:
     sys.path.append(str(LIBRARIES))
     connection = mounted()
-    if engine_of(connection) != "spark" or plan.request["kind"] == "maintenance":
+    if engine_of(connection) != "spark" or plan.request["kind"] in ("maintenance", "probe", "rollback"):
         _perform(plan, report)
     elif not plan.executor_pod:
         report.needs = "spark"  # the operator cannot read the Secret, so this is how it learns
@@ -76,6 +77,7 @@ def _perform(plan: Plan, report: Report) -> None:
         raise
     finally:
         print(redact(result.script), flush=True)
+        table_notes.note(result.tables)
         report.job_id, report.output = result.job_id, _inline(result.output)
     OUTPUT.write_bytes(output.encode(result.output))
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from headrace.pod import table_notes
 from headrace.pod.plan import Plan, RunnerError
 from headrace.sdk import table_options
 from headrace.sdk.model import TableError
@@ -51,7 +52,7 @@ class Tables:
         with self._lake("context.sql") as connection:
             from headrace.sql import frames
 
-            with frames.reading(connection, self._with(arguments), query) as reader:
+            with frames.reading(connection, self._with(arguments), query, table_notes.note) as reader:
                 return reader.read_all()
 
     def sql_batches(self, query: str, /, **arguments: Any) -> Iterator[pyarrow.RecordBatch]:
@@ -59,7 +60,7 @@ class Tables:
         with self._lake("context.sql_batches") as connection:
             from headrace.sql import frames
 
-            with frames.reading(connection, self._with(arguments), query) as reader:
+            with frames.reading(connection, self._with(arguments), query, table_notes.note) as reader:
                 yield from frames.at_least_one(reader)
 
     def write_table(
@@ -97,19 +98,17 @@ class Tables:
         self, connection: Mapping[str, str], request: dict[str, Any], writes: _Writes
     ) -> dict[str, Any]:
         """A write is known to a retry by its place among the attempt's writes to that table."""
-        from headrace.sql.run import run
-
         body, name = request["body"], Table.of(request["target"])
         afresh: dict[str, Any] = request | {"run_key": uuid.uuid4().hex, "earlier_keys": []}
         if body["type"] == "TABLE" or request.get("is_split"):
-            output = run(afresh, connection).output
+            output = _run(afresh, connection)
             writes.since, writes.differs = afresh["run_key"], False
             writes.count += 1
             return output
         key, *earlier = (
             f"{it}/{writes.since}{writes.count}" for it in (request["run_key"], *request["earlier_keys"])
         )
-        output = run(request | {"run_key": key, "earlier_keys": earlier}, connection).output
+        output = _run(request | {"run_key": key, "earlier_keys": earlier}, connection)
         writes.count += 1
         if output.get("alreadyWritten") and writes.differs:
             raise _cannot_tell(name)
@@ -117,7 +116,7 @@ class Tables:
             if table_options.appends(body):
                 raise _cannot_tell(name)
             writes.differs = True
-            return run(afresh, connection).output
+            return _run(afresh, connection)
         return output
 
     def _with(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -139,6 +138,14 @@ class Tables:
             raise TableError(
                 f"{purpose} needs {error.name}; build your image from the runner image"
             ) from None
+
+
+def _run(request: dict[str, Any], connection: Mapping[str, str]) -> dict[str, Any]:
+    from headrace.sql.run import run
+
+    result = run(request, connection)
+    table_notes.note(result.tables)
+    return result.output
 
 
 def _digest(*parts: Any) -> str:

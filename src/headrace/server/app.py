@@ -17,6 +17,7 @@ from headrace.server.files import Files, Intake
 from headrace.server.forwarding import Forwarder
 from headrace.server.history import History
 from headrace.server.query import Query
+from headrace.server.tables import Tables
 from headrace.server.ui.routes import add_routes
 from headrace.server.ui.sources import Lake, Sources
 from headrace.server.work import Board, WorkItems
@@ -42,6 +43,7 @@ def application(
     access = Access(client, reader, is_ready)
     query, history = Query(access, reader), History(access, reader, client)
     files, on_leader = Files(access, intake), forwarder.on_leader
+    tables = Tables(access, reader.database, caches)
     google = "/v1/projects/{namespace}/locations/{location}/repositories/{repository}"
     own = "/v1/namespaces/{namespace}"
     app = web.Application(middlewares=[as_google_errors])
@@ -56,6 +58,9 @@ def application(
             web.get(own + "/invocations/{name}/action", history.action),
             web.get(own + "/tasks/{name}/slots", history.slots),
             web.get(own + "/jobs/{name}/log", history.log),
+            web.get(own + "/tables", tables.list),
+            web.get(own + "/tables/{name}", tables.get),
+            web.get(own + "/lineage/{name}", tables.lineage),
             web.post(own + "/files", on_leader(files.announce)),
             web.post(own + "/pipelines/{name}:reprocess", on_leader(files.reprocess)),
         ]

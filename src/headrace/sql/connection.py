@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections.abc import Mapping
+from urllib.parse import urlsplit
 
 from headrace.pod.plan import CONNECTION, RunnerError
 from headrace.pod.text import read_text
@@ -54,6 +56,23 @@ def catalog_options(connection: Mapping[str, str]) -> dict[str, str]:
     if not options["uri"].startswith(("http://", "https://")):
         raise ConnectionFault("catalog.uri must start with http:// or https://")
     return options
+
+
+def is_rest(connection: Mapping[str, str]) -> bool:
+    """Return whether a connection names an Iceberg REST catalog."""
+    engine = engine_of(connection)
+    return engine == "iceberg" or (engine == "spark" and setting(connection, "catalog.type", "") == "rest")
+
+
+def iceberg_lake(connection: Mapping[str, str]) -> str:
+    """Return the name of a REST catalog's lake.
+
+    The protocol gives a catalog no id, so its address stands in.
+    """
+    address = urlsplit(setting(connection, "catalog.uri"))
+    place = (address.netloc.rpartition("@")[2].lower(), address.path.rstrip("/"))
+    warehouse = setting(connection, "catalog.warehouse", "").rstrip("/")
+    return f"iceberg-{hashlib.sha256(repr((place, warehouse)).encode()).hexdigest()[:12]}"
 
 
 def bucket_options(environment: Mapping[str, str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from sqlglot import exp
 
@@ -13,6 +13,9 @@ from headrace.sql.layout import Layout, Partition
 from headrace.sql.model import Json, Table, brief
 from headrace.sql.steps import Step
 from headrace.sql.types import Type
+
+if TYPE_CHECKING:
+    from headrace.sql.versions.history import History
 
 Kind = Literal["TABLE", "VIEW"]
 Columns = dict[str, str]  # name: type, as the engine writes it
@@ -24,6 +27,7 @@ class Engine(ABC):
     """One session. Its methods take SQL in the engine's own dialect."""
 
     dialect: str
+    default_schema: str
     has_transactions = False  # whether a failure undoes all of an action's statements
     has_one_moment = False  # whether all of an action's statements see the same clock
     can_repartition = False  # whether an existing table can get other partitions for its new files
@@ -108,6 +112,10 @@ class Engine(ABC):
     def perform(self, step: Step) -> Json:
         """Take an action through its stages, and return its output. An engine makes its write happen once."""
         return step.run()
+
+    def history(self) -> History | None:
+        """Return the lake's history, if this engine can read one. Call it once the session is open."""
+        return None
 
     def maintain(self, request: Json) -> Json:
         raise NotImplementedError("the engine has no maintenance")

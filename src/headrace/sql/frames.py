@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from headrace.sql.actions.session import Session
 from headrace.sql.engines.duckdb.engine import DuckDb
 from headrace.sql.model import Json, Table
 from headrace.sql.run import engine_for
+from headrace.sql.versions.tracking import Tracker
 
 _CHUNK_ROWS = 50_000
 _EXPECTED = (
@@ -26,12 +27,18 @@ _EXPECTED = (
 
 
 @contextmanager
-def reading(connection: Mapping[str, str], request: Json, query: str) -> Iterator[pa.RecordBatchReader]:
+def reading(
+    connection: Mapping[str, str], request: Json, query: str, note: Callable[[Json], None]
+) -> Iterator[pa.RecordBatchReader]:
+    """`note` gets the versions that the query reads, if the request asks for them."""
     with closing(engine_for(connection, request)) as engine:
         assert isinstance(engine, DuckDb)
         try:
             engine.open()
-            yield engine.batches(Session(engine, engine.dialect, Table("query")).query(query))
+            query = Session(engine, engine.dialect, Table("query")).query(query)
+            if "tracking" in request and (history := engine.history()):
+                note(Tracker(engine, history, request, Table("query")).of_query(query))
+            yield engine.batches(query)
         except (duckdb.Error, RunnerError, OSError) as error:
             message = engine.describe_error(error)
             raise RunnerError(faults.cause(error, message, request.get("connection", ""))) from None

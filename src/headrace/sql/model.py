@@ -12,6 +12,7 @@ Json = dict[str, Any]
 # An engine, as a connection names it: its own dialect.
 DIALECTS = {"ducklake": "duckdb", "iceberg": "duckdb", "spark": "spark", "bigquery": "bigquery"}
 DEFAULT_ENGINE = "ducklake"
+MOST_EXAMINED = 200  # the versions of a table that one probe looks at; the next goes on from there
 COLUMNS_LINE, ROW_LINE = "Columns: ", "Row: "  # how the lines begin that a QUERY prints
 
 
@@ -54,6 +55,7 @@ class Result:
     output: Json = field(default_factory=dict)
     job_id: str | None = None
     script: str = ""
+    tables: Json | None = None  # the versions that it read and wrote, if it was asked to track them
 
 
 class SqlFailed(RunnerError):

@@ -11,20 +11,27 @@ from typing import Any
 from headrace.pod.plan import RunnerError
 from headrace.sql import faults
 from headrace.sql.actions.action import SqlAction
-from headrace.sql.connection import engine_of, setting
+from headrace.sql.connection import engine_of, is_rest
 from headrace.sql.engine import Engine
 from headrace.sql.model import DIALECTS, Json, Result, SqlFailed
 from headrace.sql.preparations.loading import PreparationAction
 from headrace.sql.steps import Step, Work
 from headrace.sql.tokens import arguments_in
+from headrace.sql.versions.probe import probe
+from headrace.sql.versions.rollback import Rollback
+from headrace.sql.versions.tracking import Tracker
 from headrace.sql.writes.databases import refuse_namesake
 from headrace.sql.writes.marks import run_keys
 
 _SCALARS = (str, int, float, bool, bytes, Decimal, date, datetime)
 
 
-def _action_for(engine: Engine, request: Json) -> SqlAction | PreparationAction:
-    return (SqlAction if request["kind"] == "sql" else PreparationAction)(engine, request)
+_ACTIONS: dict[str, type[SqlAction | PreparationAction | Rollback]] = {
+    "sql": SqlAction,
+    "dataPreparation": PreparationAction,
+    "rollback": Rollback,
+}
+_PURPOSES = {"maintenance": "maintenance", "probe": "following a table", "rollback": "a rollback"}
 
 
 def uses_file(request: Json, connection: Mapping[str, str]) -> bool:
@@ -40,40 +47,51 @@ def uses_file(request: Json, connection: Mapping[str, str]) -> bool:
 
 def run(request: Json, connection: Mapping[str, str]) -> Result:
     """Run an action. It raises RunnerError, or SqlFailed with the result so far once there is an engine."""
-    if request["kind"] == "maintenance":
-        connection = without_spark(connection, request.get("connection", ""), "maintenance")
-    engine = engine_for(connection, request)
-    output: Json = {}
+    if (kind := request["kind"]) in _PURPOSES:
+        connection = without_spark(connection, request.get("connection", ""), _PURPOSES[kind])
+    engine, result = engine_for(connection, request), Result()
+    try:
+        (_perform if kind in _ACTIONS else _look_after)(engine, request, result)
+    except Exception as error:  # the engines' errors share no base class
+        cause = faults.cause(error, engine.describe_error(error), request.get("connection", ""))
+        raise SqlFailed(cause, result) from None
+    finally:
+        result.job_id, result.script = engine.job_id, "".join(f"{it}\n;\n" for it in engine.script)
+        engine.close()
+    if (count := result.output.get("failingRows")) and not request["body"].get("warnOnly"):
+        rows = "1 row, which the log shows" if count == 1 else f"{count} rows, and the log shows some"
+        raise SqlFailed(f"the assertion found {rows}", result)
+    return result
 
-    def result() -> Result:
-        return Result(output, engine.job_id, "".join(f"{statement}\n;\n" for statement in engine.script))
+
+def _perform(engine: Engine, request: Json, result: Result) -> None:
+    action = _ACTIONS[request["kind"]](engine, request)
+    engine.open()
+    for table in action.schemas():
+        engine.create_schema(table)
+    history = engine.history() if "tracking" in request else None
+    tracker = Tracker(engine, history, request, action.table) if history else None
 
     def start() -> Work:
-        action = _action_for(engine, request)
-        for table in action.schemas():
+        work = _ACTIONS[request["kind"]](engine, request)
+        for table in work.schemas():
             refuse_namesake(engine, table)
-        return action
+        return tracker.guard(work) if tracker else work
 
-    try:
-        if request["kind"] == "maintenance":
-            engine.open()
-            output = engine.maintain(request)
-            return result()
-        action = _action_for(engine, request)
-        engine.open()
-        for table in action.schemas():
-            engine.create_schema(table)
-        output = engine.perform(Step(action.table, run_keys(request), start))
-    except Exception as error:  # the engines' errors share no base class
-        raise SqlFailed(
-            faults.cause(error, engine.describe_error(error), request.get("connection", "")), result()
-        ) from None
-    finally:
-        engine.close()
-    if (count := output.get("failingRows")) and not request["body"].get("warnOnly"):
-        rows = "1 row, which the log shows" if count == 1 else f"{count} rows, and the log shows some"
-        raise SqlFailed(f"the assertion found {rows}", result())
-    return result()
+    step = Step(action.table, run_keys(request), start, request.get("tracking", {}).get("by"))
+    result.output = engine.perform(step)
+    result.tables = tracker.of_action(step, result.output) if tracker else None
+
+
+def _look_after(engine: Engine, request: Json, result: Result) -> None:
+    engine.open()
+    history = engine.history()
+    assert history
+    if request["kind"] == "probe":
+        result.tables = probe(engine, history, request["body"], request.get("tracking", {}).get("index", {}))
+    else:
+        result.tables = {"lake": history.lake, "incomplete": True}  # a compaction is a version too
+        result.output = engine.maintain(request)
 
 
 def _bindable(value: Any) -> Any:
@@ -85,9 +103,9 @@ def _bindable(value: Any) -> Any:
 
 def without_spark(connection: Mapping[str, str], name: str, purpose: str) -> Mapping[str, str]:
     """Return a connection on which DuckDB reaches the same tables."""
-    if DIALECTS[engine := engine_of(connection)] == "duckdb":
+    if DIALECTS[engine_of(connection)] == "duckdb":
         return connection
-    if engine == "spark" and setting(connection, "catalog.type", "") == "rest":
+    if is_rest(connection):
         return {**connection, "engine": "iceberg"}
     sentence = f"{purpose} needs a DuckLake or an Iceberg REST catalog; name a connection to one"
     raise RunnerError(faults.of_connection(name, sentence))

@@ -34,6 +34,7 @@ class Step:
     table: Table
     run_keys: list[str]  # the key that marks this write, and then those that earlier attempts may have used
     start: Callable[[], Work]
+    by: Json | None = None  # names the run, for the commit to record
 
     @property
     def marks(self) -> list[str]:

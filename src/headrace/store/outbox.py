@@ -12,6 +12,7 @@ from headrace.store.database import insert_new
 from headrace.store.schema import OUTBOX, SET_ASIDE
 
 ALERT = ".alert."  # an alert's uid has this after the UID of its task
+FIRST_EVENT = 1000  # a run's OpenLineage events are numbered from here, after its notifications
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Letter:
     due: float
 
 
-def post(connection: Connection, run: Json, messages: list[Json]) -> None:
+def post(connection: Connection, run: Json, messages: list[Json], first: int = 0) -> None:
     """Queue a run's messages.
 
     A row is kept after it is sent, so messages that are posted twice are sent once.
@@ -34,8 +35,12 @@ def post(connection: Connection, run: Json, messages: list[Json]) -> None:
     insert_new(
         connection,
         OUTBOX,
-        [about | {"number": number, "message": json.dumps(it)} for number, it in enumerate(messages)],
+        [about | {"number": number, "message": json.dumps(it)} for number, it in enumerate(messages, first)],
     )
+
+
+def numbers_of(connection: Connection, uid: str) -> set[int]:
+    return set(connection.scalars(select(OUTBOX.c.number).where(OUTBOX.c.uid == uid)))
 
 
 def next_letter(
@@ -54,4 +59,5 @@ def next_letter(
 
 def reschedule(connection: Connection, letter: Letter, due: float | None) -> None:
     row = (OUTBOX.c.uid == letter.uid) & (OUTBOX.c.number == letter.number)
-    connection.execute(update(OUTBOX).where(row).values(due=due, tries=letter.tries + 1))
+    done = {"message": "{}"} if due is None and letter.number >= FIRST_EVENT else {}
+    connection.execute(update(OUTBOX).where(row).values(due=due, tries=letter.tries + 1, **done))

@@ -17,6 +17,7 @@ from headrace.store.schema import (
     OWNERS,
     RUNS,
     SLOTS,
+    TRIGGERS,
     UNITS,
     WORK,
 )
@@ -101,6 +102,9 @@ def _remove_owners(connection: Connection, owners: list[tuple[str, str, float]])
         ours = (OWNERS.c.namespace == namespace) & (OWNERS.c.name == name)
         gone = ~exists().where(ours, OWNERS.c.seen > last_seen)
         connection.execute(delete(SLOTS).where(SLOTS.c.namespace == namespace, SLOTS.c.task == name, gone))
+        connection.execute(
+            delete(TRIGGERS).where(TRIGGERS.c.namespace == namespace, TRIGGERS.c.task == name, gone)
+        )
         has_ledger = exists().where(LEDGER.c.namespace == namespace, LEDGER.c.pipeline == name)
         connection.execute(delete(OWNERS).where(ours, OWNERS.c.seen <= last_seen, ~has_ledger))
 

@@ -184,3 +184,60 @@ COUNTER_NAMES = Table(
     Column("short_id", BigInteger, primary_key=True),
     Column("key", Text, nullable=False),
 )
+
+# A lake's name is what attempts report. The operator cannot read a connection's Secret.
+CONNECTIONS = Table(
+    "connections",
+    METADATA,
+    Column("namespace", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("lake", Text, nullable=False),
+)
+
+LAKE_TABLES = Table(
+    "lake_tables",
+    METADATA,
+    Column("namespace", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("lake", Text, primary_key=True),
+    Column("doubted", Double),  # since when it may have versions that nobody has reported
+    Column("state", Text, nullable=False),  # JSON
+)
+
+VERSIONS = Table(
+    "versions",
+    METADATA,
+    Column("namespace", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("lake", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("version", Text, nullable=False),
+    Column("run", Text),
+    Column("saved", Double, nullable=False),
+    Column("detail", Text, nullable=False),  # JSON
+    Index("versions_by_id", "namespace", "name", "lake", "version"),
+    Index("versions_by_run", "namespace", "run"),
+)
+
+# This has the last write of each action.
+BUILDS = Table(
+    "builds",
+    METADATA,
+    Column("namespace", Text, primary_key=True),
+    Column("owner", Text, primary_key=True),
+    Column("key", Text, primary_key=True),  # a digest of the action's target and its connection
+    Column("has_freshness", Boolean, nullable=False),
+    Column("saved", Double, nullable=False),
+    Column("record", Text, nullable=False),  # JSON
+)
+
+# This has a copy of each ON_CHANGE task's `status.changes`, from which a restored task goes on.
+TRIGGERS = Table(
+    "triggers",
+    METADATA,
+    Column("namespace", Text, primary_key=True),
+    Column("task", Text, primary_key=True),
+    Column("uid", Text, nullable=False),  # the task's first UID
+    Column("sequence", BigInteger, nullable=False),
+    Column("state", Text, nullable=False),  # JSON
+)

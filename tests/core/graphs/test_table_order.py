@@ -13,10 +13,10 @@ from headrace.api.problems import Invalid
 from headrace.compiler import background
 from headrace.compiler.background import Compiler
 from headrace.compiler.graphs import Source
-from headrace.compiler.statements import add_tables
 from headrace.core.graphs import table_order
 from headrace.core.graphs.selection import reachable
-from headrace.core.graphs.table_use import TableName, TableUse
+from headrace.sql.scanning.names import TableName, TableUse
+from headrace.sql.scanning.statements import add_tables
 from tests.support.manifests import invocation, table
 
 

@@ -52,6 +52,17 @@ class Server:
         project = f"/v1/projects/{self._client.namespace}/locations/-/repositories/-"
         return self._items(f"{project}/workflowInvocations/{invocation}:query", "workflowInvocationActions")
 
+    def tables(self) -> AsyncIterator[Json]:
+        return self._items(f"{self._root}/tables", "tables")
+
+    async def table(self, name: str, connection: str | None, versions: int) -> Json:
+        query = {"pageSize": str(versions)} | ({"connection": connection} if connection else {})
+        return await self._json(f"{self._root}/tables/{quote(name, safe='')}", **query)
+
+    async def lineage(self, name: str, connection: str | None) -> Json:
+        query = {"connection": connection} if connection else {}
+        return await self._json(f"{self._root}/lineage/{quote(name, safe='')}", **query)
+
     def reprocess(self, pipeline: str, request: Json) -> AsyncIterator[Json]:
         return self._items(f"{self._root}/pipelines/{pipeline}:reprocess", "files", request)
 

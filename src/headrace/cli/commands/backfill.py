@@ -1,4 +1,4 @@
-"""Implements `headrace backfill`, which runs a task's past slots."""
+"""Implements `headrace backfill`, which runs a task's past slots or its partitions."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 @click.option(
     "--to", "end", metavar="TIME", help="The same. It is included, and a date to its end. Default: now."
 )
+@click.option("--partitions", metavar="FIRST..LAST", help="For a task with eachPartition: these run again.")
 @click.option(
     "--max-parallel", type=click.IntRange(1, 100), default=1, show_default=True, help="Runs at once."
 )
@@ -55,21 +56,28 @@ async def backfill(
     task: str,
     start: str | None,
     end: str | None,
+    partitions: str | None,
     dry_run: bool,
     wait: bool,
     **options: object,
 ) -> None:
-    """Run a RECURRING task's past slots. The operator does it, so this command need not stay."""
-
-    if bool(start) == bool(options["cancel"]) or (dry_run and not start):
-        raise BadInput("give --from, or else only --cancel")
+    """Run a task's past slots, or its partitions. The operator does it, so this command need not stay."""
+    if sum(map(bool, (start, partitions, options["cancel"]))) != 1 or (dry_run and options["cancel"]):
+        raise BadInput("give --from or --partitions, or else only --cancel")
     current, now = await require(client, TASKS, task), datetime.now(UTC)
+    fields = {to_camel(name): value for name, value in options.items()} | {"id": secrets.token_hex(4)}
+    if partitions or "tables" in current["spec"]["triggerSpec"]:
+        if start or end or dry_run:
+            raise BadInput(
+                "--from, --to and --dry-run are for a RECURRING task, and --partitions for ON_CHANGE"
+            )
+        await _follow(client, await _submit(client, current, _for_partitions(fields, partitions)), wait)
+        return
     try:
         if not (schedule := schedule_of(parsed := parse(LakeTask, current))):
             raise BadInput(f"{task} has no valid schedule, and so no slots")
         bounds = {"from": _time(start, time.min, schedule), "to": _time(end, time.max, schedule) or now}
-        fields = {to_camel(name): value for name, value in options.items()} | (bounds if start else {})
-        request = parse(BackfillRequest, {"id": secrets.token_hex(4)} | fields)
+        request = parse(BackfillRequest, fields | (bounds if start else {}))
         if start:
             begin(request, schedule, now)
     except Invalid as error:
@@ -78,6 +86,13 @@ async def backfill(
         await _print_slots(client, parsed, schedule, request)
     else:
         await _follow(client, await _submit(client, current, request), wait)
+
+
+def _for_partitions(fields: Json, partitions: str | None) -> BackfillRequest:
+    try:
+        return parse(BackfillRequest, fields | {"partitions": partitions})
+    except Invalid as error:
+        raise BadInput(f"--{error.problems[0]}") from None
 
 
 def _time(text: str | None, of_day: time, schedule: Schedule) -> datetime | str | None:
@@ -134,7 +149,10 @@ async def _follow(client: Client, task: Json, wait: bool) -> None:
     click.echo(identity := state["id"])
     async for _ in ticks():
         counts = ", ".join(f"{state[key]} {key}" for key in ("succeeded", "failed", "skipped"))
-        line = f"{state['state']}: {state['total']} slots, {counts}. {state.get('message', '')}".strip()
+        line = (
+            f"{state['state']}: {state['total']} {'slots' if 'to' in state else 'partitions'},"
+            f" {counts}. {state.get('message', '')}"
+        ).strip()
         if line != shown:
             click.echo(shown := line, err=True)
         if not wait or (state["state"] != "RUNNING" and not state["active"]):

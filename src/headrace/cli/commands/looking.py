@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from headrace.api.base import Json
+from headrace.api.meta import PROBE_LABEL
 from headrace.api.problems import parse
 from headrace.api.target import Target
 from headrace.cli.client.lookup import invocations_named, latest_named, oldest_first, server_for, state_of
@@ -36,7 +37,11 @@ async def list_(client: Client, task: str | None, with_history: bool, output: st
         else []
     )
     try:
-        live = await (invocations_named(client, task) if task else client.list(INVOCATIONS, client.namespace))
+        live = await (
+            invocations_named(client, task)
+            if task
+            else client.list(INVOCATIONS, client.namespace, labelSelector=f"!{PROBE_LABEL}")
+        )
     except click.ClickException:
         if not past:  # a deleted task still has a history
             raise
@@ -77,6 +82,7 @@ def _action_row(action: Json) -> Sequence[str]:
     items = ", ".join(f"{count} {state}" for state, count in detail.get("itemCounts", {}).items())
     notes = (
         action.get("failureReason"),
+        detail.get("race"),
         detail.get("message"),
         detail.get("skipReason"),
         f"from {detail['resumedFrom']}" if "resumedFrom" in detail else "",

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from headrace.api.base import Json
+from headrace.api.invocation import InvocationSpec
 from headrace.api.meta import CANCEL_ANNOTATION, RUN_ANNOTATION, Metadata
 from headrace.api.problems import Invalid, parse
 from headrace.api.task import LakeTask
@@ -29,8 +30,9 @@ from headrace.cli.documents import print_objects
 from headrace.cli.follow.ending import exit_with_result
 from headrace.cli.follow.waiting import wait_for
 from headrace.cli.options import BadInput, F, connected, output_option
+from headrace.cli.terminal import note
 from headrace.core import names
-from headrace.core.tasks.new_runs import id_of_request, read_request
+from headrace.core.tasks.new_runs import id_of_request, latest_spec, read_request, requested_cause
 from headrace.kube.cache import controller_of
 from headrace.kube.resources import INVOCATIONS, TASKS
 
@@ -68,15 +70,26 @@ def _wait_options(command: F) -> F:
     metavar="KEY=VALUE",
     help="Set a label; KEY=- removes it.",
 )
+@click.option("--partition", metavar="VALUE", help="For a task with eachPartition: the one to run.")
 @_wait_options
 @output_option()
 @connected
 async def run(
-    client: Client, task: str, args: Json, labels: Json, wait: bool, logs: bool, output: str | None
+    client: Client,
+    task: str,
+    args: Json,
+    labels: Json,
+    partition: str | None,
+    wait: bool,
+    logs: bool,
+    output: str | None,
 ) -> None:
     """Run a task now, and print the invocation's name."""
     request_id = secrets.token_hex(8)
-    request = json.dumps({"id": request_id, "args": args, "labels": labels}, ensure_ascii=False)
+    fields = {"id": request_id, "args": args, "labels": labels} | (
+        {} if partition is None else {"partition": partition}
+    )
+    request = json.dumps(fields, ensure_ascii=False)
     try:
         read_request(request)
     except Invalid as error:
@@ -106,7 +119,7 @@ async def _submit(client: Client, name: str, request: str) -> Metadata:
 
     async for _ in ticks("an earlier run request is still waiting, so this one was not made"):
         current = await require(client, TASKS, name)
-        task = _runnable(current)
+        task = _runnable(current, request)
         earlier = task.metadata.annotations.get(RUN_ANNOTATION)
         if earlier == request:  # the reply to our own write was lost
             break
@@ -124,9 +137,10 @@ async def _submit(client: Client, name: str, request: str) -> Metadata:
     return task.metadata
 
 
-def _runnable(current: Json) -> LakeTask:
+def _runnable(current: Json, request: str) -> LakeTask:
     try:
         task = parse(LakeTask, current)
+        requested_cause(task, read_request(request), datetime.now(UTC))
     except Invalid as error:
         raise BadInput(str(error)) from None
     if task.spec.trigger_spec.disabled:
@@ -170,10 +184,13 @@ async def cancel(client: Client, name: str) -> None:
 
 @click.command()
 @click.argument("name", shell_complete=any_names)
+@click.option(
+    "--latest", is_flag=True, help="Use the task's present definition, not the one that the run had."
+)
 @_wait_options
 @output_option()
 @connected
-async def retry(client: Client, name: str, wait: bool, logs: bool, output: str | None) -> None:
+async def retry(client: Client, name: str, latest: bool, wait: bool, logs: bool, output: str | None) -> None:
     """Resume a failed or cancelled invocation, or a task's latest run, and print the new one's name."""
     from headrace.core.invocations.restart import restart_of
 
@@ -181,8 +198,10 @@ async def retry(client: Client, name: str, wait: bool, logs: bool, output: str |
     while later := await _successor(client, old):
         old = later
     if is_finished(old) and state_of(old) != "SUCCEEDED":
+        owner = await _living_owner(client, old)
+        references = list(filter(None, [owner and controller_of(old)]))
         new = await client.ensure(
-            INVOCATIONS, restart_of(old, await _living_owners(client, old), datetime.now(UTC))
+            INVOCATIONS, restart_of(old, references, datetime.now(UTC), _edited_spec(old, owner, latest))
         )
     elif not is_finished(old) and "restartOf" in old["spec"]:
         new = old  # someone else has just retried it, so that retry is shown
@@ -191,15 +210,42 @@ async def retry(client: Client, name: str, wait: bool, logs: bool, output: str |
     await _show(client, new, wait, logs, output)
 
 
-async def _living_owners(client: Client, invocation: Json) -> list[Json]:
-    """Return the invocation's owner reference in a list, if the owner still exists.
+def _edited_spec(old: Json, owner: Json | None, is_wanted: bool) -> Json | None:
+    """Return the spec that the run's task would give it now, if that is wanted.
 
-    Kubernetes would delete a new run at once if it named an owner that is gone.
+    If it is not, say that it differs.
+    """
+    name = old["metadata"]["name"]
+    if not (owner and owner["kind"] == "LakeTask" and "cause" in old["spec"]):
+        if is_wanted:
+            remedy = "; for a pipeline's present protocol, use `headrace reprocess`" * ("file" in old["spec"])
+            raise BadInput(f"--latest needs a task's run, and {name} has no task{remedy}")
+        return None
+    try:
+        spec = latest_spec(parse(LakeTask, owner), parse(InvocationSpec, old["spec"]))
+    except Invalid as error:
+        if is_wanted:
+            raise BadInput(str(error)) from None
+        return None
+    ignored = {"cause": None, "restartOf": None, "graphDigest": spec.get("graphDigest")}
+    if not is_wanted and spec | ignored != old["spec"] | ignored:
+        note(
+            f"warning: the task {owner['metadata']['name']} has changed since {name} began,"
+            " and this retry has the"
+            " earlier definition; `headrace retry --latest` takes the present one"
+        )
+    return spec if is_wanted else None
+
+
+async def _living_owner(client: Client, invocation: Json) -> Json | None:
+    """Return the invocation's owner, if it still exists.
+
+    Kubernetes would delete a run whose owner is gone.
     """
     reference = controller_of(invocation) or {}
     resource = next((it for it in OWNERS if it.kind == reference.get("kind")), None)
     owner = resource and await client.get(resource, client.namespace, reference["name"])
-    return [reference] if owner and owner["metadata"]["uid"] == reference["uid"] else []
+    return owner if owner and owner["metadata"]["uid"] == reference["uid"] else None
 
 
 async def _successor(client: Client, invocation: Json) -> Json | None:

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import secrets
 import sys
 from typing import TYPE_CHECKING
 
 import click
 
-from headrace.api.base import API_VERSION, Json
-from headrace.api.invocation import WorkflowInvocation
-from headrace.api.problems import Invalid, parse
 from headrace.api.sql import MAX_PRINTED_ROWS
 from headrace.cli import results
+from headrace.cli.client.one_action import invocation_of
 from headrace.cli.follow.waiting import wait_for
-from headrace.cli.options import BadInput, connected
+from headrace.cli.options import connected
 from headrace.cli.terminal import note
 from headrace.core.attempts.jobs import MAIN
 from headrace.kube.logs import pods_with, read_log
@@ -55,7 +52,7 @@ async def sql(
     """
     text = sys.stdin.buffer.read().decode("utf-8-sig") if query == "-" else query
     body = {"type": "QUERY", "query": text, "maxRows": limit, "connection": connection, "dialect": dialect}
-    created = await client.create(INVOCATIONS, _invocation(client.namespace, body, service_account))
+    created = await client.create(INVOCATIONS, invocation_of(client.namespace, "sql", body, service_account))
     try:
         run = await wait_for(client, created, None, goes_on=False)
         if run.status.state != "SUCCEEDED":
@@ -74,23 +71,3 @@ async def sql(
             else "select fewer rows or columns, since the rest is over 4 MiB"
         )
         note(f"warning: these are only the first {len(rows):,} rows; {remedy}")
-
-
-def _invocation(namespace: str, body: Json, account: str | None) -> Json:
-    name = f"sql-{secrets.token_hex(5)}"
-    action = {
-        "target": {"name": name},
-        "sql": {key: value for key, value in body.items() if value is not None},
-    }
-    manifest = {
-        "apiVersion": API_VERSION,
-        "kind": "WorkflowInvocation",
-        "metadata": {"namespace": namespace, "name": name},
-        "spec": {"actions": [action]} | ({"serviceAccount": account} if account else {}),
-    }
-    try:
-        parse(WorkflowInvocation, manifest)
-    except Invalid as error:
-        problem = error.problems[0]
-        raise BadInput(f"{problem.field.rpartition('.')[2]}: {problem.message}") from None
-    return manifest

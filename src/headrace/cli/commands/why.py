@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 import click
 
 from headrace.api.base import Json
-from headrace.cli.client.lookup import invocations_named, is_finished, latest_named, owner_named
+from headrace.cli.client.lookup import invocations_named, is_finished, latest_named, owner_named, server_for
 from headrace.cli.commands.completion import any_names
+from headrace.cli.commands.tables import known
 from headrace.cli.documents import print_objects
 from headrace.cli.follow.reading import Snapshots
 from headrace.cli.options import BadInput, connected, output_option
 from headrace.cli.terminal import printable
 from headrace.core.diagnosis.explain import Explanation, explain_pipeline, explain_run, explain_task
+from headrace.core.diagnosis.explain_tables import explain_partition, explain_table, is_partition
 from headrace.core.graphs.targets import TargetIndex, UnknownTarget
 from headrace.core.views.snapshot import Snapshot
 
@@ -32,8 +34,13 @@ async def why(client: Client, name: str, action: str | None, output: str | None)
     """Say why a task, a pipeline or an invocation is waiting or has failed, and what to do.
 
     With ACTION, it is about that action of the invocation, or of the latest run.
+    For an ON_CHANGE task, ACTION may be a partition. NAME may also be table/SCHEMA.NAME.
     """
-    if not action and (owner := await owner_named(client, name)):
+    if name.lower().startswith("table/"):
+        found = await _explain_table(client, name.partition("/")[2])
+    elif action and (owner := await owner_named(client, name)) and is_partition(owner, action):
+        found = await _explain_partition(client, owner, action)
+    elif not action and (owner := await owner_named(client, name)):
         found = await explain_owner(client, owner)
     else:
         run = await (snapshots := Snapshots(client)).of(await latest_named(client, name))
@@ -44,6 +51,21 @@ async def why(client: Client, name: str, action: str | None, output: str | None)
         print_objects([asdict(found)], output)
     else:
         click.echo(f"{printable(found.cause)}\n{printable(found.remedy)}")
+
+
+async def _explain_table(client: Client, name: str) -> Explanation:
+    table = await known(server_for(client).table(name, None, 1))
+    writer = next((it["owner"] for it in table.get("writers", []) if it["exists"]), None)
+    owner = await owner_named(client, writer) if writer else None
+    return explain_table(table, client.namespace, await explain_owner(client, owner) if owner else None)
+
+
+async def _explain_partition(client: Client, task: Json, partition: str) -> Explanation:
+    runs = await invocations_named(client, f"task/{task['metadata']['name']}")
+    own = [it for it in runs if it["spec"].get("cause", {}).get("partition") == partition]
+    return explain_partition(
+        task, partition, await Snapshots(client).of(own[-1]) if own else None, datetime.now(UTC)
+    )
 
 
 async def explain_owner(client: Client, owner: Json) -> Explanation:
@@ -61,7 +83,7 @@ async def _telling_run(client: Client, owner: Json) -> Json | None:
     name, status = f"{owner['kind']}/{owner['metadata']['name']}", owner.get("status", {})
     live = await invocations_named(client, name)
     unfinished = [it for it in live if not is_finished(it)]
-    if unfinished and status.get("schedule", {}).get("queued"):
+    if unfinished and (status.get("schedule", {}).get("queued") or "changes" in status):
         return unfinished[0]
     # The history may hold the runs of an earlier object of this name, so the status says which run is the
     # latest.

@@ -9,6 +9,7 @@ from headrace.core.views.snapshot import Part, Snapshot, counted, parts_of
 
 _SKIPS = {
     SkipReason.CONDITION_FALSE: "its `if` was false",
+    SkipReason.UNCHANGED: "unchanged",
     SkipReason.CANCELLED: "the run was cancelled",
 }
 

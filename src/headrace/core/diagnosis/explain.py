@@ -4,6 +4,7 @@ from datetime import datetime
 
 from headrace.api.base import Json
 from headrace.api.invocation import InvocationState
+from headrace.core.diagnosis import explain_tables
 from headrace.core.diagnosis.explain_run import explain_run, held_part
 from headrace.core.diagnosis.explanation import (
     NOTHING,
@@ -31,15 +32,21 @@ def explain_task(
     unfinished = run is not None and not run.status.state.finished
     if task["spec"]["triggerSpec"].get("disabled") and not unfinished:
         return said(f"{name} is disabled, so it starts no runs", "Set spec.triggerSpec.disabled to false")
-    if queued := _of_queue(task, run if unfinished else None, now):
-        return queued
+    if found := _of_queue(task, run if unfinished else None, now) or explain_tables.of_backfill(task):
+        return found
+    if "changes" in status and not (
+        run and run.status.state == InvocationState.FAILED and status["changes"].get("failed") == ["*"]
+    ):
+        return _with_staleness(task, explain_tables.of_changes(task, run if unfinished else None, now))
     if run and run.status.state != InvocationState.SUCCEEDED:
         return explain_run(run, now)
     latest = status.get("executionStatus", {}).get("latestJob")
     past = f"{name} has not run yet"
     if run or latest:
         past = f"The latest run of {name} {(run.status.state if run else latest['state']).lower()}"
-    if alert := status.get("alert"):
+    if (alert := status.get("alert")) and alert["kind"] == "Stale":
+        return _with_staleness(task, said(past, NOTHING))
+    if alert:
         remedy = (
             f"Compare its runs' times in {commands.headrace('list', name)} with its lateAfter and deadline"
         )
@@ -50,6 +57,20 @@ def explain_task(
     return said(
         f"{past}, and {ahead or 'no other is scheduled'}",
         f"{NOTHING}; {commands.headrace('run', name)} runs it now",
+    )
+
+
+def _with_staleness(task: Json, found: Explanation) -> Explanation:
+    alert = task["status"].get("alert", {})
+    if alert.get("kind") != "Stale":
+        return found
+    sources = (
+        "Look at its sources with"
+        f" {commands_for(task).headrace('lineage', alert['message'].partition(' is stale')[0])}"
+    )
+    return said(
+        f"{found.cause.rstrip('.')}, and {alert['message']}",
+        sources if found.remedy.startswith(NOTHING) else found.remedy,
     )
 
 

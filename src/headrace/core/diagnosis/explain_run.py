@@ -58,6 +58,10 @@ def _of_ended(run: Snapshot) -> Explanation:
     if status.state == InvocationState.CANCELLED:
         deleted = " when it was deleted" if status.reason == Reason.DELETED else ""
         return said(f"{run.name} was cancelled{deleted}", f"Resume it with {retry}")
+    if "restartOf" in run.invocation["spec"] and not status.counts:
+        return said(f"{run.name} could not resume: {status.message}", "Start a new run")
+    if raced := next((it for it in run.actions.values() if it.race and not failed), None):
+        return _of_race(raced)
     if not status.counts:
         remedy = "Correct the manifest, check it with `headrace validate`, and create a new invocation"
         return said(f"{run.name} failed before any action ran: {status.message}", remedy)
@@ -69,6 +73,14 @@ def _of_ended(run: Snapshot) -> Explanation:
     logs, outcome = commands.logs(run.name, None), Outcome.DEADLINE_EXCEEDED if late else None
     return said(
         f"{run.name} failed: {status.message}", remedies.for_failure(outcome, None, logs, retry, commands)
+    )
+
+
+def _of_race(action: ActionStatus) -> Explanation:
+    cause, _, remedy = (action.race or "").partition("; ")
+    return said(
+        f"{action.target} may have used old rows. {cause}",
+        f"{remedy[:1].upper()}{remedy[1:]}, and start a new run",
     )
 
 
@@ -176,12 +188,23 @@ def _of_ended_action(run: Snapshot, action: ActionStatus) -> Explanation:
         return said(f"{name} was skipped, since {upstream.cause}", upstream.remedy)
     if action.skip_reason == SkipReason.CONDITION_FALSE:
         return said(f"{name} was skipped, since its `if` was false", NOTHING)
+    if action.skip_reason == SkipReason.UNCHANGED:
+        cause = (
+            "its definition, its arguments,"
+            f" all that it reads and its own table are as {action.unchanged_since} left them"
+        )
+        return said(f"{name} was skipped, since {cause}", NOTHING)
+    if action.race:
+        return _of_race(action)
     if action.skip_reason == SkipReason.TIMED_OUT:
         return said(f"{name} was skipped, since the run's time was up", f"Resume with {retry}")
     if action.state == ActionState.DISABLED:
         return said(f"{name} is disabled", "Remove its `disabled`, and start a new run")
     if action.state == ActionState.SUCCEEDED:
+        where = f" in {action.resumed_from}" if action.resumed_from else ""
         return said(
-            f"{name} succeeded" + (f" in {action.resumed_from}" if action.resumed_from else ""), NOTHING
+            f"{name} succeeded{where}"
+            + (f". It had to run, since {action.why_run}" if action.why_run else ""),
+            NOTHING,
         )
     return said(f"{name} was cancelled with its run", f"Resume with {retry}")

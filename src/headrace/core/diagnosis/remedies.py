@@ -33,6 +33,8 @@ _STALLS = {
     "SourceUnavailable": f"Check the source's URI, and the Secret {STORAGE_SECRET} with {{doctor}}",
     "StoreUnavailable": "Bring the operator's database back, and it goes on by itself; {doctor} checks it",
     "ProtocolUnusable": "Apply a Protocol of that slug and version, or name another one in the pipeline",
+    "ProbeFailed": "Mend the connection or the table, which `headrace sql` can try, and it goes on by itself",
+    "LakeUnavailable": "Mend the connection, which `headrace sql` can try, and it goes on by itself",
     "NameTaken": "Delete the object that has the name, and it goes on by itself",
     "Refused": "Lift the policy or quota that refuses it, or change the manifest to comply",
     "InvalidSpec": "Correct that field, check the file with `headrace validate`, and apply it again",

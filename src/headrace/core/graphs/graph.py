@@ -12,8 +12,8 @@ from headrace.core.graphs import expressions
 from headrace.core.graphs.expressions import ExpressionError
 from headrace.core.graphs.selection import reversed_edges, select
 from headrace.core.graphs.table_order import MAX_EDGES, Circle, Edges, TableOrder, TooManyEdges
-from headrace.core.graphs.table_use import TableUse
 from headrace.core.graphs.targets import TargetIndex, UnknownTarget
+from headrace.sql.scanning.names import TableUse
 
 FEWER_ITEMS = "let each item stand for a batch, or use a script with parallel"
 _MAX_PROBLEMS = 50

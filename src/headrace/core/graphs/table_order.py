@@ -9,7 +9,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from headrace.core.graphs.table_use import TableIndex, TableName, TableUse, Users
+from headrace.core.graphs.table_use import TableIndex, Users
+from headrace.sql.scanning.names import TableName, TableUse
 
 MAX_EDGES = 500_000
 

@@ -1,40 +1,12 @@
-"""Describes which tables an action reads and writes, and finds the actions that write a given table."""
+"""Finds the actions that write a given table."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+
+from headrace.sql.scanning.names import TableName, TableUse
 
 _ANY = "*"
-_DEFAULT_SCHEMAS = ("main", "default")
-
-
-class TableName(NamedTuple):
-    """Holds a table's name in lower case. A part that was left out is empty."""
-
-    database: str
-    schema: str
-    name: str
-
-    @classmethod
-    def of(cls, dotted: str) -> Self:
-        database, schema, name = ["", "", *dotted.lower().split(".")][-3:]
-        return cls(database, "" if schema in _DEFAULT_SCHEMAS else schema, name)
-
-    def __str__(self) -> str:
-        return ".".join(filter(None, self))
-
-
-@dataclass
-class TableUse:
-    connection: str | None = None
-    reads: set[TableName] = field(default_factory=set)
-    creates: set[TableName] = field(default_factory=set)
-    changes: set[TableName] = field(default_factory=set)
-    # This maps each view or function that the action creates to the tables that it reads.
-    views: dict[TableName, set[TableName]] = field(default_factory=dict)
-    # If the action's writes cannot be seen, as with a container, this is its target.
-    may_write: TableName | None = None
 
 
 @dataclass(eq=False)

@@ -15,6 +15,7 @@ _LETTERS = {
     (ActionState.CANCELLED, None): "C",
     (ActionState.DISABLED, None): "D",
     (ActionState.SKIPPED, SkipReason.CONDITION_FALSE): "i",
+    (ActionState.SKIPPED, SkipReason.UNCHANGED): "n",
     (ActionState.SKIPPED, SkipReason.UPSTREAM_FAILED): "u",
     (ActionState.SKIPPED, SkipReason.CANCELLED): "c",
     (ActionState.SKIPPED, SkipReason.TIMED_OUT): "t",
@@ -57,7 +58,7 @@ def catch_up(statuses: list[ActionStatus], text: str) -> bool:
                 skip_reason=skip_reason,
                 message=_LOST,
                 failure_reason=_LOST if state == ActionState.FAILED else None,
-                output_lost=state == ActionState.SUCCEEDED or None,
+                output_lost=state == ActionState.SUCCEEDED or skip_reason == SkipReason.UNCHANGED or None,
             )
     return True
 

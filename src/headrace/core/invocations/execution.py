@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -34,6 +34,7 @@ class Gate:
     runs: bool = True
     items: list[Any] | None = None
     error: str | None = None
+    is_unchanged: bool = False  # `skipUnchanged` skips it
 
 
 class Execution:
@@ -47,6 +48,7 @@ class Execution:
         self.active: dict[Unit, None] = {}
         self.changed: set[Unit] = set()
         self.halts: dict[bool, Halt] = {}  # the key is True for the halt that stops `finally`
+        self.may_skip: Callable[[Node], bool] = lambda _: False  # these have a gate too
         self.unfinished = Counter(node.final for node, status in self.pairs() if not status.state.finished)
         self._with_jobs: dict[int, set[int]] = {}
         self._unmet = [sum(not statuses[it].state.finished for it in node.needs) for node in graph.nodes]
@@ -86,6 +88,9 @@ class Execution:
         for position in self._with_jobs.keys() & self._waiting.keys():
             self._enqueue(position)
 
+    def has_started(self, position: int) -> bool:
+        return position in self._with_jobs
+
     def next_gate(self, now: datetime) -> Node | None:
         """Advance the run as far as possible.
 
@@ -99,7 +104,7 @@ class Execution:
                 if node.position not in self._with_jobs and self._pass_over(node):
                     continue
                 self._opened.add(node.position)
-                if node.action.if_ is not None or node.action.for_each is not None:
+                if node.action.if_ is not None or node.action.for_each is not None or self.may_skip(node):
                     return node
                 self._enqueue(node.position)
             self._admit(now)
@@ -110,8 +115,9 @@ class Execution:
         status, unit, now = self.statuses[node.position], (node.position, WHOLE), now.replace(microsecond=0)
         if gate.error:
             self.fail(unit, gate.error, now)
-        elif not gate.runs:
-            status.state, status.skip_reason = ActionState.SKIPPED, SkipReason.CONDITION_FALSE
+        elif gate.is_unchanged or not gate.runs:
+            status.state, status.message = ActionState.SKIPPED, None
+            status.skip_reason = SkipReason.UNCHANGED if gate.is_unchanged else SkipReason.CONDITION_FALSE
             self.touch(unit, now)
         else:
             if gate.items is not None:

@@ -7,7 +7,7 @@ from typing import Any
 from headrace.api.base import Json
 from headrace.api.invocation import WorkflowInvocation
 from headrace.api.problems import quote
-from headrace.api.progress import ActionState, ActionStatus
+from headrace.api.progress import ActionState, ActionStatus, SkipReason
 from headrace.api.scalars import VARIABLE
 from headrace.api.workflow import MAX_ITEMS
 from headrace.core.graphs.expressions import ExpressionError
@@ -27,11 +27,12 @@ _MAX_FAILURES = 100
 def action_view(status: ActionStatus | None, output: Any) -> Json:
     """Return an action as expressions see it. A declared or unselected action has no status."""
     state = status.state if status else ActionState.SKIPPED
+    is_unchanged = status is not None and status.skip_reason == SkipReason.UNCHANGED
     return {
         "status": state.value,
         "output": output,
         "error": status and status.failure_reason,
-        "isSuccess": state == ActionState.SUCCEEDED,
+        "isSuccess": state == ActionState.SUCCEEDED or is_unchanged,
         "isFailed": state == ActionState.FAILED,
         "isSkipped": state in (ActionState.SKIPPED, ActionState.DISABLED),
     }
@@ -49,9 +50,11 @@ def workflow_view(invocation: WorkflowInvocation, execution: Execution, node: No
     if not node.final:
         return view | {"state": "RUNNING", "failures": []}
     failures = [
-        {"action": str(status.target), "error": status.failure_reason}
+        {"action": str(status.target), "error": status.failure_reason or status.race}
         for other, status in execution.pairs()
-        if not other.final and status.failure_reason and outcomes.fails_the_run(other, status)
+        if not other.final
+        and (status.failure_reason or status.race)
+        and outcomes.fails_the_run(other, status)
     ]
     return view | {"state": main_verdict(execution).value, "failures": failures[:_MAX_FAILURES]}
 

@@ -22,7 +22,7 @@ def ran_out_of_time(status: UnitStatus) -> bool:
 
 def fails_the_run(node: Node, status: UnitStatus) -> bool:
     failed = status.state == ActionState.FAILED and not node.action.continue_on_error
-    return failed or ran_out_of_time(status)
+    return failed or ran_out_of_time(status) or bool(status.race)
 
 
 def blocks(node: Node, status: UnitStatus) -> bool:

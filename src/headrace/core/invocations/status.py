@@ -19,7 +19,7 @@ from headrace.api.progress import ActionState, ActionStatus, Outcome, Timing
 from headrace.api.scalars import parse_duration
 from headrace.api.settings import RunSettings
 from headrace.core.attempts.sequence import Halt
-from headrace.core.invocations import compact, outcomes
+from headrace.core.invocations import compact, outcomes, used_tables
 from headrace.core.invocations.execution import Execution
 from headrace.core.reporting import clip, record, repair_for, set_conditions
 
@@ -100,6 +100,7 @@ def summarise(
     if status.state.finished:
         end = max((it.end_time for it in timings if it.end_time), default=now.replace(microsecond=0))
         status.invocation_timing = Timing(start_time=start or end, end_time=end)
+        used_tables.summarise(status, execution)
     elif start:
         status.invocation_timing = Timing(start_time=start)
     _set_conditions(status, invocation.metadata, stall, now)
@@ -116,7 +117,9 @@ def _describe(status: InvocationStatus, execution: Execution, stall: Problem | N
 
 def _message(execution: Execution, failed: list[ActionStatus]) -> str | None:
     notes = [(execution.name(unit), execution.status(unit).message) for unit in execution.active]
-    failures = [(str(status.target), status.failure_reason or status.message) for status in failed]
+    failures = [
+        (str(status.target), status.failure_reason or status.race or status.message) for status in failed
+    ]
     alone = len(execution.statuses) == 1 and not execution.statuses[0].items
     name, text = next((it for it in failures + notes if it[1]), ("", None))
     if alone:
@@ -172,6 +175,13 @@ def stall(metadata: Metadata, status: InvocationStatus, problem: Problem, now: d
     before, status.message, status.reason = status.message, clip(str(problem)), None
     _set_conditions(status, metadata, problem, now)
     return [] if before == status.message else [record(status.events, now, "Stalled", status.message)]
+
+
+def hold(metadata: Metadata, status: InvocationStatus, message: str, now: datetime) -> list[Event]:
+    """Say what a run waits for before it can begin."""
+    before, status.message = status.message, clip(message)
+    _set_conditions(status, metadata, None, now)
+    return [] if before else [record(status.events, now, "Waiting", status.message)]
 
 
 def _set_conditions(

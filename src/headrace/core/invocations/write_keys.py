@@ -4,7 +4,7 @@ A key derives from an origin: the UID of the first run in the chain that had thi
 action's origins, unless it means to make the write again.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from headrace.api.progress import ActionStatus
@@ -40,14 +40,17 @@ def lacking(graph: Graph, statuses: Sequence[ActionStatus]) -> list[str]:
     return [target for target in writers if target not in known]
 
 
-def inherited(graph: Graph, old_graph: Graph, old_origins: Mapping[str, list[str]]) -> Origins:
+def inherited(
+    graph: Graph, old_graph: Graph, old_origins: Mapping[str, list[str]], others: Collection[int] = ()
+) -> Origins:
     """Return the origins that a retry takes over.
 
     A changed action makes a new write, and so does everything downstream of it. `finally` always does.
+    `others` are actions that count as changed.
     """
     old = {str(node.action.target): node.action for node in old_graph.nodes if not node.final}
     changed = [it.position for it in graph.nodes if not _same_work(it.action, old.get(str(it.action.target)))]
-    anew = reachable(changed, graph.dependents)
+    anew = reachable([*changed, *others], graph.dependents)
     same = (str(node.action.target) for node in graph.nodes if not node.final and node.position not in anew)
     return {target: old_origins[target] for target in same if target in old_origins}
 
@@ -59,5 +62,15 @@ def _same_work(action: Action, old: Action | None) -> bool:
     """
     if not (old and action.needs_write_keys):
         return action == old
-    fields = ("sql", "data_preparation", "maintenance", "script", "notebook", "table", "input", "for_each")
+    fields = (
+        "sql",
+        "data_preparation",
+        "maintenance",
+        "script",
+        "notebook",
+        "table",
+        "input",
+        "for_each",
+        "rollback",
+    )
     return all(getattr(action, field) == getattr(old, field) for field in fields)

@@ -37,6 +37,7 @@ class Resolution:
     unit: str = ""
     run_key: str = ""  # the same for every attempt, and along a chain of retries
     earlier_keys: list[str] = field(default_factory=list)  # other keys that may mark the same write
+    tracking: Json = field(default_factory=dict)  # what the pod needs to report its tables
     input: Json | None = None
     variables: dict[str, str] = field(default_factory=dict)
 
@@ -61,7 +62,7 @@ def resolve(
     With `on_spark`, the action's connection is known to be Spark's, so its SQL runs as a Spark application.
     """
     spec, defaults, caps = invocation.spec, settings.defaults, settings.caps
-    program = SparkProgram() if on_spark and action.runs_sql else action.program
+    program = SparkProgram() if on_spark and (action.sql or action.data_preparation) else action.program
     infrastructure = layered(
         spec.infrastructure_spec, action.infrastructure_spec, program.infrastructure_spec
     )

@@ -11,6 +11,7 @@ from headrace.core.schedules.schedule import Schedule
 
 POSITIONAL = "TASK_ARGS"
 REMOVE = "-"
+PARTITION = "partition"  # the placeholder that only a task with `eachPartition` has
 
 
 def placeholders(

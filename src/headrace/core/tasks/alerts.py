@@ -1,5 +1,6 @@
 """Raises an alert for a slot whose run is late, or has not succeeded by its deadline."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice, takewhile
 from typing import Literal
@@ -42,6 +43,19 @@ def plan_alerts(
                 _clear(plan, kind)
         if not due or state.checked_through[kind] != since:
             plan.wake(schedule.next(state.checked_through[kind]) + patience)
+
+
+def show_stale(plan: TaskPlan, stale: Sequence[Alert] | None) -> None:
+    """Show the alert for the task's stalest table, unless a slot's is shown. None means not known yet."""
+    shown = plan.status.alert
+    if stale is None or (shown and shown.kind != "Stale"):
+        return
+    first = min(stale, key=lambda it: it.slot, default=None)
+    if first and not (shown and shown.message == first.message):
+        plan.status.alert = first
+        plan.note("Stale", first.message)
+    elif not first:
+        plan.status.alert = None
 
 
 def _is_behind(kind: Kind, state: InvocationState | None) -> bool:

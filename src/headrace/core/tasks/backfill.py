@@ -24,12 +24,12 @@ _BATCH = 500
 def handled_id(text: str) -> str:
     """Return a request's entry in `handledRunRequests`. A request that cannot be read has one too."""
     try:
-        return f"backfill:{_read(text).id}"
+        return f"backfill:{read_request(text).id}"
     except Invalid:
         return f"backfill:{names.label_value(text)}"
 
 
-def _read(text: str) -> BackfillRequest:
+def read_request(text: str) -> BackfillRequest:
     try:
         return parse(BackfillRequest, json.loads(text))
     except (ValueError, RecursionError) as error:
@@ -49,7 +49,7 @@ def begin(request: BackfillRequest, schedule: Schedule, now: datetime) -> Backfi
 
 def remaining(backfill: BackfillStatus, schedule: Schedule, limit: int = MAX_SLOTS) -> list[datetime]:
     later = schedule.after(backfill.next - INSTANT) if backfill.next else iter(())
-    return list(islice(takewhile(lambda slot: slot <= backfill.to, later), limit))
+    return list(islice(takewhile(lambda slot: slot <= (backfill.to or slot), later), limit))
 
 
 def outcome(task: LakeTask, schedule: Schedule, timeline: Timeline, slot: datetime) -> InvocationState | None:
@@ -90,7 +90,7 @@ def plan_backfill(
     text = task.metadata.annotations.get(BACKFILL_ANNOTATION)
     if text and plan.take_request(handled_id(text)):
         try:
-            _accept(plan, _read(text), schedule, runs)
+            _accept(plan, read_request(text), schedule, runs)
         except Invalid as error:
             plan.note("Refused", f"Refused the {handled_id(text).replace(':', ' ', 1)}: {error}")
 
@@ -108,6 +108,8 @@ def _accept(plan: TaskPlan, request: BackfillRequest, schedule: Schedule | None,
         raise Invalid([Problem("", "no backfill is under way")])
     elif running:
         raise Invalid([Problem("", f"{running.id} is under way; wait for it, or cancel it")])
+    elif request.partitions:
+        raise Invalid([Problem("", "only a task with eachPartition has partitions")])
     elif not schedule:
         raise Invalid([Problem("", "only a RECURRING task has slots")])
     else:
@@ -188,7 +190,7 @@ def _decide(
             backfill.active.append(invocation["metadata"]["name"])
             timeline.add(record := Record(slot, plan.now, InvocationState.PENDING, start))
             intervals.claim(own, [record])
-        backfill.next = later if (later := schedule.next(slot)) <= backfill.to else None
+        backfill.next = later if (later := schedule.next(slot)) <= (backfill.to or slot) else None
     if backfill.next:
         plan.wake(plan.now)
 

@@ -11,14 +11,27 @@ from headrace.api.task import ExecutionStatus, LakeTask, LatestJob, ScheduleStat
 from headrace.core.reporting import clip, repair_for, set_conditions
 from headrace.core.schedules.schedule import INSTANT, Schedule
 from headrace.core.tasks import alerts, backfill, following, intervals, pruning, slots
+from headrace.core.tasks.changes import deciding
+from headrace.core.tasks.changes.sources import Lake
 from headrace.core.tasks.intervals import Made
-from headrace.core.tasks.new_runs import id_of_request, invocation_for, read_request, uses_interval
+from headrace.core.tasks.new_runs import (
+    id_of_request,
+    invocation_for,
+    read_request,
+    requested_cause,
+    uses_interval,
+)
 from headrace.core.tasks.plan import TaskPlan
 from headrace.core.tasks.slot_outcomes import Past, Run
 
 
 def plan_task(
-    task: LakeTask, runs: Sequence[Run], problems: Sequence[Problem], now: datetime, past: Past
+    task: LakeTask,
+    runs: Sequence[Run],
+    problems: Sequence[Problem],
+    now: datetime,
+    past: Past,
+    lake: Lake | None = None,
 ) -> TaskPlan:
     """Return the plan for a task.
 
@@ -26,7 +39,8 @@ def plan_task(
     """
     plan = TaskPlan(task.status.model_copy(deep=True), now, prune=pruning.prunable(task, runs))
     plan.status.next_run_time = plan.status.waiting = plan.status.awaited_task = None
-    schedule = following.schedule_of(task)
+    schedule, stalls = following.schedule_of(task), [*problems, *past.problems]
+    follows_tables = task.spec.trigger_spec.type == TriggerType.ON_CHANGE
     if task.spec.trigger_spec.type == TriggerType.RECURRING:
         decision = slots.follow_edits(task, Made.of(runs), now)
         plan.status.schedule = decision.state
@@ -36,12 +50,16 @@ def plan_task(
         if schedule and may_run and _claim_since_backup(plan, task, schedule, decision.state, past):
             _decide_slots(plan, task, schedule, decision, runs, past)
         _start_slots(plan, task, decision)
+    elif follows_tables:
+        stalls += deciding.plan_changes(plan, task, runs, lake or Lake(), is_sound=not problems)
     elif not problems:
         _plan_once(plan, task, runs)
     if not problems:
         _plan_request(plan, task, runs)
+    if not (problems or follows_tables):
         backfill.plan_backfill(plan, task, schedule, runs, past)
-    _report(plan, task.metadata, runs, [*problems, *past.problems])
+    alerts.show_stale(plan, past.stale)
+    _report(plan, task.metadata, runs, stalls)
     return plan
 
 
@@ -150,14 +168,13 @@ def _plan_request(plan: TaskPlan, task: LakeTask, runs: Sequence[Run]) -> None:
     ):
         return
     try:
-        request = read_request(text)
+        cause = requested_cause(task, request := read_request(text), plan.now)
     except Invalid as error:
         plan.note("Refused", f"Refused the run request {quote(request_id)}: {error}")
         return
     if task.spec.trigger_spec.disabled:
         plan.note("Refused", f"Refused the run request {quote(request_id)}: the task is disabled")
         return
-    cause = Cause(trigger=Trigger.RUN_REQUEST, time=plan.now, request_id=request_id)
     plan.start(invocation_for(task, cause, request), f"the run request {quote(request_id)}")
 
 
@@ -173,7 +190,11 @@ def _report(plan: TaskPlan, task: Metadata, runs: Sequence[Run], problems: Seque
         status.state, status.message = "ACTION_REQUIRED", message
     else:
         latest = status.execution_status.latest_job if status.execution_status else None
-        status.state, status.message = "ACTIVE", status.waiting or (latest.message if latest else None)
+        waiting = deciding.summary(status.changes) if status.changes else status.waiting
+        status.state, status.message = (
+            "ACTIVE",
+            (waiting and clip(waiting)) or (latest.message if latest else None),
+        )
     status.repair = repair_for(stalls)
     reason, detail = (stalls[0].reason, status.message or "") if stalls else ("Active", "")
     set_conditions(

@@ -75,7 +75,7 @@ def _no_run_needed_through(task: LakeTask, timeline: Timeline, slot: datetime) -
     """
     state, backfill, created = task.status.schedule, task.status.backfill, task.metadata.creation_timestamp
     limits = [max(filter(None, [(state and state.since) or created, task.spec.trigger_spec.start_time]))]
-    if backfill and backfill.next and slot <= backfill.to:
+    if backfill and backfill.next and backfill.to and slot <= backfill.to:
         limits.append(backfill.next - INSTANT)
     if later := timeline.at_or_after(slot):
         limits.append(later.start or later.slot - INSTANT)

@@ -47,6 +47,30 @@ def alert_messages(task: LakeTask, alert: Alert) -> list[Json]:
     )
 
 
+def stale_messages(owner: Json, table: str, alert: Alert) -> list[Json]:
+    """Return the messages for a stale table that a task or a pipeline writes."""
+    metadata, spec = owner["metadata"], owner["spec"]
+    places = (spec.get("workflow", {}), spec, spec.get("pipelineConfig", {}))
+    try:
+        config = parse(
+            NotificationsConfig, next(filter(None, (it.get("notificationsConfig") for it in places)), {})
+        )
+    except Invalid:
+        return []
+    namespace, kind = metadata["namespace"], "task" if "triggerSpec" in spec else "pipeline"
+    facts = {
+        "namespace": namespace,
+        kind: metadata["name"],
+        "alert": alert.kind,
+        "table": table,
+        "message": alert.message,
+    }
+    messages = _addressed(
+        config, f"{namespace}/{table} is stale", facts, f"headrace why table/{table} -n {namespace}"
+    )
+    return [it | {"ofPipeline": kind == "pipeline"} for it in messages]
+
+
 def _addressed(config: NotificationsConfig, subject: str, facts: Json, command: str) -> list[Json]:
     """Return one message for each recipient, so that a recipient that fails holds up no other."""
     text = "\n".join([*(f"{key}: {value}" for key, value in facts.items()), "", command])

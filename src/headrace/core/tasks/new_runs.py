@@ -1,11 +1,12 @@
 """Builds the invocation that a task makes for a cause, and reads run requests."""
 
 import json
+from datetime import datetime
 
 from pydantic.alias_generators import to_snake
 
 from headrace.api.base import API_VERSION, Json
-from headrace.api.invocation import Cause
+from headrace.api.invocation import Cause, InvocationSpec, Trigger
 from headrace.api.meta import RUN_ANNOTATION, TASK_LABEL
 from headrace.api.problems import Invalid, Problem, parse
 from headrace.api.target import Target
@@ -16,6 +17,9 @@ from headrace.core.ownership import inheritable, owner_reference
 from headrace.core.programs.resolve import layered
 from headrace.core.schedules import arguments
 from headrace.core.schedules.schedule import parse_schedule
+from headrace.core.tables import definitions
+from headrace.core.tables.joins import floor
+from headrace.sql import ranges
 
 
 def read_request(text: str) -> RunRequest:
@@ -46,6 +50,7 @@ def workflow_of(task: LakeTask) -> Workflow:
             Action(
                 target=Target(name=task.metadata.name),
                 timeout=lifetime,
+                **spec.model_dump(include={"freshness", "freshness_column"}, exclude_none=True),
                 **{spec.kind: getattr(spec, to_snake(spec.kind))},
             )
         ]
@@ -91,22 +96,61 @@ def missed_runs(task: LakeTask) -> MissedRuns:
     return task.spec.trigger_spec.missed_runs or (MissedRuns.ALL if uses_slot else MissedRuns.LATEST)
 
 
-def invocation_for(task: LakeTask, cause: Cause, request: RunRequest | None = None) -> Json:
+def requested_cause(task: LakeTask, request: RunRequest, now: datetime) -> Cause:
+    """Return the cause of a requested run. Raises Invalid if it is unclear which partition is meant."""
+    trigger, workflow = task.spec.trigger_spec, workflow_of(task)
+    cause = Cause(trigger=Trigger.RUN_REQUEST, time=now, request_id=request.id, args=request.args)
+    # Setting the argument that holds the partition is another way to name it.
+    named = {
+        request.args[key] for key, it in workflow.args.items() if it == "${partition}" and key in request.args
+    }
+    named |= {request.partition} if request.partition is not None else set()
+    if trigger.each_partition and (len(named) != 1 or len(min(named)) > ranges.MAX_LENGTH):
+        raise Invalid([Problem("", "the task runs one partition at a time; name it with --partition")])
+    if request.partition is not None and not trigger.each_partition:
+        raise Invalid([Problem("", "the task has no eachPartition; leave the partition out")])
+    if not trigger.tables:
+        return cause
+    partition = floor(named.pop(), trigger.partition_grain or "HOUR") if trigger.each_partition else None
+    return cause.model_copy(
+        update={"partition": partition, "definition": definitions.of_task(workflow, trigger.tables)}
+    )
+
+
+def latest_spec(task: LakeTask, old: InvocationSpec) -> Json:
+    """Return the spec that the task would now give the cause of an earlier run."""
+    cause, trigger = old.cause, task.spec.trigger_spec
+    assert cause
+    # A request's arguments are on record, unless an earlier release made the run.
+    args = old.args if cause.args is None and cause.trigger == Trigger.RUN_REQUEST else cause.args
+    definition = definitions.of_task(workflow_of(task), trigger.tables) if trigger.tables else None
+    first = cause.model_copy(
+        update={"time": cause.retried_time or cause.retried_slot or cause.time, "args": args}
+    )
+    spec: Json = invocation_for(task, first, name=task.metadata.name)["spec"]
+    return spec | {"cause": cause.model_copy(update={"definition": definition}).to_json()}
+
+
+def invocation_for(
+    task: LakeTask, cause: Cause, request: RunRequest | None = None, *, name: str | None = None
+) -> Json:
     """Return a new invocation.
 
     It holds a full copy of the task's definition, so later edits do not reach it.
     """
     trigger, metadata, workflow = task.spec.trigger_spec, task.metadata, workflow_of(task)
     schedule = parse_schedule(trigger.schedule) if trigger.schedule else None
-    args = arguments.override(workflow.args, request.args if request else {})
+    args = arguments.override(workflow.args, cause.args or {})
     values = arguments.placeholders(metadata.name, cause.time, schedule, cause.interval_start)
-    args = arguments.expand(args, values)
+    args = arguments.expand(
+        args, values | ({} if cause.partition is None else {arguments.PARTITION: cause.partition})
+    )
     labels = arguments.override(inheritable(metadata.labels), request.labels if request else {})
     return {
         "apiVersion": API_VERSION,
         "kind": "WorkflowInvocation",
         "metadata": {
-            "name": names.invocation_name(metadata, cause, scheduled=schedule is not None),
+            "name": name or names.invocation_name(metadata, cause, scheduled=schedule is not None),
             "namespace": metadata.namespace,
             "labels": labels | {TASK_LABEL: names.label_value(metadata.name)},
             "ownerReferences": [owner_reference(task.kind, metadata)],

@@ -35,6 +35,12 @@ def prunable(task: LakeTask, runs: Sequence[Run]) -> list[Metadata]:
 
 def _cannot_recur(task: LakeTask, run: Run) -> bool:
     cause = run.cause
+    if task.spec.trigger_spec.type == TriggerType.ON_CHANGE:
+        state, name = task.status.changes, run.metadata.name
+        if not state or any(it.name == name for it in state.active):
+            return False
+        if cause.trigger != Trigger.RUN_REQUEST or name not in state.counted:
+            return cause.trigger != Trigger.RUN_REQUEST
     if cause.trigger == Trigger.BACKFILL:
         # A backfill is in stored status before it makes a run, so one that is not there has been replaced.
         backfill = task.status.backfill

@@ -12,7 +12,7 @@ from headrace.api.invocation import Cause, InvocationState, InvocationStatus
 from headrace.api.meta import Metadata
 from headrace.api.problems import Problem
 from headrace.api.scalars import format_time
-from headrace.api.task import LakeTask
+from headrace.api.task import Alert, LakeTask
 
 PAGE = 500  # the most records of a window that are read from the store at once
 
@@ -129,6 +129,7 @@ class Past:
     tasks: Mapping[str, LakeTask] = field(default_factory=dict)  # the upstream tasks that exist
     live: Mapping[str, list[Record]] = field(default_factory=lambda: defaultdict(list))
     problems: list[Problem] = field(default_factory=list)  # the errors in the `after` list
+    stale: list[Alert] | None = None  # for the task's tables; None until the store has been asked
     stored: dict[Window, list[Record]] = field(default_factory=dict)
     wanted: set[Window] = field(default_factory=set)
     # An `after` with many slots is searched a page at a time. These hold positions in such searches.

@@ -16,7 +16,6 @@ from headrace.api.task import LakeTask
 from headrace.api.workflow import Action, GraphDocument, Workflow
 from headrace.core.attempts import placement
 from headrace.core.graphs.graph import Graph, build_graph, listed_actions
-from headrace.core.graphs.table_use import TableUse
 from headrace.core.invocations.inputs import INPUT_TOO_LARGE, MAX_INPUT_BYTES
 from headrace.core.programs import files, placeholders, spark
 from headrace.core.programs.kinds import kind_of
@@ -24,11 +23,13 @@ from headrace.core.programs.kinds.base import MAX_INLINE_BYTES, Surroundings
 from headrace.core.programs.named_files import File, check_packages, is_uri
 from headrace.core.schedules import arguments
 from headrace.core.schedules.schedule import ScheduleError, parse_schedule
+from headrace.core.validation import table_checks
 from headrace.core.validation.layers import Inherited, Layers, size_of
 from headrace.core.validation.pod_checks import check_pod
 from headrace.core.validation.pod_checks import is_reserved_label as is_reserved_label
 from headrace.pod.plan import Role
 from headrace.runners.archives import SUFFIXES
+from headrace.sql.scanning.names import TableUse
 
 _MAX_PLAN_BYTES = 1_000_000  # all that one attempt is given shares one ConfigMap
 _MAX_PROBLEMS = 100
@@ -52,6 +53,7 @@ def check_task(task: LakeTask) -> list[Problem]:
         for index, it in enumerate(spec.trigger_spec.after)
         if it.task == task.metadata.name
     ]
+    problems += table_checks.check_trigger(spec)
     args = spec.execution_spec.args
     problems += placeholders.in_args("spec.executionSpec.args", args, of_task=True)
     if workflow := spec.workflow:
@@ -213,6 +215,7 @@ def _runnable(
     yield from _infrastructure(f"{own}.infrastructureSpec", program.infrastructure_spec, args)
     yield from _files(own, kind.files())
     yield from kind.check(own, Surroundings(args, given, pods))
+    yield from table_checks.check_freshness(path, runnable)
     if isinstance(program, SparkProgram):
         yield from _template(f"{own}.driver", program.driver, args)
         yield from _template(f"{own}.executor", program.executor, args)

@@ -28,9 +28,7 @@ async def missing_driver_rights(
 ) -> list[Problem]:
     """A notebook may never open a session, so it is checked only if it asks for executors."""
     if not (
-        runnable.spark
-        or (on_spark and runnable.runs_sql)
-        or (runnable.notebook and runnable.notebook.infrastructure_spec.batch)
+        runnable.spark or on_spark or (runnable.notebook and runnable.notebook.infrastructure_spec.batch)
     ):
         return []
     question = {

@@ -65,6 +65,21 @@ def followed(task: Json) -> list[str]:
     return [it["task"] for it in task["spec"]["triggerSpec"].get("after", [])]
 
 
+# Tasks are indexed by these too. No task's name has a colon.
+FOLLOWS, WRITES, BUSY = "follows:", "writes:", "busy:"
+
+
+def _task_index(task: Json) -> set[str]:
+    changes = task.get("status", {}).get("changes", {})
+    return {
+        *followed(task),
+        *(FOLLOWS + it["name"].lower() for it in task["spec"]["triggerSpec"].get("tables", [])),
+        *(WRITES + it["name"] for it in changes.get("writes", [])),
+        *([FOLLOWS] if changes else []),
+        *([BUSY] if changes.get("active") else []),
+    }
+
+
 class Cluster:
     def __init__(
         self, client: Client, settings: Settings, clock: Clock, events: EventPoster, on_new: Listener
@@ -74,7 +89,7 @@ class Cluster:
         self.warnings = Warnings(client)
         self.departed = Departed()
         self.caches: dict[Resource, Cache[Json]] = {
-            TASKS: Cache(followed),
+            TASKS: Cache(_task_index),
             PIPELINES: Cache(),
             PROTOCOLS: Cache(),
             INVOCATIONS: Cache(_owner_uid),

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
 
 from headrace.api.base import Json
@@ -13,31 +13,41 @@ from headrace.api.problems import parse
 from headrace.api.progress import ActionStatus
 from headrace.core.attempts import jobs
 from headrace.core.backup import first_uid
+from headrace.core.tables.writers import owner_name
 from headrace.core.tasks.messages import messages_for
 from headrace.kube.cache import Key
 from headrace.kube.client import ApiError
 from headrace.kube.logs import read_log
-from headrace.kube.resources import CONFIG_MAPS, INVOCATIONS, JOBS
+from headrace.kube.resources import CONFIG_MAPS, INVOCATIONS, JOBS, PIPELINES, TASKS
 from headrace.operator.attempts import evidence
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.queue import WorkQueue
 from headrace.operator.storage.namespaces import is_owner
+from headrace.operator.tables.ledger import cursors_in
 from headrace.store import files, namespaces, outbox, retention, runs
 from headrace.store.database import Database, StoreError
+from headrace.store.tables import pruning
 
 log = logging.getLogger(__name__)
 
 _PATIENCE = timedelta(seconds=60)  # how long to wait for a node that does not hand over a log
 _PRUNE_EVERY_SECONDS = 3600
+# Does what the store still lacks of a finished run's tables.
+BeforeArchive = Callable[[Json], Awaitable[None]]
 _AT_ONCE = 8  # attempts archived at once for one run; one at a time would fall behind a wide graph
 
 
 class Archive:
     def __init__(
-        self, cluster: Cluster, database: Database, on_post: Callable[[], None], queue: WorkQueue
+        self,
+        cluster: Cluster,
+        database: Database,
+        on_post: Callable[[], None],
+        queue: WorkQueue,
+        tables: BeforeArchive,
     ) -> None:
         self._cluster, self._database, self._on_post = cluster, database, on_post
-        self._queue = queue
+        self._queue, self._tables = queue, tables
         self._ended: dict[Key, set[str]] = {}
         self._done: defaultdict[Key, set[str]] = defaultdict(set)
         self._failing_since: defaultdict[Key, dict[str, datetime]] = defaultdict(dict)
@@ -116,6 +126,7 @@ class Archive:
         if messages := messages_for(current):
             await self._database.run(outbox.post, current["metadata"], messages)
             self._on_post()
+        await self._tables(current)
         await self._database.run(runs.save_run, current | {"status": status}, listed)
         await self._cluster.write_status(INVOCATIONS, current, status, [])
 
@@ -141,3 +152,12 @@ class Archive:
         ]
         await self._database.run(namespaces.note_owners, owners)
         await retention.prune(self._database, cutoff, uids, digests)
+        caches, cursors = self._cluster.caches, defaultdict(set)
+        for namespace, cursor in cursors_in(caches[TASKS].values()):
+            cursors[namespace, cursor["lake"], cursor["name"]].add(cursor["version"])
+        writers = {
+            (it["metadata"]["namespace"], owner_name(it))
+            for kind in (TASKS, PIPELINES)
+            for it in caches[kind].values()
+        }
+        await pruning.prune(self._database, cutoff, cursors, writers)

@@ -1,6 +1,6 @@
 """Reads the chain of runs that a retry continues."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from headrace.api.base import Json
@@ -14,6 +14,8 @@ from headrace.core.invocations.write_keys import Origins
 from headrace.store.reader import Reader
 
 _FIELD = "spec.restartOf"
+# Resets the kept actions whose rows have been overwritten, and returns them.
+Redo = Callable[[list[ActionStatus]], Awaitable[set[int]]]
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class _Run:
 
 
 async def load_statuses(
-    reader: Reader, current: Json, invocation: WorkflowInvocation, graph: Graph
+    reader: Reader, current: Json, invocation: WorkflowInvocation, graph: Graph, redo: Redo
 ) -> list[ActionStatus]:
     """Return where a run's actions stand. A retry that has recorded nothing yet resumes its predecessor."""
     earlier = invocation.spec.restart_of
@@ -37,9 +39,12 @@ async def load_statuses(
         old = await _last_begun(reader, current)
         invocation.status.restarted, invocation.status.restarted_from = True, earlier.name
         old_graph = old.graph if old.statuses else Graph([])
-        statuses = restart.resumed(graph, old.item["metadata"]["name"], old_graph, old.statuses)
+        changed = restart.with_other_arguments(graph, invocation.spec.args, old.item["spec"].get("args", {}))
+        statuses = restart.resumed(graph, old.item["metadata"]["name"], old_graph, old.statuses, changed)
+        anew = {str(statuses[it].target) for it in await redo(statuses)}
+        inherited = write_keys.inherited(graph, old.graph, await _origins(reader, old, set()), changed)
         origins = {target: [invocation.metadata.first_uid] for target in write_keys.lacking(graph, [])}
-        origins |= write_keys.inherited(graph, old.graph, await _origins(reader, old, set()))
+        origins |= {target: it for target, it in inherited.items() if target not in anew}
     for status in statuses:
         status.write_origins = origins.get(str(status.target))
     return statuses

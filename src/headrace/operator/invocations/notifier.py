@@ -16,7 +16,7 @@ import aiohttp
 from headrace.api.meta import NOTIFICATIONS_SECRET, Event
 from headrace.api.settings import Smtp
 from headrace.core.reporting import clip
-from headrace.kube.resources import INVOCATIONS, TASKS
+from headrace.kube.resources import INVOCATIONS, PIPELINES, TASKS
 from headrace.operator import logs
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.queue import sleep_unless
@@ -87,9 +87,12 @@ class Notifier:
         self.wake.set()
 
     def _complain(self, letter: Letter, why: str) -> None:
-        message = clip(f"Could not notify {letter.message.get('to', 'a webhook')}: {why}")
+        whom = letter.message.get(
+            "to", "OpenLineage's endpoint" if "event" in letter.message else "a webhook"
+        )
+        message = clip(f"Could not notify {whom}: {why}")
         uid, is_alert, _ = letter.uid.partition(outbox.ALERT)
-        resource = TASKS if is_alert else INVOCATIONS
+        resource = (PIPELINES if letter.message.get("ofPipeline") else TASKS) if is_alert else INVOCATIONS
         log.warning("%s", message, extra=logs.about(resource.kind, letter.namespace, letter.name))
         subject = {"namespace": letter.namespace, "name": letter.name, "uid": uid}
         self._cluster.events.post(
@@ -109,28 +112,32 @@ class Notifier:
         await asyncio.wrap_future(self._threads.submit(_send_mail, smtp, mail))
 
     async def _post(self, letter: Letter) -> None:
-        """Call a webhook. The URL can be a credential, so no error message may show it."""
+        """Call a webhook, or OpenLineage's endpoint. A URL can be a credential, so no error may show it."""
+        headers = {"Idempotency-Key": f"{letter.uid}.{letter.number}"}
+        if body := letter.message.get("event"):
+            url = self._cluster.settings.open_lineage.url
+            if key := os.environ.get("HEADRACE_OPENLINEAGE_API_KEY"):
+                headers["Authorization"] = f"Bearer {key.strip()}"
+        else:
+            url, body = await self._webhook_url(letter), letter.message["body"]
+        try:
+            async with (
+                aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS)) as session,
+                session.post(url, allow_redirects=False, json=body, headers=headers) as reply,
+            ):
+                if not 200 <= reply.status < 300:
+                    raise Unavailable(f"HTTP {reply.status}")
+        except aiohttp.ClientError as error:
+            raise Unavailable(type(error).__name__) from None
+
+    async def _webhook_url(self, letter: Letter) -> str:
         url, key = letter.message["url"], letter.message["urlKey"]
         if not (
             url := url
             or (await buckets.secret(self._cluster, letter.namespace, NOTIFICATIONS_SECRET)).get(key)
         ):
             raise Unavailable(f"the Secret {NOTIFICATIONS_SECRET} has no key {key}")
-        options = {
-            "json": letter.message["body"],
-            "headers": {"Idempotency-Key": f"{letter.uid}.{letter.number}"},
-        }
-        try:
-            async with (
-                aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS)) as session,
-                session.post(
-                    buckets.allowed_url(self._cluster, url), allow_redirects=False, **options
-                ) as reply,
-            ):
-                if not 200 <= reply.status < 300:
-                    raise Unavailable(f"HTTP {reply.status}")
-        except aiohttp.ClientError as error:
-            raise Unavailable(type(error).__name__) from None
+        return buckets.allowed_url(self._cluster, url)
 
 
 def _send_mail(smtp: Smtp, mail: EmailMessage) -> None:

@@ -5,6 +5,7 @@ A session can be dropped at any time, and rebuilt from status, the Jobs and the 
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Self
 
 from headrace.api.base import Json
@@ -14,10 +15,12 @@ from headrace.api.meta import CANCEL_ANNOTATION, Event
 from headrace.api.progress import Outcome
 from headrace.api.settings import RunSettings
 from headrace.core.graphs.graph import Graph
-from headrace.core.invocations import compact
+from headrace.core.invocations import compact, restart
 from headrace.core.invocations import status as rules
 from headrace.core.invocations.execution import Execution
-from headrace.core.reporting import is_warning
+from headrace.core.reporting import clip, is_warning
+from headrace.core.tables.probes import Answer, Place
+from headrace.driver import resuming
 from headrace.driver.run import Driver, Step
 from headrace.kube.resources import INVOCATIONS
 from headrace.operator import metrics
@@ -65,6 +68,7 @@ class Session:
         current: Json,
         invocation: WorkflowInvocation,
         known: Graph | None,
+        answers: dict[Place, Answer],
         *,
         is_new: bool,
     ) -> Self:
@@ -73,7 +77,10 @@ class Session:
         revision = None
         if invocation.status.compact_state:
             revision = await reader.database.run(runs.revision_of, invocation.metadata.uid)
-        statuses = await chain.load_statuses(reader, current, invocation, graph)
+        redo = partial(resuming.redo_overwritten, services.ledger, invocation, graph, answers=answers)
+        statuses = await chain.load_statuses(reader, current, invocation, graph, redo)
+        if invocation.spec.restart_of:
+            graph = restart.past_kept(graph, statuses)
         if (known_states := invocation.status.compact_state) and compact.catch_up(statuses, known_states):
             revision = None  # so that the whole run is saved again
         settings = rules.settings_of(invocation, cluster.settings.run)
@@ -145,6 +152,7 @@ class Session:
     async def _write_status(self, current: Json, step: Step, now: datetime) -> None:
         status, execution = self.invocation.status, self.execution
         rules.summarise(self.invocation, execution, step.stall, now)
+        status.message = status.message or (step.waiting and clip(step.waiting))
         if status.invocation_timing and not status.settings:
             status.settings = rules.recorded(self.settings)
         rules.list_actions(status, execution, self.room)

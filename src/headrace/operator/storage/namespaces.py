@@ -5,6 +5,7 @@ import contextlib
 import time
 
 from headrace.api.base import API_VERSION, Json
+from headrace.api.meta import PROBE_LABEL
 from headrace.kube.cache import controller_of
 from headrace.kube.client import ApiError, Client
 from headrace.kube.resources import INVOCATIONS, NAMESPACES, PIPELINES, TASKS, Resource
@@ -19,7 +20,8 @@ _CHECK_EVERY_SECONDS = 5
 def is_owner(resource: Resource, item: Json) -> bool:
     """Say whether users made this object, and the store may hold rows for it."""
     made_here = (controller_of(item) or {}).get("apiVersion") == API_VERSION
-    return resource in (TASKS, PIPELINES, INVOCATIONS) and not made_here
+    is_probe = PROBE_LABEL in item["metadata"].get("labels", {})
+    return resource in (TASKS, PIPELINES, INVOCATIONS) and not (made_here or is_probe)
 
 
 class Namespaces:

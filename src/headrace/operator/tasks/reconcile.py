@@ -12,11 +12,12 @@ from headrace.api.problems import Invalid, Problem, parse
 from headrace.api.task import Alert, LakeTask, TaskStatus
 from headrace.core.graphs.graph import listed_actions
 from headrace.core.programs import files
+from headrace.core.tasks.changes.deciding import AT_THE_CAP
 from headrace.core.tasks.decisions import plan_task, plan_unreadable
 from headrace.core.tasks.messages import alert_messages
 from headrace.core.tasks.new_runs import workflow_of
 from headrace.core.tasks.plan import TaskPlan
-from headrace.core.tasks.slot_outcomes import Window
+from headrace.core.tasks.slot_outcomes import Past, Window
 from headrace.core.validation.specs import check_task
 from headrace.kube.cache import Key, key_of
 from headrace.kube.client import ApiError
@@ -25,6 +26,8 @@ from headrace.operator import metrics
 from headrace.operator.cluster import prerequisites
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.storage import restoring
+from headrace.operator.tables.freshness import Freshness
+from headrace.operator.tasks.changes import Followers
 from headrace.operator.tasks.task_runs import past_of, runs_of
 from headrace.store import outbox, slots
 from headrace.store.database import Database, StoreError
@@ -35,8 +38,16 @@ _RECHECK = timedelta(seconds=5)  # ConfigMaps and rights are not watched
 
 
 class Tasks:
-    def __init__(self, cluster: Cluster, database: Database, on_post: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        cluster: Cluster,
+        database: Database,
+        on_post: Callable[[], None],
+        followers: Followers,
+        freshness: Freshness,
+    ) -> None:
         self.cluster, self.database, self.on_post = cluster, database, on_post
+        self._followers, self._freshness = followers, freshness
         self._unrecorded: dict[Key, tuple[Json, TaskPlan]] = {}  # each plan, and the version it was made for
         self._stops: dict[Key, dict[Window, datetime]] = {}  # where each wait by `after` was last held up
 
@@ -52,6 +63,7 @@ class Tasks:
         current, now = cluster.caches[TASKS].get(*key), cluster.clock()
         if current is None or "deletionTimestamp" in current["metadata"] or restoring.is_held(current):
             self._stops.pop(key, None)
+            self._followers.forget(key)
             return None
         try:
             task = parse(LakeTask, current)
@@ -100,7 +112,7 @@ class Tasks:
             problems = prerequisites.unusable_account(self.cluster, namespace, account, _ACCOUNT_FIELD)
         plan = await self._plan(task, problems, now)
         # A run's copy of the task cannot be corrected, so none is made while something is missing.
-        needed = plan.create or (unchecked and plan.status.next_run_time)
+        needed = plan.create or (unchecked and (plan.status.next_run_time or plan.status.changes))
         if not problems and needed and (missing := await _missing(self.cluster, task, account)):
             return await self._stalled(task, missing, now)
         return plan
@@ -113,6 +125,9 @@ class Tasks:
         runs = runs_of(self.cluster, task.metadata)
         past, key = past_of(self.cluster, task, runs), (task.metadata.namespace, task.metadata.name)
         past.earlier_stops, self._stops[key] = self._stops.get(key, {}), past.stops
+        past.stale = self._freshness.alerts_for(key)
+        if task.spec.trigger_spec.tables:
+            return await self._plan_changes(task, problems, past)
         while True:
             began = time.process_time()
             plan = plan_task(task, runs, problems, now, past)
@@ -129,6 +144,21 @@ class Tasks:
                 return plan
             if past.searched:
                 await asyncio.sleep(min((time.process_time() - began) * _REST_PER_WORK, 1))
+
+    async def _plan_changes(self, task: LakeTask, problems: list[Problem], past: Past) -> TaskPlan:
+        metadata, may_probe = task.metadata, not (problems or task.spec.trigger_spec.disabled)
+        runs = runs_of(self.cluster, metadata)
+        lake, wake_at = await self._followers.lake_of(task, runs, may_probe=may_probe)
+        # Nothing waits from here on, so no other task takes the same room.
+        lake.room = self._followers.room(metadata, sum(not it.status.state.finished for it in runs))
+        plan = plan_task(task, runs, problems, self.cluster.clock(), past, lake)
+        assert plan.status.changes
+        self._followers.note_planned((metadata.namespace, metadata.name), len(plan.status.changes.active))
+        if wake_at:
+            plan.wake(wake_at)
+        if lake.waiting or plan.status.changes.message == AT_THE_CAP:
+            plan.wake(plan.now + _RECHECK)
+        return plan
 
     async def _stalled(self, task: LakeTask, problems: list[Problem], now: datetime) -> TaskPlan:
         plan = await self._plan(task, problems, now)

@@ -8,6 +8,7 @@ from typing import Protocol
 from aiohttp import web
 
 from headrace.api.base import GROUP, Json
+from headrace.api.meta import PROBE_LABEL
 from headrace.core.pipelines.file_versions import Head
 from headrace.kube.cache import Cache
 from headrace.kube.client import Client
@@ -41,7 +42,8 @@ class Sources:
 
     def all_in(self, resource: Resource, namespace: str) -> list[Json]:
         cache = self.caches[resource]
-        return [item for key in cache.keys_in(namespace) if (item := cache.get(*key))]
+        items = filter(None, (cache.get(*key) for key in cache.keys_in(namespace)))
+        return [it for it in items if PROBE_LABEL not in it["metadata"].get("labels", {})]
 
     async def named(self, request: web.Request, resource: Resource) -> Json:
         """Return the object that the path names, if the caller may get it."""

@@ -12,6 +12,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from headrace.sql.model import Json
 
+BY = "by"  # in a DuckLake commit's output, the run that made it
+ICEBERG_BY = "headrace-by"  # the same in an Iceberg snapshot's summary
 EXPIRED = "headrace.expired-runs"  # an Iceberg table's property, with digests of its expired marks
 
 
@@ -46,5 +48,26 @@ def ducklake_output(commits: Iterable[tuple[str, str]], marks: Sequence[str]) ->
     for message, packed in commits:
         for output, line in zip(message.split("\n"), packed.split("\n"), strict=True):
             if line in map(_line, marks):
-                return dict(json.loads(output), alreadyWritten=True)
+                return {key: it for key, it in json.loads(output).items() if key != BY} | {
+                    "alreadyWritten": True
+                }
     return None
+
+
+def ducklake_author(message: str | None, packed: str | None, table: str) -> Json | None:
+    """Return the run that a commit names as a table's writer. Other programs' commits have any message."""
+    pairs = list(zip((message or "").split("\n"), (packed or "").split("\n"), strict=False))
+    own = [output for output, line in pairs if line.rpartition("/")[0].lower().endswith(table)]
+    try:
+        return author_in(json.dumps(json.loads([*own, pairs[0][0]][0])[BY]))
+    except (ValueError, LookupError, TypeError):
+        return None
+
+
+def author_in(text: str | None) -> Json | None:
+    """Read the JSON that names a commit's run."""
+    try:
+        by = {"file": ""} | json.loads(text or "")
+        return {key: str(by[key])[:2048] for key in ("run", "action", "owner", "file")}
+    except (ValueError, LookupError, TypeError):
+        return None

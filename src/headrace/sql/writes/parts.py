@@ -47,7 +47,7 @@ def touched(engine: Engine, layout: Layout, query: str) -> str:
         groups[tuple(leading)].append(last)
     terms = [
         " AND ".join(
-            _is_among(engine, *part, values)
+            is_among(engine, *part, values)
             for part, values in zip(typed, [*([it] for it in leading), lasts], strict=True)
         )
         for leading, lasts in groups.items()
@@ -99,7 +99,7 @@ def _printed(engine: Engine, partition: Partition) -> str:
     return f"SUBSTR({text}, 1, {length})" if (length := _LENGTHS.get(partition.transform)) else text
 
 
-def _is_among(engine: Engine, partition: Partition, type_: str, values: list[str | None]) -> str:
+def is_among(engine: Engine, partition: Partition, type_: str, values: list[str | None]) -> str:
     def bound(time: datetime) -> str:
         return _literal(engine, str(time.date() if type_.upper() == "DATE" else time), type_)
 

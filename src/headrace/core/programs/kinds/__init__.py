@@ -16,6 +16,8 @@ KINDS: dict[str, type[Kind[Any]]] = {
     "dataPreparation": sql.PreparationKind,
     "dbt": dbt.DbtKind,
     "maintenance": sql.MaintenanceKind,
+    "rollback": sql.RollbackKind,
+    "probe": sql.ProbeKind,
 }
 
 

@@ -1,4 +1,4 @@
-"""Runs a SQL action, a data preparation or maintenance on the engine that its connection chooses."""
+"""Runs SQL, a data preparation, maintenance, a rollback or a probe on its connection's engine."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from headrace.api.base import Json
 from headrace.api.problems import Problem, quote
 from headrace.api.sql import DataPreparation, Incremental, Maintenance, Sql
+from headrace.api.tables import Probe, Rollback
 from headrace.core.programs import placeholders
 from headrace.core.programs.kinds.base import Body, Kind, Surroundings
 from headrace.core.programs.resolve import Resolution
@@ -60,6 +61,15 @@ class MaintenanceKind(_EngineKind[Maintenance]):
         yield from placeholders.in_name(f"{path}.tables", self.body.tables)
 
 
+class RollbackKind(_EngineKind[Rollback]):
+    def check(self, path: str, around: Surroundings) -> Iterator[Problem]:
+        yield from placeholders.in_name(path, self.body.to_json())
+
+
+class ProbeKind(_EngineKind[Probe]):
+    pass
+
+
 def add_request(plan: Plan, resolution: Resolution) -> None:
     """Give the plan the request that a SQL engine or dbt takes, with the keys that mark its write."""
     spec = resolution.invocation.spec
@@ -70,6 +80,7 @@ def add_request(plan: Plan, resolution: Resolution) -> None:
         "run_key": resolution.run_key,
         "earlier_keys": resolution.earlier_keys,
     }
+    plan.request |= {"tracking": resolution.tracking} if resolution.tracking else {}
 
 
 def add_connection(plan: Plan, resolution: Resolution) -> None:
@@ -82,6 +93,7 @@ def add_connection(plan: Plan, resolution: Resolution) -> None:
             "variables": arguments.named(resolution.invocation.spec.args),
             "is_split": bool(resolution.action.parallel),
         }
+        plan.request |= {"tracking": resolution.tracking} if resolution.tracking else {}
 
 
 def is_path(text: str) -> bool:

@@ -19,6 +19,7 @@ from headrace.sql.engine import Kind
 from headrace.sql.engines.duckdb import limits, merges
 from headrace.sql.engines.duckdb.engine import LAKE, DuckDb
 from headrace.sql.engines.ducklake import changes, layouts, values
+from headrace.sql.engines.ducklake.history import DuckLakeHistory
 from headrace.sql.engines.ducklake.maintenance import Maintenance
 from headrace.sql.engines.ducklake.postgres import PostgresCatalog
 from headrace.sql.layout import Layout, Partition
@@ -41,6 +42,7 @@ class DuckLake(DuckDb):
         self.default_schema = setting(connection, "schema", "main")
         self._catalog = PostgresCatalog(uri, self.db, self.literal)
         self._changes, self._checked_merge = changes.Changes(), ""
+        self._history = DuckLakeHistory(self, self._catalog)
 
     def open(self) -> None:
         super().open()
@@ -98,12 +100,13 @@ class DuckLake(DuckDb):
 
     def _run_marked(self, steps: list[Step]) -> list[Json]:
         outputs, marked = [], {}
+        self._history.read_at = self.db.execute(f"FROM {LAKE}.current_snapshot()").fetchall()[0][0]
         for step in steps:
             if not self._enter(step.table.schema or self.default_schema):
                 self.db.execute(f"USE {self.quote(LAKE, 'main')}")  # an assertion's schema need not exist
             outputs.append(output := step.run())
             if not output.get("failingRows"):  # a retry looks for such rows again
-                marked[step.marks[0]] = output
+                marked[step.marks[0]] = output | ({marks.BY: step.by} if step.by else {})
         if marked:
             record = f"CALL {LAKE}.set_commit_message('headrace', ?, extra_info => ?)"
             self.db.execute(record, marks.ducklake_commit(marked))
@@ -155,6 +158,9 @@ class DuckLake(DuckDb):
     def repartition(self, table: Table, partitions: list[Partition]) -> None:
         present = self._catalog.partitions_of(table.schema or self.default_schema, table.name)
         layouts.repartition(self, table, present, partitions)
+
+    def history(self) -> DuckLakeHistory:
+        return self._history
 
     def maintain(self, request: Json) -> Json:
         return Maintenance(self, self._catalog, self._data, self.default_schema).perform(request)

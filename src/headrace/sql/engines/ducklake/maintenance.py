@@ -52,7 +52,8 @@ class Maintenance:
             output["compactedFiles"] = sum(map(self._compact, chosen))
         if "expiry_seconds" in request:
             age = timedelta(seconds=request["expiry_seconds"])
-            output["expiredSnapshots"] = self._expire(age, chosen if "tables" in body else None)
+            needed = self._needed(request.get("tracking", {}).get("keeps", {}))
+            output["expiredSnapshots"] = self._expire(age, chosen if "tables" in body else None, needed)
         if body.get("compact") or "expiry_seconds" in request:
             output["deletedFiles"] = self._delete_unused()
         if body.get("removeOrphans"):
@@ -90,7 +91,17 @@ class Maintenance:
         ((oldest,),) = self._catalog.ask(_OLDEST.format(now=now))
         return now, oldest and oldest - CLOCK_MARGIN
 
-    def _expire(self, age: timedelta, tables: list[Table] | None) -> int:
+    def _needed(self, cursors: dict[str, list[str]]) -> set[int]:
+        """Return the snapshots that show what has happened to tables since triggers last covered them."""
+        history, needed = self._engine.history(), set[int]()
+        assert history
+        for name, versions in cursors.items():
+            for version in versions:
+                later = [it.order for it in (history.after(name, version) or [])[1:]]
+                needed.update(later, (it - 1 for it in later))
+        return needed
+
+    def _expire(self, age: timedelta, tables: list[Table] | None, needed: set[int]) -> int:
         """Expire the snapshots that a later one had replaced by the cutoff.
 
         A snapshot belongs to the whole lake. With `tables`, one that changed any other table stays.
@@ -105,7 +116,7 @@ class Maintenance:
                 str(id_) for id_, schema, name, _ in self._catalog.ask(_TABLES) if f"{schema}.{name}" in ours
             }
             snapshots = [it for it in snapshots if all(map(ours.issuperset, it["changes"].values()))]
-        if ids := [it["snapshot_id"] for it in snapshots]:
+        if ids := [it["snapshot_id"] for it in snapshots if it["snapshot_id"] not in needed]:
             self._catalog.keep_marks(ids)
             self._call("expire_snapshots", f"versions => {ids}")
         return len(ids)

@@ -62,8 +62,7 @@ class PostgresCatalog:
 
         The search runs in the catalog, because DuckLake's snapshots() would fetch the lake's whole history.
         """
-        lines = ", ".join(self._literal(marks.pack([it])) for it in wanted)
-        condition = f"string_to_array(commit_extra_info::text, chr(10)) && ARRAY[{lines}]::text[]"
+        condition = self.carries_any(wanted)
         return [
             found
             for commits in self._commit_tables()
@@ -71,6 +70,11 @@ class PostgresCatalog:
                 f"SELECT commit_message, commit_extra_info FROM {commits} WHERE {condition}"
             )
         ]
+
+    def carries_any(self, wanted: Iterable[str]) -> str:
+        """Return a condition for the commits that carry one of these marks."""
+        lines = ", ".join(self._literal(marks.pack([it])) for it in wanted)
+        return f"string_to_array(commit_extra_info::text, chr(10)) && ARRAY[{lines}]::text[]"
 
     def _commit_tables(self) -> Iterator[str]:
         """Yield the tables that hold marks. They move from the first to the second, so none is missed."""

@@ -48,6 +48,7 @@ class Draft:
         self.found_views: dict[Key, View | None] = {}
         self.views: dict[Key, View | None] = {}
         self.dropped_schemas: list[str] = []
+        self.marked: set[Key] = set()  # the tables in which an earlier attempt's commit was found
         self._listed: dict[tuple[str, Collection], list[str]] = {}
         self._schemas: dict[str, str] = {}
         self._storage_at: dict[Key, float] = {}
@@ -150,6 +151,7 @@ class Draft:
         if not (stored and answer):
             return None
         if committed := marks.find(answer["metadata"], self._marks):
+            self.marked.add(key_of(stored))
             raise committed
         self._storage_at[key_of(stored)] = time.monotonic()
         return storage.loaded(self.catalog, stored, answer)

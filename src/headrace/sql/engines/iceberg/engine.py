@@ -13,7 +13,7 @@ import duckdb
 
 from headrace.pod.plan import RunnerError
 from headrace.sql import extensions
-from headrace.sql.connection import setting
+from headrace.sql.connection import iceberg_lake, setting
 from headrace.sql.engine import Kind
 from headrace.sql.engines.duckdb import limits, merges
 from headrace.sql.engines.duckdb.engine import LAKE, DuckDb
@@ -21,6 +21,7 @@ from headrace.sql.engines.duckdb.statement import Statement
 from headrace.sql.engines.iceberg import publishing
 from headrace.sql.engines.iceberg.definitions import Definitions
 from headrace.sql.engines.iceberg.draft import DATABASE, Draft
+from headrace.sql.engines.iceberg.history import IcebergHistory
 from headrace.sql.engines.iceberg.maintenance import Maintenance
 from headrace.sql.engines.iceberg.marks import Committed
 from headrace.sql.engines.iceberg.rest import Catalog, Conflict
@@ -58,6 +59,9 @@ class Iceberg(DuckDb):
         self.default_schema = setting(connection, "schema", "default")
         self._server = DraftServer(Draft(self._catalog, []))
         self._checked_merge = ""
+        self._history = IcebergHistory(
+            self, iceberg_lake(connection), lambda: self._draft, lambda: self.new_draft([])
+        )
 
     def open(self) -> None:
         self._catalog.open()
@@ -106,7 +110,7 @@ class Iceberg(DuckDb):
         except Committed as earlier:
             if earlier.following is None:
                 raise cannot_resume("maintenance has since expired the record of the others") from None
-            publishing.Publisher(self._catalog, step.marks, earlier.output).finish(earlier.following)
+            publishing.Publisher(self._catalog, step.marks, earlier.output, step.by).finish(earlier.following)
             return earlier.output | {"alreadyWritten": True}
 
     def _try(self, step: Step) -> Json:
@@ -117,7 +121,9 @@ class Iceberg(DuckDb):
             self._claim(own, step.table.database)
         # A retry of a failed assertion looks for its rows again, so it must not find this mark.
         own_marks = [f"{it}/failed" for it in step.marks] if output.get("failingRows") else step.marks
-        publishing.Publisher(self._catalog, own_marks, output).publish(publishing.calls_of(draft, own))
+        publishing.Publisher(self._catalog, own_marks, output, step.by).publish(
+            publishing.calls_of(draft, own)
+        )
         return output
 
     def _claim(self, table: Table, database: str) -> None:
@@ -219,6 +225,9 @@ class Iceberg(DuckDb):
     def merge(self, table: Table, query: str, columns: Iterable[str], condition: str) -> str:
         self._checked_merge = super().merge(table, query, columns, condition)  # its key is unique
         return self._checked_merge
+
+    def history(self) -> IcebergHistory:
+        return self._history
 
     def maintain(self, request: Json) -> Json:
         return Maintenance(self, self._catalog, self.default_schema).perform(request)

@@ -44,11 +44,14 @@ class Maintenance:
 
     def perform(self, request: Json) -> Json:
         body, counts = request["body"], Counter[str]()
+        needed = request.get("tracking", {}).get("keeps", {})
         for table in self._chosen(body.get("tables")):
             if body.get("compact"):
                 counts["compactedFiles"] += self._engine.despite_conflicts(partial(self._compact, table))
             if "expiry_seconds" in request:
-                expire = partial(self._expire, table, request["expiry_seconds"])
+                expire = partial(
+                    self._expire, table, request["expiry_seconds"], needed.get(str(table).lower(), [])
+                )
                 counts["expiredSnapshots"] += self._engine.despite_conflicts(expire)
                 counts["deletedFiles"] += self._engine.despite_conflicts(partial(self._delete_retired, table))
             if body.get("removeOrphans"):
@@ -94,11 +97,12 @@ class Maintenance:
         publishing.Publisher(self._catalog, [], {}).publish(publishing.calls_of(draft, table))
         return count
 
-    def _expire(self, table: Table, age: float) -> int:
+    def _expire(self, table: Table, age: float, cursors: list[str]) -> int:
+        """`cursors` are the versions through which triggers have covered the table."""
         if not (version := self._tidiable(table)):
             return 0
         metadata, replaced = version.metadata, _replaced_at(version.metadata)
-        needed = _needed_by_refs(metadata)
+        needed = _needed_by_refs(metadata) | _shown_since(metadata, cursors)
         due = [
             it
             for it in metadata.get("snapshots", [])
@@ -183,6 +187,13 @@ def _replaced_at(metadata: Json) -> dict[int, float]:
 def _staged_until(snapshot: Json) -> float:
     """A snapshot that the table has never shown may be one that its writer is about to publish."""
     return float(snapshot["timestamp-ms"] / 1000 + GRACE_SECONDS)
+
+
+def _shown_since(metadata: Json, versions: list[str]) -> set[int | None]:
+    """Return the snapshots that the table has shown from the earliest of these versions on."""
+    wanted, log = {it.partition("/")[0] for it in versions}, metadata.get("snapshot-log", [])
+    since = itertools.dropwhile(lambda it: f"{it['snapshot-id']}@{it['timestamp-ms']}" not in wanted, log)
+    return {it["snapshot-id"] for it in since}
 
 
 def _needed_by_refs(metadata: Json) -> set[int | None]:

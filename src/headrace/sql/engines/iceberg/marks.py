@@ -20,8 +20,9 @@ class Committed(BaseException):
         self.output, self.following = output, following
 
 
-def stamp(mark: str, output: Json, following: list[Json]) -> dict[str, str]:
+def stamp(mark: str, output: Json, following: list[Json], by: Json | None) -> dict[str, str]:
     summary = {MARK: marks.pack([mark]), OUTPUT: json.dumps(output)}
+    summary |= {marks.ICEBERG_BY: json.dumps(by)} if by else {}
     return summary | ({FOLLOWING: json.dumps(following)} if following else {})
 
 

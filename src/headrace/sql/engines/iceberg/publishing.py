@@ -96,8 +96,8 @@ def _view_call(view: View, found: View | None) -> Json:
 
 
 class Publisher:
-    def __init__(self, catalog: Catalog, own_marks: list[str], output: Json) -> None:
-        self._catalog, self._marks, self._output = catalog, own_marks, output
+    def __init__(self, catalog: Catalog, own_marks: list[str], output: Json, by: Json | None = None) -> None:
+        self._catalog, self._marks, self._output, self._by = catalog, own_marks, output, by
 
     def publish(self, calls: list[Json]) -> None:
         """Make the calls. If it raises Conflict, the action must start over."""
@@ -197,7 +197,7 @@ class Publisher:
         updates = copy.deepcopy(call["updates"])
         last = [it["snapshot"] for it in updates if it["action"] == "add-snapshot"][-1]
         if self._marks:  # maintenance has none, as it is safe to repeat
-            last["summary"] |= marks.stamp(self._marks[0], self._output, following)
+            last["summary"] |= marks.stamp(self._marks[0], self._output, following, self._by)
         main = call["main"] | {"ref-name": "main", "snapshot-id": last["snapshot-id"]}
         body = {"identifier": _identifier(call), "requirements": call["requirements"]}
         body["updates"] = [*updates, {"action": "set-snapshot-ref"} | main]

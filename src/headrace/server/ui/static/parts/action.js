@@ -10,6 +10,7 @@ import { badge, choices, code, empty, events, facts, json, loaded, mark, meter, 
 
 const SKIPPED = {
   CONDITION_FALSE: "Its condition was false.",
+  UNCHANGED: "Its definition, its arguments and its tables are as they were at its last write.",
   UPSTREAM_FAILED: "An action that it depends on failed.",
   CANCELLED: "The run was cancelled.",
   TIMED_OUT: "The run's time ran out.",

@@ -5,11 +5,12 @@ whatever else an engine accepts but a parser does not, at any depth and in linea
 """
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from headrace.compiler.words import Word, words_of
-from headrace.core.graphs.table_use import TableName, TableUse
 from headrace.sql.dialects.script import executed_texts
+from headrace.sql.scanning.names import TableName, TableUse
+from headrace.sql.scanning.words import Word, words_of
 
 
 def _keywords(text: str) -> frozenset[str]:
@@ -34,9 +35,11 @@ _TEMPORARY = _keywords("TEMP TEMPORARY VOLATILE")
 _MAX_MODIFIERS = 6  # words between CREATE and what it creates
 
 
-def add_tables(use: TableUse, texts: list[str], dialect: str | None) -> None:
+def add_tables(
+    use: TableUse, texts: list[str], dialect: str | None, named: Callable[[str], TableName] = TableName.of
+) -> None:
     """Add to `use` what these texts read and write when they run in one session."""
-    session = _Session(use, dialect)
+    session = _Session(use, dialect, named)
     for text in texts:
         _Scanner(session, text, 0).run()
         if dialect == "bigquery" and "IMMEDIATE" in text.upper():  # its text may be put together from parts
@@ -48,15 +51,16 @@ def add_tables(use: TableUse, texts: list[str], dialect: str | None) -> None:
 class _Session:
     use: TableUse
     dialect: str | None
+    named: Callable[[str], TableName]
     schema: str | None = None  # as USE chose it
     temporary: set[TableName] = field(default_factory=set)
 
     def tables(self, dotted: str) -> set[TableName]:
-        if (table := TableName.of(dotted)) in self.temporary:
+        if (table := self.named(dotted)) in self.temporary:
             return set()
         # What follows USE may be a catalog, so a bare name keeps its other meaning too.
         return (
-            {table, TableName.of(f"{self.schema}.{dotted}")} if self.schema and "." not in dotted else {table}
+            {table, self.named(f"{self.schema}.{dotted}")} if self.schema and "." not in dotted else {table}
         )
 
 
@@ -226,7 +230,7 @@ class _Scanner:
         self._at += 1
         self._use.changes |= (tables := self._target())
         if [self._word().keyword, self._word(1).keyword] == ["RENAME", "TO"]:
-            new = TableName.of(self._word(2).text)
+            new = self._session.named(self._word(2).text)
             self._use.reads |= tables
             self._use.creates |= {new if new.schema else it._replace(name=new.name) for it in tables}
 

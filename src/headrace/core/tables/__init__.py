@@ -1,0 +1,1 @@
+"""Decides from tables' versions: what has changed, what is stale, and where a table's rows come from."""

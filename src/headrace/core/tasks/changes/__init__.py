@@ -1,0 +1,1 @@
+"""Decides what an `ON_CHANGE` task runs."""

@@ -1,0 +1,1 @@
+"""Keeps the index of tables' versions, sends probes, and watches freshness."""

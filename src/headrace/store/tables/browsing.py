@@ -1,0 +1,140 @@
+"""Reads the index for `headrace tables` and `headrace lineage`.
+
+No cost here grows with a table's versions.
+"""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from sqlalchemy import Connection, select, tuple_
+
+from headrace.api.base import Json
+from headrace.core.tables import lineage, writers
+from headrace.core.tables.index import TableState
+from headrace.core.tables.lineage import Lineage
+from headrace.core.views import tables as views
+from headrace.store.schema import LAKE_TABLES
+from headrace.store.tables import builds
+from headrace.store.tables.chains import Chain, lake_of, state_of, states
+
+_VERSIONS_WITH_FILES = 1000
+
+
+class NotFound(Exception):
+    pass
+
+
+class Ambiguous(Exception):
+    pass
+
+
+def page(
+    connection: Connection,
+    namespace: str,
+    owners: Mapping[str, Json],
+    now: datetime,
+    after: tuple[str, str],
+    limit: int,
+) -> list[Json]:
+    """Return the tables that exist, by name and lake."""
+    key, found = tuple_(LAKE_TABLES.c.name, LAKE_TABLES.c.lake), list[TableState]()
+    query = select(LAKE_TABLES.c.state, LAKE_TABLES.c.doubted).where(LAKE_TABLES.c.namespace == namespace)
+    query = query.order_by(LAKE_TABLES.c.name, LAKE_TABLES.c.lake).limit(limit)
+    while len(found) < limit and (rows := connection.execute(query.where(key > after)).all()):
+        tables = [state_of(*it) for it in rows]
+        found += [it for it in tables if it.kind != "ABSENT"]
+        after = tables[-1].name, tables[-1].lake
+    by_table = lineage.by_table(writers.writers(builds.of_namespace(connection, namespace), owners))
+    return [views.summary(it, by_table.get((it.lake, it.name), []), owners, now) for it in found[:limit]]
+
+
+def _find(connection: Connection, namespace: str, name: str, through: str | None) -> TableState:
+    lake = (lake_of(connection, namespace, through) or "") if through else None
+    found = [it for it in states(connection, namespace, lake, [name.lower()]) if it.version != ""]
+    if len(found) > 1:
+        raise Ambiguous(
+            f"several lakes have {name};"
+            f" choose with --connection {' or '.join(sorted(it.connection for it in found))}"
+        )
+    if not found:
+        raise NotFound(f"no run has used a table {name}; give its schema too, or look for it with --refresh")
+    return found[0]
+
+
+def one(
+    connection: Connection,
+    namespace: str,
+    owners: Mapping[str, Json],
+    now: datetime,
+    name: str,
+    through: str | None,
+    before: int | None,
+    limit: int,
+) -> Json:
+    """Return a table with its last versions. `through` is a connection to its lake."""
+    table = _find(connection, namespace, name, through)
+    by_table = lineage.by_table(writers.writers(builds.of_namespace(connection, namespace), owners))
+    versions = Chain(connection, namespace, table.lake, table.name).latest(limit, before)
+    summary = views.summary(table, by_table.get((table.lake, table.name), []), owners, now)
+    return summary | views.detail(table, [it for it in versions if it.version])
+
+
+def lineage_of(
+    connection: Connection, namespace: str, owners: Mapping[str, Json], name: str, through: str | None
+) -> Json:
+    """Return a table's lineage. For `TABLE.COLUMN`, add the queries from which the column's is worked out."""
+    try:
+        table, column = _find(connection, namespace, name, through), None
+    except NotFound:
+        if name.count(".") < 2:
+            raise
+        table, column = (
+            _find(connection, namespace, name.rpartition(".")[0], through),
+            name.rpartition(".")[2].lower(),
+        )
+    graph = Lineage(table.lake, writers.writers(builds.of_namespace(connection, namespace), owners))
+    upstream, downstream = graph.upstream(table.name), graph.downstream(table.name)
+    sources = dict.fromkeys([table.name, *(it["from"] for it in upstream)])
+    files = [
+        it for source in sources for it in _files(Chain(connection, namespace, table.lake, source), graph)
+    ]
+    found = {
+        "name": table.name,
+        "lake": table.lake,
+        "upstream": upstream,
+        "downstream": downstream,
+        "files": files,
+    }
+    if not column:
+        return found
+    if table.columns and column not in (it.lower() for it, _ in table.columns):
+        raise NotFound(f"{table.name} has no column {column}")
+    made = [
+        (name, it.build)
+        for name in (*sources, *(it["to"] for it in downstream))
+        for it in graph.writers.get(name, [])
+    ]
+    known = states(
+        connection, namespace, table.lake, {it for name, build in made for it in (name, *build.reads)}
+    )
+    queries = [
+        {"table": name, "query": it.query if it.table == name else None, "reads": list(it.reads)}
+        | it.model_dump(include={"dialect", "owner", "action"})
+        for name, it in {(name, id(it)): (name, it) for name, it in made}.values()
+    ]
+    return found | {
+        "column": column,
+        "queries": queries,
+        "columns": {it.name: [name for name, _ in it.columns or []] for it in known},
+    }
+
+
+def _files(chain: Chain, graph: Lineage) -> list[Json]:
+    """Return the files that a table's SQL names, and those whose pipeline runs made its last versions."""
+    own = [it.build for it in graph.writers.get(chain.name, [])]
+    owners = {uri: it.owner for it in own for uri in it.files}
+    if any(it.owner.startswith("pipeline/") for it in own):
+        owners |= {
+            it.by.file: it.by.owner for it in chain.latest(_VERSIONS_WITH_FILES) if it.by and it.by.file
+        }
+    return [{"uri": uri, "to": chain.name, "owner": owner or None} for uri, owner in sorted(owners.items())]
