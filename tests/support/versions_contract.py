@@ -148,8 +148,8 @@ def test_the_same_rows_again_and_a_compaction_change_nothing(lake):
         ),
         (
             "hour(x)",
-            "TIMESTAMPTZ '2030-01-01 01:00Z'",
-            "TIMESTAMPTZ '2030-01-01 04:30+02'",
+            "TIMESTAMPTZ '2030-01-01 01:00:00Z'",
+            "TIMESTAMPTZ '2030-01-01 04:30:00+02'",
             "hour(x)",
             "2030-01-01T02:00:00Z",
         ),
@@ -292,7 +292,7 @@ def test_an_action_commits_nothing_if_another_run_has_replaced_its_staging_table
     tracked(lake, "stage", "TABLE", "SELECT 1 AS day", by="same")
     tracked(lake, "published", "INCREMENTAL", "FROM stage", tracking=expects)
     tracked(lake, "stage", "TABLE", "SELECT 2 AS day", by="two")
-    with pytest.raises(RunnerError, match="has replaced .*stage since this run wrote it"):
+    with pytest.raises(RunnerError, match=r"has replaced .*stage since this run wrote it"):
         tracked(lake, "published", "INCREMENTAL", "FROM stage", tracking=expects)
     assert lake.table("published") == [(1,)]
 

@@ -38,6 +38,8 @@ _STATEMENTS = ("query", "preOperations", "postOperations", "replaceWhere", "merg
 _LAYOUT = re.compile(
     r"""('[^']*'|"[^"]*"|`[^`]*`)|(?:\s|--[^\n]*|/\*(?![+!])(?:(?!/\*|\*/).)*\*/)+""", re.DOTALL
 )
+_ARGUMENT = re.compile(r"""[$@:][{`\\"]*(\w+)""")  # in any dialect, and in JSON
+_ALL_ARGUMENTS = re.compile(r"\bargs\b(?!\.\w|\[\\?['\"])")  # an expression that does not say which it uses
 _UNUSUAL_QUOTING = re.compile(r"""\\|\$\w*\$|#|//|'{3}|"{3}|\r(?!\n)""")
 
 
@@ -87,14 +89,17 @@ def used_arguments(action: Action, args: Mapping[str, str]) -> dict[str, str]:
     """Return the arguments that an action may use. SQL can use only those that it names."""
     if not action.runs_sql:
         return dict(args)
-    text = json.dumps(
-        [action.body.to_json(), action.input, action.for_each, action.if_], ensure_ascii=False
-    ).lower()
-    words = set(re.findall(r"\w+", text.replace("\\n", " ").replace("\\t", " ")))
+    sql, expressions = (
+        json.dumps(it, ensure_ascii=False).lower()
+        for it in (action.body.to_json(), [action.input, action.for_each, action.if_])
+    )
+    named = set(_ARGUMENT.findall(sql))
     return {
         key: it
         for key, it in args.items()
-        if key.lower() in words or (not key.isidentifier() and key.lower() in text)
+        if key.lower() in named
+        or (key.lower() in sql and not key.isidentifier())
+        or ("args" in expressions and (key.lower() in expressions or _ALL_ARGUMENTS.search(expressions)))
     }
 
 

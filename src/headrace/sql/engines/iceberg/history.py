@@ -68,7 +68,7 @@ class IcebergHistory(History):
         keys = {
             key
             for key, it in old.tables.items()
-            if (it[1].updates or it[0] != it[1].origin if it else old.found[key])
+            if (it[1].updates or it[0] != it[1].origin if it else old.found.get(key))
         }
         keys |= {key for key, it in old.views.items() if it is not old.found_views[key]}
         before = self.as_read(".".join(it) for it in keys)
