@@ -59,6 +59,6 @@ $(UV):
 $(READY): pyproject.toml requirements.lock | $(UV)
 	@echo "Installing the Python packages into .venv" >&2
 	@$(UV) pip install --quiet --python .venv --compile-bytecode --require-hashes -c requirements.lock \
-	  -r pyproject.toml --group dev
+	  -r pyproject.toml --extra cluster --extra operator --group dev
 	@$(UV) pip install --quiet --python .venv --no-deps --editable .
 	@touch $@

@@ -45,7 +45,11 @@ def test_only_the_actions_whose_definition_arguments_or_tables_have_changed_run(
     }
     assert "are as first left them" in site.why("second", "c")
     third = outcomes(run("third", n="3"))
-    assert [third[it] for it in "abc"] == ["its arguments are not those of first", "s.a has changed since first", "UNCHANGED"]
+    assert [third[it] for it in "abc"] == [
+        "its arguments are not those of first",
+        "s.a has changed since first",
+        "UNCHANGED",
+    ]
     with plain_ducklake(site.lake) as db:
         db.execute("DELETE FROM s.c")
     found = outcomes(run("fourth", "SELECT 3 AS n"))
