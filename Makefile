@@ -20,6 +20,7 @@ test-full: $(READY)
 
 chaos: $(READY)
 	$(BIN)/python -m tests.chaos.suite --seed $(SEED)
+	$(BIN)/python -m tests.chaos.lake_suite --seed $(SEED)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks --json bench.json $(CASES)

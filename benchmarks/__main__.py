@@ -21,6 +21,7 @@ from benchmarks import (
     pruning,
     query,
     sql,
+    tables,
     translation,
     workers,
 )
@@ -37,6 +38,7 @@ _GROUPS = [
             polling.poll,
             query.query,
             pruning.prune,
+            tables.browse,
             translation.translation,
         ],
     ),
@@ -50,6 +52,9 @@ _GROUPS = [
             isolation.isolation,
             neighbours.chatty,
             neighbours.yearly,
+            tables.trigger,
+            tables.followers,
+            tables.unchanged,
         ],
     ),
     (

@@ -237,11 +237,11 @@ def tasks(bench: Bench, rounds: int) -> Iterator[Result]:
                 eventually(all_reconciled, 600)
                 start_ups.setdefault(count, []).append(time.perf_counter() - started)
             if count == 10_000:
-                yield from _idle(operator, count)
+                yield from idle(operator, count)
     yield Result("Start-up with 10,000 tasks", "s", start_ups[10_000], 12, "With 1,000", start_ups[1000])
 
 
-def _idle(operator: Operator, count: int) -> Iterator[Result]:
+def idle(operator: Operator, count: int) -> Iterator[Result]:
     process = psutil.Process(operator.process.pid)
     eventually(lambda: process.cpu_percent(interval=2) < 20, 120)  # kopf's own first listing
     share = process.cpu_percent(interval=IDLE_SECONDS)

@@ -63,7 +63,7 @@ def _project(lake: dict[str, str], schema: str) -> dict[str, str]:
         "threads": AT_ONCE,
         "database": "lake",
         "schema": schema,
-        "extensions": [f"/opt/duckdb/extensions/{name}.duckdb_extension" for name in extensions.NAMES],
+        "extensions": [f"/opt/duckdb/extensions/{name}.duckdb_extension" for name in extensions.DUCKLAKE],
         "secrets": [s3],
         "attach": [{"path": f"ducklake:postgres:{lake['catalog']}", "alias": "lake", "options": options}],
     }

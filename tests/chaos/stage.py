@@ -55,7 +55,7 @@ def foundations(folder):
 
 
 @contextmanager
-def staged(folder, plane, postgres, s3, module=Operator.module):
+def staged(folder, plane, postgres, s3, module=Operator.module, recorded=RECORDED):
     admin = connect(plane.kubeconfig)
     stage = Stage(plane, postgres, s3, api := admin.new_namespace(), postgres.new_database())
     for _, manifest in account_objects(api.namespace, "headrace-runner"):
@@ -72,9 +72,10 @@ def staged(folder, plane, postgres, s3, module=Operator.module):
         for name in ("one", "two"):
             stack.callback((proxy := Proxy(plane.host, plane.certificate)).close)
             replica = Operator(folder / name, proxy, operator_token(admin), stage.store, **settings)
+            replica.settings["serverUrl"] = replica.url
             replica.module, stage.replicas[replica] = module, proxy
             stack.callback(replica.kill)
-        recorders = (partial(_record, stage, resource) for resource in RECORDED)
+        recorders = (partial(_record, stage, resource) for resource in recorded)
         stack.enter_context(in_background(plane.kubeconfig, simulate_pods, *recorders))
         yield stage
 

@@ -140,6 +140,14 @@ CASES = {
         [{BACKLOG: "9000-10x90"}, {BACKLOG: steady(50)}, {BACKLOG: lately(10, 0, 9000)}],
     ),
     "HeadraceConcurrencyPoolFull": ([{WAITING: lately(61, 0, 2)}], [{WAITING: lately(40, 0, 20)}]),
+    "HeadraceTableStale": (
+        [{'headrace_watched_tables{state="stale"}': lately(1, 0, 1)}],
+        [{'headrace_watched_tables{state="fresh"}': steady(9)}],
+    ),
+    "HeadracePartitionsFailed": (
+        [{'headrace_partitions{state="failed"}': lately(62, 0, 1)}],
+        [{'headrace_partitions{state="failed"}': lately(30, 0, 9)}],
+    ),
     "HeadraceRunOverdue": rare_event(OVERDUE),
     "HeadraceRunLate": rare_event(LATE),
     "HeadraceSlotsSkipped": rare_event(SKIPPED),

@@ -31,9 +31,18 @@ def test_an_installed_headrace_starts_its_cluster_outside_the_checkout(source, t
     package = f"git+file://{REPOSITORY}"
     if source == "wheel":
         run(UV, "build", "--quiet", "--out-dir", tmp_path, REPOSITORY)
-        (package,) = tmp_path.glob("*.whl")
+        (package,) = (it.as_uri() for it in tmp_path.glob("*.whl"))
     run(UV, "venv", "--python", sys.executable, tmp_path / "venv")
-    run(sys.executable, "-m", "pip", "--python", tmp_path / "venv", "install", "--no-compile", package)
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        tmp_path / "venv",
+        "install",
+        "--no-compile",
+        f"headrace[cluster] @ {package}",
+    )
     headrace = tmp_path / "venv/bin/headrace"
     try:
         run(headrace, "dev", "up", cwd=tmp_path)

@@ -12,7 +12,9 @@ import pytest
 from sqlalchemy import text
 
 from headrace.store import files, ledger, outbox, retention, runs, slots, work
+from headrace.store.tables import chains
 from tests.store.test_store import deflated, statuses
+from tests.support.versions import record_write
 
 TABLES = "runs units graphs logs ledger listed_sources outbox work work_configurations counter_names"
 
@@ -55,3 +57,8 @@ def test_a_workers_log_goes_on_where_it_was(store):
     (active,) = store(work.active)
     store(work.save, active, None, deflated(b"more"))
     assert store(files.load_log, "ns", "a") == b"\xffmore"
+
+
+def test_it_gains_the_index_of_tables(store):
+    store(record_write, "s.t", 1)
+    assert [it.rows for it in store(chains.states, "ns", None, ["s.t"])] == [1]

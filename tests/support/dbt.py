@@ -30,13 +30,18 @@ for line in sys.stdin:
 
 @pytest.fixture(scope="session")
 def dbt_environment():
-    folder = CACHE / "tools" / "-".join(REQUIREMENTS).replace("==", "-").replace(".*", "")
+    return environment_with(REQUIREMENTS)
+
+
+def environment_with(requirements):
+    """Return variables under which these packages' commands are found."""
+    folder = CACHE / "tools" / "-".join(requirements).replace("==", "-").replace(".*", "")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if not (folder / ".installed").exists():
             uv = Path(sys.executable).with_name("uv")
             subprocess.run([uv, "venv", "-q", "--clear", "--python", sys.executable, folder], check=True)
-            subprocess.run([uv, "pip", "install", "-q", "--python", folder, *REQUIREMENTS], check=True)
+            subprocess.run([uv, "pip", "install", "-q", "--python", folder, *requirements], check=True)
             (folder / ".installed").touch()
     return os.environ | {"PATH": f"{folder}/bin:{os.environ['PATH']}", "DO_NOT_TRACK": "1", "TZ": "UTC"}
 

@@ -50,7 +50,12 @@ class History:
 
     def load(self, name):
         parsed = parse(WorkflowInvocation, self.runs[name])
-        return asyncio.run(chain.load_statuses(self, self.runs[name], parsed, build_graph(parsed.spec)))
+        graph = build_graph(parsed.spec)
+        return asyncio.run(chain.load_statuses(self, self.runs[name], parsed, graph, self.redo))
+
+    async def redo(self, statuses):
+        """No table has been written since."""
+        return set()
 
 
 def test_a_retry_writes_as_the_first_run_did_even_once_that_is_pruned_but_finally_writes_anew():
