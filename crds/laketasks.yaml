@@ -2098,6 +2098,19 @@ spec:
                     minimum: 1
                     type: integer
                     description: 'How many rows a QUERY prints. Default: 1,000.'
+                  archiveUris:
+                    description: Archives to unpack into the working directory, for SQL that reads files by relative paths.
+                    items:
+                      maxLength: 2048
+                      pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  origin:
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                    description: Where the query begins, as `FILE:LINE`, for error messages. `headrace build` sets it.
                 required:
                 - type
                 - query
@@ -4488,6 +4501,17 @@ spec:
                               maximum: 100000
                               minimum: 1
                               type: integer
+                            archiveUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            origin:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
                           required:
                           - type
                           - query
@@ -7020,6 +7044,17 @@ spec:
                               maximum: 100000
                               minimum: 1
                               type: integer
+                            archiveUris:
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            origin:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
                           required:
                           - type
                           - query
@@ -7875,6 +7910,24 @@ spec:
                         type: boolean
                       fullyRefreshIncrementalTablesEnabled:
                         type: boolean
+                      select:
+                        items:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        maxItems: 256
+                        type: array
+                      exclude:
+                        items:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        maxItems: 256
+                        type: array
+                      schemaSuffix:
+                        maxLength: 64
+                        pattern: ^[A-Za-z0-9_]+$
+                        type: string
                       concurrentActionsLimit:
                         maximum: 10000
                         minimum: 1

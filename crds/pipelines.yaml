@@ -2287,6 +2287,19 @@ spec:
                               minimum: 1
                               type: integer
                               description: 'How many rows a QUERY prints. Default: 1,000.'
+                            archiveUris:
+                              description: Archives to unpack into the working directory, for SQL that reads files by relative paths.
+                              items:
+                                maxLength: 2048
+                                pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                                type: string
+                              maxItems: 100
+                              type: array
+                            origin:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: Where the query begins, as `FILE:LINE`, for error messages. `headrace build` sets it.
                           required:
                           - type
                           - query

@@ -1,4 +1,5 @@
-"""A load of daily files, which reach two more tables through triggers, on warm workers and a real DuckLake."""
+"""A load of daily files, which reach two more tables through triggers, on warm workers and a real
+DuckLake."""
 
 import contextlib
 

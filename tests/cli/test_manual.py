@@ -18,9 +18,9 @@ from headrace.api.pipeline import PipelineSpec
 from headrace.api.protocol import Step, Steps
 from headrace.api.task import TaskSpec, TriggerSpec
 from headrace.api.workflow import Action
-from headrace.cli.commands.deep_checks import deep_problems
 from headrace.core.documents.parsing import parse_documents
 from headrace.core.manifests import check_manifest, is_ours
+from headrace.projects.deep_checks import deep_problems
 from tests.support.manifests import REPOSITORY, action, invocation, pipeline, step, task
 
 PAGES = [

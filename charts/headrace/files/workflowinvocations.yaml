@@ -2090,6 +2090,19 @@ spec:
                           minimum: 1
                           type: integer
                           description: 'How many rows a QUERY prints. Default: 1,000.'
+                        archiveUris:
+                          description: Archives to unpack into the working directory, for SQL that reads files by relative paths.
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        origin:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: Where the query begins, as `FILE:LINE`, for error messages. `headrace build` sets it.
                       required:
                       - type
                       - query
@@ -4799,6 +4812,17 @@ spec:
                           maximum: 100000
                           minimum: 1
                           type: integer
+                        archiveUris:
+                          items:
+                            maxLength: 2048
+                            pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
+                            type: string
+                          maxItems: 100
+                          type: array
+                        origin:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
                       required:
                       - type
                       - query
@@ -5622,7 +5646,7 @@ spec:
               invocationConfig:
                 properties:
                   includedTargets:
-                    description: Run these actions, and those of `includedTags`. A part that is left out matches any. With neither list, all actions run.
+                    description: Run these actions, and those of `includedTags`. A part that is left out matches any. With neither list and no `select`, all actions run.
                     items:
                       properties:
                         name:
@@ -5662,6 +5686,27 @@ spec:
                   fullyRefreshIncrementalTablesEnabled:
                     description: Rebuild incremental tables. Programs see `HEADRACE_FULL_REFRESH=true`.
                     type: boolean
+                  select:
+                    description: Also run the actions that these selectors match, such as `+gold.daily` or `tag:nightly`.
+                    items:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    maxItems: 256
+                    type: array
+                  exclude:
+                    description: Leave out the actions that these selectors match.
+                    items:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    maxItems: 256
+                    type: array
+                  schemaSuffix:
+                    maxLength: 64
+                    pattern: ^[A-Za-z0-9_]+$
+                    type: string
+                    description: Write to schemas whose names have this at their end. Tables that no selected action writes are read from their own schemas.
                   concurrentActionsLimit:
                     maximum: 10000
                     minimum: 1
@@ -6246,6 +6291,77 @@ spec:
                     additionalProperties:
                       maxLength: 32000
                       type: string
+                  invocationConfig:
+                    properties:
+                      includedTargets:
+                        description: Run these actions, and those of `includedTags`. A part that is left out matches any. With neither list and no `select`, all actions run.
+                        items:
+                          properties:
+                            name:
+                              description: The action's name.
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                            schema:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: The schema that it belongs to.
+                            database:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: The database that it belongs to.
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                      includedTags:
+                        description: Run the actions that have any of these tags.
+                        items:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        maxItems: 256
+                        type: array
+                      transitiveDependenciesIncluded:
+                        description: Add all that the included actions depend on.
+                        type: boolean
+                      transitiveDependentsIncluded:
+                        description: Then add all that depends on any of those.
+                        type: boolean
+                      fullyRefreshIncrementalTablesEnabled:
+                        description: Rebuild incremental tables. Programs see `HEADRACE_FULL_REFRESH=true`.
+                        type: boolean
+                      select:
+                        description: Also run the actions that these selectors match, such as `+gold.daily` or `tag:nightly`.
+                        items:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        maxItems: 256
+                        type: array
+                      exclude:
+                        description: Leave out the actions that these selectors match.
+                        items:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        maxItems: 256
+                        type: array
+                      schemaSuffix:
+                        maxLength: 64
+                        pattern: ^[A-Za-z0-9_]+$
+                        type: string
+                        description: Write to schemas whose names have this at their end. Tables that no selected action writes are read from their own schemas.
+                      concurrentActionsLimit:
+                        maximum: 10000
+                        minimum: 1
+                        type: integer
+                        description: 'How many actions and items run at once. Default: the chart''s, 50.'
+                    type: object
+                    description: The selection and the options that its run request set.
                 required:
                 - trigger
                 - time
@@ -6348,6 +6464,14 @@ spec:
                     minLength: 1
                     type: string
                     description: 'Its UID. Default: the latest invocation of that name.'
+                  from:
+                    description: Actions to run again with their dependents, even if they succeeded.
+                    items:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    maxItems: 256
+                    type: array
                 required:
                 - name
                 type: object

@@ -14,7 +14,7 @@ from headrace.api.reasons import Reason
 from headrace.api.scalars import Args, Count, Line, Name, Opaque, Partition, Prose, Time, VariableName
 from headrace.api.tables import MAX_LISTED_TABLES, WrittenTable
 from headrace.api.target import Target
-from headrace.api.workflow import Workflow
+from headrace.api.workflow import InvocationConfig, Workflow
 
 MAX_LISTED = 200  # actions and items together
 MAX_FAILURES = 10
@@ -61,6 +61,8 @@ class Cause(Model):
     """For an `ON_CHANGE` task: the digest of all in it that can change rows."""
     args: Args | None = None
     """The arguments that its run request set."""
+    invocation_config: InvocationConfig | None = None
+    """The selection and the options that its run request set."""
 
     @property
     def slot(self) -> datetime | None:
@@ -74,6 +76,8 @@ class Predecessor(Model):
     """The name of a finished invocation in this namespace. It may have been pruned."""
     uid: Line | None = None
     """Its UID. Default: the latest invocation of that name."""
+    from_: list[Line] = Field([], max_length=256, alias="from")
+    """Actions to run again with their dependents, even if they succeeded."""
 
 
 class FileRun(Model):

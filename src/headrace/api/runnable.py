@@ -117,6 +117,13 @@ class Runnable(Model):
             return self.connection
         return self.connection or (self.container and self.container.connection) or SQL_SECRET
 
+    @property
+    def placeless(self) -> Self:
+        """Return it without its SQL's `origin`, so that moving a query in its file is no change."""
+        if not (self.sql and self.sql.origin):
+            return self
+        return self.model_copy(update={"sql": self.sql.model_copy(update={"origin": None})})
+
     def with_default_connection(self, name: str | None) -> Self:
         """Return a copy that has its owner's connection, unless it names one or can have none."""
         body = self._on_lake or (self.container if name and any(self.declared) else None)

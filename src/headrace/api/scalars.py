@@ -32,6 +32,7 @@ DURATION = r"^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$"
 QUANTITY = r"^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGTP]|[KMGTP]i)?$"
 _BUCKETS = "|".join(SCHEMES)
 URI = rf"^(({_BUCKETS}|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$"
+SUFFIX = r"^[A-Za-z0-9_]+$"
 STORAGE_URI = rf"^({_BUCKETS})://[^/]+(/.*)?$"
 IMAGE = r"^[A-Za-z0-9][-A-Za-z0-9._:/@]*$"
 MAVEN = r"^[^:,\s]+:[^:,\s]+:[^:,\s]+$"
@@ -57,6 +58,7 @@ EXPECTED = {
     DURATION: "a duration, such as 3600s or 1h30m",
     QUANTITY: "a quantity, such as 500m or 2Gi",
     URI: "the URI of a file: s3://BUCKET/KEY, gs://…, https://…, configmap://NAME/KEY or local:///PATH",
+    SUFFIX: "letters, digits and _, such as _try",
     STORAGE_URI: f"a URI that starts with {' or '.join(PREFIXES)}",
     IMAGE: "an image reference, such as registry.example.com/team/etl:1.2",
     MAVEN: "Maven coordinates: GROUP:ARTIFACT:VERSION",

@@ -9,7 +9,7 @@ from pydantic.alias_generators import to_snake
 from headrace.api.actions import Program
 from headrace.api.base import Model, Rule, exactly_one
 from headrace.api.checks import Checks
-from headrace.api.scalars import Duration, Flag, Image, Line, Name
+from headrace.api.scalars import Duration, Flag, Image, Line, Name, Uri
 from headrace.api.target import Target
 
 MAX_PRINTED_ROWS = 100_000
@@ -159,6 +159,10 @@ class Sql(Model):
     """Keep an assertion's query as a view."""
     max_rows: Annotated[StrictInt, Field(ge=1, le=MAX_PRINTED_ROWS)] | None = None
     """How many rows a QUERY prints. Default: 1,000."""
+    archive_uris: list[Uri] = Field([], max_length=100)
+    """Archives to unpack into the working directory, for SQL that reads files by relative paths."""
+    origin: Line | None = None
+    """Where the query begins, as `FILE:LINE`, for error messages. `headrace build` sets it."""
 
 
 class Maintenance(Model):

@@ -26,7 +26,7 @@ from headrace.api.scalars import (
     ShortName,
     Time,
 )
-from headrace.api.workflow import MaxRetries, Workflow
+from headrace.api.workflow import InvocationConfig, MaxRetries, Workflow
 
 MAX_QUEUED = 50
 MAX_REQUESTS = 50
@@ -204,6 +204,7 @@ class RunRequest(Model):
     id: Annotated[Line, StringConstraints(max_length=128)]
     args: Args = {}
     partition: Partition | None = None
+    invocation_config: InvocationConfig | None = None
     labels: dict[LabelKey, LabelValue | Literal["-"]] = Field({}, max_length=64)
 
 

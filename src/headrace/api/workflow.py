@@ -12,6 +12,7 @@ from headrace.api.notifications import NotificationsConfig
 from headrace.api.pod import PodTemplate
 from headrace.api.runnable import PROGRAMS, Runnable
 from headrace.api.scalars import (
+    SUFFIX,
     Args,
     Count,
     Digest,
@@ -155,7 +156,7 @@ class GraphDocument(Model):
 class InvocationConfig(Model):
     included_targets: list[Target] = Field([], max_length=MAX_INLINE_ACTIONS)
     """Run these actions, and those of `includedTags`. A part that is left out matches any. With neither
-    list, all actions run."""
+    list and no `select`, all actions run."""
     included_tags: list[Line] = Field([], max_length=256)
     """Run the actions that have any of these tags."""
     transitive_dependencies_included: Flag = False
@@ -164,8 +165,20 @@ class InvocationConfig(Model):
     """Then add all that depends on any of those."""
     fully_refresh_incremental_tables_enabled: Flag = False
     """Rebuild incremental tables. Programs see `HEADRACE_FULL_REFRESH=true`."""
+    select: list[Line] = Field([], max_length=256)
+    """Also run the actions that these selectors match, such as `+gold.daily` or `tag:nightly`."""
+    exclude: list[Line] = Field([], max_length=256)
+    """Leave out the actions that these selectors match."""
+    schema_suffix: Annotated[str, StringConstraints(pattern=SUFFIX, max_length=64)] | None = None
+    """Write to schemas whose names have this at their end. Tables that no selected action writes are read
+    from their own schemas."""
     concurrent_actions_limit: _Limit | None = None
     """How many actions and items run at once. Default: the chart's, 50."""
+
+    @property
+    def is_trial(self) -> bool:
+        """Return whether the run leaves some of its task's tables as they are."""
+        return bool(self.select or self.exclude or self.schema_suffix)
 
 
 class ExecutionMode(Model):

@@ -8,15 +8,18 @@ from headrace.cli.options import cluster_options
 
 _SECTIONS = {
     "Write": {
-        "init": ("init.init", "Print a manifest to start from, or make a namespace ready."),
+        "init": ("init.init", "Start a project or a manifest, or make a namespace ready."),
         "import": ("imports.group.import_", "Print manifests for another system's definitions."),
         "validate": ("offline.validate", "Check manifests with no cluster."),
         "plan": ("plan.plan", "Print the actions that a manifest would run."),
+        "test": ("project.test", "Run the tests of a project's models, in memory."),
+        "build": ("project.build", "Print a project as plain manifests."),
         "schedule": ("offline.schedule", "Print a schedule's next slots."),
         "match": ("pipelines.match", "Say whether a file would trigger a pipeline."),
     },
     "Act": {
-        "run": ("runs.run", "Run a task now."),
+        "run": ("run.run", "Run a task now, in the cluster or on this machine."),
+        "apply": ("apply.apply", "Show what a project changes in the cluster, and apply it."),
         "backfill": ("backfill.backfill", "Run a task's past slots, or its partitions."),
         "retry": ("runs.retry", "Resume a failed or cancelled run."),
         "cancel": ("runs.cancel", "Cancel a run."),

@@ -39,6 +39,44 @@ def output_option(default: str | None = None) -> Callable[[F], F]:
     )
 
 
+def wait_options(command: F) -> F:
+    help_ = "Print the logs until the run ends, and exit with 1 unless it succeeded."
+    quiet = click.option("--no-logs", "logs", flag_value=False, default=True, help="With --wait: no logs.")
+    return click.option("--wait", is_flag=True, help=help_)(quiet(command))
+
+
+def selection_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that select actions. The command gets them as `config`, an `invocationConfig`."""
+    some: dict[str, Any] = {"multiple": True, "metavar": "SELECTOR"}
+
+    @click.option("-s", "--select", **some, help="Only these actions: NAME, +NAME, NAME+ or tag:TAG.")
+    @click.option("--exclude", **some, help="Leave these actions out.")
+    @click.option("--full-refresh", is_flag=True, help="Rebuild incremental tables.")
+    @click.option("--schema-suffix", metavar="SUFFIX", help="Write to schemas of your own, such as gold_try.")
+    @functools.wraps(command)
+    def run(
+        select: tuple[str, ...],
+        exclude: tuple[str, ...],
+        full_refresh: bool,
+        schema_suffix: str | None,
+        **rest: Any,
+    ) -> None:
+        if "" in (schema_suffix, *(it.strip() for it in select)):  # as from a variable that is not set
+            raise BadInput("--select and --schema-suffix may not be empty")
+        config: dict[str, Any] = {
+            "select": list(select),
+            "exclude": list(exclude),
+            "schemaSuffix": schema_suffix,
+        }
+        config |= {"fullyRefreshIncrementalTablesEnabled": full_refresh}
+        command(config={key: it for key, it in config.items() if it}, **rest)
+
+    return run
+
+
+local_option = click.option("--local", is_flag=True, help="Use the lake in .headrace/, with no cluster.")
+
+
 def connected(command: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]:
     """Wrap an async command so that its first argument is a client for the chosen cluster and namespace."""
 

@@ -95,6 +95,10 @@ def _version_row(version: Json) -> Sequence[str]:
 
 
 def print_lineage(found: Json) -> None:
+    if "edges" in found:  # of a whole project
+        for it in (*found["files"], *found["edges"]):
+            click.echo(printable(_edge_line(it.get("from") or it["uri"], "->", it["to"], it)))
+        return
     click.echo(printable(found["name"]))
     files: dict[tuple[str, str | None], list[str]] = {}
     for it in found["files"]:

@@ -1,5 +1,6 @@
 """Finds the tables that each kind of action reads and writes."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from headrace.api.sql import Incremental, Sql, SqlType
@@ -11,13 +12,13 @@ def has_sql(action: Action) -> bool:
     return bool(action.runs_sql or any(action.declared) or (action.spark and action.spark.sql_script))
 
 
-def tables_of(action: Action) -> TableUse:
+def tables_of(action: Action, named: Callable[[str], TableName] = TableName.of) -> TableUse:
     # sqlglot takes a while to import, and a graph with no SQL never gets here.
     from headrace.sql.scanning.statements import add_tables
 
-    use, own = TableUse(action.lake_connection), TableName.of(str(action.own_table))
+    use, own = TableUse(action.lake_connection), named(str(action.own_table))
     if sql := action.sql:
-        add_tables(use, _texts(sql), sql.dialect)
+        add_tables(use, _texts(sql), sql.dialect, named)
         if sql.type == SqlType.OPERATIONS:
             use.may_write = None if own in use.creates | use.changes else own
         elif sql.type not in (SqlType.ASSERTION, SqlType.QUERY) or sql.keep_view:
@@ -27,27 +28,34 @@ def tables_of(action: Action) -> TableUse:
     elif action.data_preparation:
         use.creates.add(own)
         query, error_table = _preparation(action)
-        add_tables(use, [query], "bigquery")
-        use.creates |= {TableName.of(error_table)} if error_table else set()
+        add_tables(use, [query], "bigquery", named)
+        use.creates |= {named(error_table)} if error_table else set()
     elif action.rollback:
-        use.creates.add(TableName.of(action.rollback.table))
+        use.creates.add(named(action.rollback.table))
     elif not action.runs_sql:
         reads, writes = action.declared
-        use.reads, use.changes = set(map(TableName.of, reads)), set(map(TableName.of, writes))
+        use.reads, use.changes = set(map(named, reads)), set(map(named, writes))
         use.may_write = own
         add_tables(
-            use, [action.spark.sql_script] if action.spark and action.spark.sql_script else [], "spark"
+            use, [action.spark.sql_script] if action.spark and action.spark.sql_script else [], "spark", named
         )
     return use
 
 
-def _texts(sql: Sql) -> list[str]:
+def statements_of(sql: Sql) -> list[str]:
     """Return the statements of a first run and then those of a later one, since either may be due."""
-    texts = []
-    for part in (sql, sql.incremental or Incremental()):
-        texts += [*(part.pre_operations or []), part.query, *(part.post_operations or [])]
+    parts = (sql, sql.incremental or Incremental())
+    return [
+        it
+        for part in parts
+        for it in (*(part.pre_operations or []), part.query, *(part.post_operations or []))
+        if it
+    ]
+
+
+def _texts(sql: Sql) -> list[str]:
     conditions = (sql.merge_filter, sql.replace_where, *(sql.checks.conditions if sql.checks else ()))
-    return [it for it in (*texts, *conditions) if it]
+    return [*statements_of(sql), *filter(None, conditions)]
 
 
 def _preparation(action: Action) -> tuple[str, str | None]:

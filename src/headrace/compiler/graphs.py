@@ -15,7 +15,15 @@ from headrace.sql.scanning.names import TableUse
 
 def compile_graph(workflow: Workflow, document: GraphDocument | None = None, path: str = "spec") -> Graph:
     """Return the checked graph. Raises Invalid."""
-    return checked_graph(workflow, document, path, _uses(workflow, document))
+    return _suffixed(checked_graph(workflow, document, path, _uses(workflow, document)), workflow, document)
+
+
+def _suffixed(graph: Graph, workflow: Workflow, document: GraphDocument | None) -> Graph:
+    if not (suffix := workflow.invocation_config.schema_suffix):
+        return graph
+    from headrace.compiler.suffix import with_suffix  # it needs sqlglot
+
+    return with_suffix(graph, [action for _, action, _ in listed_actions(workflow, document)], suffix)
 
 
 def _uses(workflow: Workflow, document: GraphDocument | None) -> list[TableUse] | None:
@@ -47,4 +55,4 @@ class Source:
                 raise Invalid(problems)
             return compile_graph(self.workflow, document)
         uses = _uses(self.workflow, document) if self.ordered_by_tables else None
-        return build_graph(self.workflow, document, uses=uses)
+        return _suffixed(build_graph(self.workflow, document, uses=uses), self.workflow, document)

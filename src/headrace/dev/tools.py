@@ -64,7 +64,10 @@ def tool(program: str, folder: Path = CACHE / "tools") -> Path:
 
 
 async def _install(spec: str, prefix: Path) -> None:
-    import rattler  # large, and needed once
+    try:
+        import rattler  # large, and needed once
+    except ImportError:
+        raise DevError("the local cluster needs more packages: pip install 'headrace[cluster]'") from None
 
     try:
         records = await rattler.solve(

@@ -5,7 +5,7 @@ import json
 import os
 import random
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
@@ -94,6 +94,21 @@ class Client:
     async def patch(self, resource: Resource, target: AnyObject, changes: Json) -> Json:
         return await self._call("PATCH", _path(resource, target), body=changes)
 
+    async def apply(self, resource: Resource, body: Json, *, is_trial: bool = False) -> Json:
+        """Apply an object on the server's side, and take over the fields that it sets."""
+        query = {
+            "fieldManager": "headrace",
+            "force": "true",
+            "fieldValidation": "Strict",
+            "dryRun": "All" * is_trial,
+        }
+        return await self._call("PATCH", _path(resource, body), query, body)
+
+    async def kinds(self, api_version: str) -> Sequence[Json]:
+        """Return what the API server says of each resource in a group's version."""
+        found = (await self._call("GET", Resource(api_version, "", "").path(None)))["resources"]
+        return [it for it in found if "/" not in it["name"]]
+
     async def replace(self, resource: Resource, body: Json) -> Json:
         return await self._call("PUT", _path(resource, body), body=body)
 
@@ -172,9 +187,8 @@ class Client:
         limits: aiohttp.ClientTimeout,
         extra: Json | None = None,
     ) -> aiohttp.ClientResponse:
-        headers = {
-            "Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json"
-        }
+        patch = "apply-patch+yaml" if "fieldManager" in (query or {}) else "merge-patch+json"
+        headers = {"Content-Type": f"application/{patch if method == 'PATCH' else 'json'}"}
         headers |= {"User-Agent": "headrace", **(extra or {})}
         if token := await self.configuration.get_api_key_with_prefix("BearerToken"):
             headers["Authorization"] = token

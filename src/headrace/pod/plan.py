@@ -99,6 +99,7 @@ class Plan:
     request: dict[str, Any] = field(default_factory=dict)  # for a SQL engine, or dbt
     wraps: bool = True  # false for a container that runs its own command once its files are staged
     executor_pod: dict[str, Any] = field(default_factory=dict)
+    hands_on: bool = False  # the process goes on to other actions, and may keep the lake attached for them
 
     def dumps(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False)

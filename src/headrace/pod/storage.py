@@ -14,7 +14,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from headrace.pod import marks
+from headrace.pod import local_bucket, marks
 from headrace.pod.plan import RunnerError
 from headrace.pod.schemes import scheme_of
 
@@ -53,8 +53,12 @@ def locate(uri: str) -> tuple[ObjectStore, str]:
 class Buckets:
     """Reads and writes objects by their URIs. Every failure is an OSError that names the URI."""
 
-    def __init__(self) -> None:
+    def __init__(self, local: Path | None = None) -> None:
         self._stores: dict[str, ObjectStore] = {}
+        self._local = local or local_bucket.folder()
+
+    def _folder_of(self, uri: str) -> Path | None:
+        return self._local if uri.startswith(f"{local_bucket.NAME}/") else None
 
     def get(self, uri: str, version_id: str | None = None, *, head: bool = False) -> Stored:
         options: GetOptions = {"head": head}
@@ -62,7 +66,10 @@ class Buckets:
             options["version"] = version_id
         with self.using(uri, "read") as (store, key):
             result = store.get(key, options=options)
-        attributes = {name.lower(): value for name, value in result.attributes.items()}
+        found = (
+            local_bucket.metadata_of(folder, key) if (folder := self._folder_of(uri)) else result.attributes
+        )
+        attributes = {name.lower(): value for name, value in found.items()}
         if marks.UNFINISHED in attributes and not head:
             raise FileNotFoundError(f"cannot read {uri}: its upload has not ended")
         return Stored(
@@ -92,7 +99,11 @@ class Buckets:
         kind, encoding = mimetypes.guess_type(uri.rpartition("/")[2])
         attributes = metadata | ({"Content-Type": kind} if kind and not encoding else {})
         with self.using(uri, "write") as (store, key):
-            return (store.put(key, source, attributes=attributes, mode=mode)["e_tag"] or "").strip('"')
+            folder = self._folder_of(uri)
+            written = store.put(key, source, attributes=None if folder else attributes, mode=mode)
+            if folder:
+                local_bucket.keep_metadata(folder, key, attributes)
+            return (written["e_tag"] or "").strip('"')
 
     def list(self, folder: str) -> Iterable[str]:
         with self.using(folder, "list") as (store, key):
@@ -102,12 +113,14 @@ class Buckets:
     def using(self, uri: str, doing: str) -> Iterator[tuple[ObjectStore, str]]:
         """Yield a URI's bucket and key, and turn any error into an OSError. `doing` is the message's verb."""
         from obstore.exceptions import AlreadyExistsError, PermissionDeniedError
+        from obstore.store import LocalStore
 
         scheme, _, rest = uri.partition("://")
         bucket, _, key = rest.partition("/")
         try:
             if (root := f"{scheme}://{bucket}") not in self._stores:
-                self._stores[root] = locate(root)[0]
+                folder = self._folder_of(uri)
+                self._stores[root] = LocalStore(folder) if folder else locate(root)[0]
             yield self._stores[root], key
         except FileNotFoundError:
             raise FileNotFoundError(f"cannot {doing} {uri}: there is no such object") from None

@@ -41,7 +41,6 @@ def submit_options(plan: Plan) -> list[str]:
     env = os.environ
     # Spark's UI asks for no credentials. This keeps it on loopback, which `kubectl port-forward` reaches.
     env.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-    (SCRATCH / "executor.json").write_text(json.dumps(plan.executor_pod))
     properties: dict[str, str] = {}
     for scheme in SCHEMES.values():
         properties |= scheme.spark_properties(env)
@@ -49,8 +48,15 @@ def submit_options(plan: Plan) -> list[str]:
     for name, role in (("spark.files", Role.FILE), ("spark.jars", Role.JAR)):
         if uris := [*filter(None, [properties.get(name)]), *(path.as_uri() for path in plan.paths(role))]:
             properties[name] = ",".join(uris)
-    properties["spark.master"] = "k8s://https://kubernetes.default.svc"
-    properties |= {
+    properties |= _on_kubernetes(plan, properties) if plan.executor_pod else {"spark.master": "local[*]"}
+    return [word for name, value in properties.items() for word in ("--conf", f"{name}={value}")]
+
+
+def _on_kubernetes(plan: Plan, properties: dict[str, str]) -> dict[str, str]:
+    env = os.environ
+    (SCRATCH / "executor.json").write_text(json.dumps(plan.executor_pod))
+    return {
+        "spark.master": "k8s://https://kubernetes.default.svc",
         "spark.app.id": env["HEADRACE_APPLICATION"],
         "spark.driver.host": env["HEADRACE_POD_IP"],
         "spark.driver.bindAddress": properties.get("spark.driver.bindAddress", env["HEADRACE_POD_IP"]),
@@ -60,7 +66,6 @@ def submit_options(plan: Plan) -> list[str]:
             "name"
         ],
     }
-    return [word for name, value in properties.items() for word in ("--conf", f"{name}={value}")]
 
 
 def _catalog_properties(plan: Plan) -> dict[str, str]:

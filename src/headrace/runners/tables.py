@@ -71,7 +71,7 @@ def _perform(plan: Plan, report: Report) -> None:
     ):
         variables["file"] = str(run_file.fetch(plan.context["inputFile"]))
     try:
-        result = run(plan.request | {"variables": variables}, connection)
+        result = run(plan.request | {"variables": variables}, connection, hands_on=plan.hands_on)
     except SqlFailed as failure:
         result = failure.result
         raise

@@ -41,6 +41,11 @@ def engine_of(connection: Mapping[str, str]) -> str:
     return _choice(connection, "engine", DEFAULT_ENGINE, DIALECTS)
 
 
+def is_local(connection: Mapping[str, str]) -> bool:
+    """Return whether it names a DuckLake whose catalog is a file, as that of `headrace run --local` is."""
+    return engine_of(connection) == "ducklake" and setting(connection, "catalog", "").startswith("file:")
+
+
 def catalog_options(connection: Mapping[str, str]) -> dict[str, str]:
     """Return the options of a REST catalog, without their prefix."""
     setting(connection, "catalog.uri")

@@ -42,6 +42,10 @@ class Engine(ABC):
     def open(self) -> None:  # noqa: B027
         """Connect. `close` follows, also if this fails."""
 
+    def hand_on(self) -> None:
+        """End the session in place of `close`, and leave to the next one what it can use."""
+        self.close()
+
     @abstractmethod
     def rows(self, sql: str) -> list[Json]:
         """Run a statement with the arguments bound. It stays out of the script."""

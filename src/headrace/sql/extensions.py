@@ -20,14 +20,16 @@ def folder() -> Path:
     return Path(os.environ.get("HEADRACE_DUCKDB_EXTENSIONS", "/opt/duckdb/extensions"))
 
 
+def in_wheel(name: str) -> Path:
+    """Return an extension's file in its installed wheel, which must be for the installed DuckDB."""
+    file = f"duckdb_extension_{name}/extensions/v{metadata.version('duckdb')}/{name}.duckdb_extension"
+    return Path(str(metadata.distribution(f"duckdb-extension-{name}").locate_file(file)))
+
+
 def gather(destination: Path) -> None:
-    """From the installed wheels, which must be for the installed DuckDB."""
-    version = metadata.version("duckdb")
     destination.mkdir(parents=True, exist_ok=True)
     for name in dict.fromkeys(DUCKLAKE + ICEBERG):
-        file = f"duckdb_extension_{name}/extensions/v{version}/{name}.duckdb_extension"
-        source = metadata.distribution(f"duckdb-extension-{name}").locate_file(file)
-        shutil.copyfile(str(source), destination / Path(file).name)
+        shutil.copyfile(in_wheel(name), destination / f"{name}.duckdb_extension")
 
 
 if __name__ == "__main__":

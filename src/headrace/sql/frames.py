@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ from pyarrow import parquet
 from headrace.pod.plan import RunnerError
 from headrace.sql import faults
 from headrace.sql.actions.session import Session
+from headrace.sql.connection import is_local
 from headrace.sql.engines.duckdb.engine import DuckDb
 from headrace.sql.model import Json, Table
 from headrace.sql.run import engine_for
@@ -38,7 +40,16 @@ def reading(
             query = Session(engine, engine.dialect, Table("query")).query(query)
             if "tracking" in request and (history := engine.history()):
                 note(Tracker(engine, history, request, Table("query")).of_query(query))
-            yield engine.batches(query)
+            if not is_local(connection):
+                yield engine.batches(query)
+                return
+            with tempfile.TemporaryFile() as file:  # its reader may want to write meanwhile
+                with pa.ipc.new_stream(file, (rows := engine.batches(query)).schema) as writer:
+                    for batch in rows:
+                        writer.write_batch(batch)
+                engine.close()
+                file.seek(0)
+                yield pa.ipc.open_stream(file)
         except (duckdb.Error, RunnerError, OSError) as error:
             message = engine.describe_error(error)
             raise RunnerError(faults.cause(error, message, request.get("connection", ""))) from None

@@ -9,9 +9,9 @@ from decimal import Decimal
 from typing import Any
 
 from headrace.pod.plan import RunnerError
-from headrace.sql import faults
+from headrace.sql import faults, origins
 from headrace.sql.actions.action import SqlAction
-from headrace.sql.connection import engine_of, is_rest
+from headrace.sql.connection import engine_of, is_local, is_rest
 from headrace.sql.engine import Engine
 from headrace.sql.model import DIALECTS, Json, Result, SqlFailed
 from headrace.sql.preparations.loading import PreparationAction
@@ -45,23 +45,38 @@ def uses_file(request: Json, connection: Mapping[str, str]) -> bool:
     return any("file" in arguments_in(it, body.get("dialect") or "duckdb") for it in texts)
 
 
-def run(request: Json, connection: Mapping[str, str]) -> Result:
-    """Run an action. It raises RunnerError, or SqlFailed with the result so far once there is an engine."""
+def _only_queries(request: Json) -> bool:
+    """Return whether an action has no statement that could change a setting for later sessions."""
+    body = request["body"]
+    parts = (body, body.get("incremental", {}))
+    return body.get("type") != "OPERATIONS" and not any("Operations" in key for it in parts for key in it)
+
+
+def run(request: Json, connection: Mapping[str, str], *, hands_on: bool = False) -> Result:
+    """Run an action. It raises RunnerError, or SqlFailed with the result so far once there is an engine.
+
+    With `hands_on`, the lake may stay attached for this process's next action.
+    """
     if (kind := request["kind"]) in _PURPOSES:
         connection = without_spark(connection, request.get("connection", ""), _PURPOSES[kind])
     engine, result = engine_for(connection, request), Result()
     try:
         (_perform if kind in _ACTIONS else _look_after)(engine, request, result)
     except Exception as error:  # the engines' errors share no base class
-        cause = faults.cause(error, engine.describe_error(error), request.get("connection", ""))
-        raise SqlFailed(cause, result) from None
+        message, hands_on = engine.describe_error(error), False
+        cause = faults.cause(error, message, request.get("connection", ""))
+        raise SqlFailed(_place(request, message) + cause, result) from None
     finally:
         result.job_id, result.script = engine.job_id, "".join(f"{it}\n;\n" for it in engine.script)
-        engine.close()
+        (engine.hand_on if hands_on and _only_queries(request) else engine.close)()
     if (count := result.output.get("failingRows")) and not request["body"].get("warnOnly"):
         rows = "1 row, which the log shows" if count == 1 else f"{count} rows, and the log shows some"
-        raise SqlFailed(f"the assertion found {rows}", result)
+        raise SqlFailed(f"{_place(request, '')}the assertion found {rows}", result)
     return result
+
+
+def _place(request: Json, message: str) -> str:
+    return origins.located(request["body"].get("origin"), request["body"].get("query", ""), message)
 
 
 def _perform(engine: Engine, request: Json, result: Result) -> None:
@@ -134,6 +149,10 @@ def _engine(connection: Mapping[str, str], arguments: Json) -> Engine:
             from headrace.sql.engines.iceberg.engine import Iceberg
 
             return Iceberg(connection, arguments)
+        if is_local(connection):
+            from headrace.sql.engines.ducklake.local import LocalLake
+
+            return LocalLake(connection, arguments)
         from headrace.sql.engines.ducklake.engine import DuckLake
 
         return DuckLake(connection, arguments)

@@ -5,14 +5,11 @@ import functools
 import threading
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, make_url, text
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from headrace.api.base import Json
@@ -20,6 +17,7 @@ from headrace.api.base import Json
 P = ParamSpec("P")
 T = TypeVar("T")
 
+VERSION = "6"  # the latest migration's
 _MIGRATION_LOCK = 0x68656164
 _POSTGRESQL = {"connect_timeout": 5, "tcp_user_timeout": 30_000, "keepalives_idle": 30}
 
@@ -80,9 +78,6 @@ class Database:
                 if not self._may_write():
                     raise StoreError("the store is not used until the Lease is renewed")
                 return result
-        except CommandError as error:
-            self._on_error()
-            raise StoreError(f"the store was written by a later release: {error}") from None
         except SQLAlchemyError as error:
             self._on_error()
             # The driver's own error leaves out the statement's values.
@@ -101,10 +96,24 @@ class Database:
                 if self._engine.name == "postgresql":
                     connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = '1min'"))
                     connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
-                config = Config(attributes={"connection": connection})
-                config.set_main_option("script_location", str(Path(__file__).with_name("migrations")))
-                command.upgrade(config, "head")
+                is_made = inspect(connection).has_table("alembic_version")
+                if (
+                    not is_made
+                    or connection.scalar(text("SELECT version_num FROM alembic_version")) != VERSION
+                ):
+                    self._upgrade(connection)
             self._migrated = True
+
+    def _upgrade(self, connection: Connection) -> None:
+        from alembic import command, config, util  # it is slow to import, and seldom needed
+
+        settings = config.Config(attributes={"connection": connection})
+        settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")))
+        try:
+            command.upgrade(settings, VERSION)
+        except util.CommandError as error:
+            self._on_error()
+            raise StoreError(f"the store was written by a later release: {error}") from None
 
     def close(self) -> None:
         self._threads.shutdown()
@@ -135,11 +144,11 @@ def _insert(dialect: str, table: Table, replaced: tuple[str, ...] = ()) -> Inser
 
     It is cached because building a statement costs more than running it.
     """
-    insert = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+    insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
     if not replaced:
-        return insert.on_conflict_do_nothing()
+        return cast(Insert, insert.on_conflict_do_nothing())
     changes = {name: insert.excluded[name] for name in replaced}
-    return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
+    return cast(Insert, insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes))
 
 
 def upsert(connection: Connection, table: Table, rows: Sequence[Json]) -> None:

@@ -1,4 +1,7 @@
-"""OpenLineage's events. `OPENLINEAGE_SPEC` names the folder `spec` of its repository, which no package has."""
+"""OpenLineage's events.
+
+`OPENLINEAGE_SPEC` names the folder `spec` of its repository, which no package has.
+"""
 
 import json
 import os

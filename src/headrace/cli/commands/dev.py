@@ -1,6 +1,7 @@
 """Implements `headrace dev`, which manages the local cluster."""
 
 import shlex
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,8 @@ def up() -> None:
     """Start the local cluster, or bring the running one up to date."""
     from headrace.dev import stack
 
+    if not find_spec("rattler"):
+        raise click.ClickException("the local cluster needs more packages: pip install 'headrace[cluster]'")
     stack.up()
     click.echo('The cluster is ready. Use it with: eval "$(headrace dev env)"')
 

@@ -8,7 +8,7 @@ import click
 
 from headrace.api.meta import DEFAULT_ACCOUNT, STORAGE_SECRET, Metadata
 from headrace.api.problems import Invalid, parse
-from headrace.cli.commands import scaffolds
+from headrace.cli.commands import scaffolds, starter
 from headrace.cli.documents import print_objects
 from headrace.cli.options import BadInput, chosen, cluster_options, connected, output_option
 from headrace.kube.namespace import account_objects
@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from headrace.kube.client import Client
 
 
-@click.group(commands=[scaffolds.task, scaffolds.invocation, scaffolds.pipeline, scaffolds.protocol])
+@click.group(
+    commands=[scaffolds.task, scaffolds.invocation, scaffolds.pipeline, scaffolds.protocol, starter.project]
+)
 def init() -> None:
-    """Print a manifest to start from, or make a namespace ready."""
+    """Start a project or a manifest, or make a namespace ready."""
 
 
 @init.command()

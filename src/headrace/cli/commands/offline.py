@@ -24,12 +24,13 @@ from headrace.core.schedules.schedule import ScheduleError, parse_schedule
     help="The engine to check SQL for.",
 )
 def validate(files: tuple[str, ...], engine: str | None) -> None:
-    """Check manifests with no cluster. A folder stands for its YAML and JSON files."""
-    from headrace.cli.commands.deep_checks import deep_problems
+    """Check manifests with no cluster. A folder stands for its YAML and JSON files, or for its project."""
     from headrace.core.manifests import check_manifest, is_ours
+    from headrace.projects.deep_checks import deep_problems
 
-    failed = False
-    for path in _expand(files):
+    projects = [it for it in files if _is_project(it)]
+    failed = False in [_validate_project(it, engine) for it in projects]
+    for path in _expand(tuple(it for it in files if it not in projects)):
         try:
             manifests = read_documents(path)
         except Unreadable as error:
@@ -52,6 +53,28 @@ def validate(files: tuple[str, ...], engine: str | None) -> None:
                 click.echo(f"{where}: valid")
     if failed:
         raise click.exceptions.Exit(BadInput.exit_code)
+
+
+def _is_project(given: str) -> bool:
+    from headrace.projects.loading import is_project
+
+    return given != "-" and is_project(Path(given))
+
+
+def _validate_project(given: str, engine: str | None) -> bool:
+    from headrace.projects import building
+    from headrace.projects.folder import ProjectError
+    from headrace.projects.loading import Project
+
+    try:
+        project = Project.at(given)
+        building.build(project, building.ANY_BUCKET, engine)
+    except ProjectError as error:
+        click.echo(printable(str(error), keep="\n"), err=True)
+        return False
+    for it in project.ours:
+        click.echo(printable(f"{it.places.text.file}: {it.title}: valid"))
+    return True
 
 
 def _expand(paths: tuple[str, ...]) -> list[str]:

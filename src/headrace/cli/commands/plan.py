@@ -10,23 +10,45 @@ from headrace.api.problems import Invalid, Problem, parse
 from headrace.api.task import LakeTask
 from headrace.api.workflow import GraphDocument, Workflow
 from headrace.cli.documents import read_bytes, read_documents
-from headrace.cli.options import BadInput
+from headrace.cli.options import BadInput, selection_options
 from headrace.cli.terminal import printable
 from headrace.core.documents.parsing import Unreadable
+from headrace.core.graphs.graph import Graph
 from headrace.core.manifests import named
 
 
 @click.command()
 @click.argument("file", type=click.Path(readable=False))
+@click.argument("name", required=False)
+@selection_options
 @click.option("--graph", type=click.Path(dir_okay=False), help="A local copy of the file at graphUri.")
 @click.option("--edges", is_flag=True, help="Print what each action waits for, below its name.")
-def plan(file: str, graph: str | None, edges: bool) -> None:
+def plan(file: str, name: str | None, graph: str | None, edges: bool, config: Json) -> None:
     """Print the actions that an invocation or a task would run, dependencies first.
 
-    Standard error says which actions wait for the writer of a table that they read.
+    FILE may be a project's folder, and NAME one of its objects. Standard error says which actions wait for
+    the writer of a table that they read.
     """
+    from headrace.projects.loading import is_project
+
+    is_folder = Path(file).is_dir() or name or (file != "-" and is_project(Path(file)))
+    for built in _of_project(file, name, config) if is_folder else [_of_file(file, graph, config)]:
+        _print(built, edges)
+
+
+def _of_project(path: str, name: str | None, config: Json) -> list[Graph]:
+    from headrace.cli.commands.project import in_project
+    from headrace.projects import building
+    from headrace.projects.loading import RUNNABLE
+
+    with in_project(path) as project:
+        wanted = project.named(name, RUNNABLE) if name or config else None
+        return [graph for _, graph in building.graphs(project, wanted, config)]
+
+
+def _of_file(file: str, graph: str | None, config: Json) -> Graph:
     from headrace.compiler.graphs import compile_graph
-    from headrace.core.tasks.new_runs import workflow_of
+    from headrace.core.tasks.new_runs import configured, workflow_of
     from headrace.core.validation.specs import check_task
 
     try:
@@ -40,11 +62,14 @@ def plan(file: str, graph: str | None, edges: bool) -> None:
             workflow, path = workflow_of(task), "spec.workflow"
         else:
             workflow, path = parse(WorkflowInvocation, ours[0]).spec, "spec"
-        built = compile_graph(workflow, _graph_file(workflow, documents, graph), path)
+        return compile_graph(configured(workflow, config), _graph_file(workflow, documents, graph), path)
     except Unreadable as error:
         raise BadInput(f"{file}: {error}") from None
     except Invalid as error:
         raise BadInput("\n".join(f"{file}: {problem}" for problem in error.problems)) from None
+
+
+def _print(built: Graph, edges: bool) -> None:
     for node in (it for it in built.in_order() if not it.action.disabled):
         click.echo(printable(str(node.action.target)))
         for other in node.needs if edges else node.tables:

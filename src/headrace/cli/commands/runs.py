@@ -1,9 +1,7 @@
-"""Implements `headrace run`, `cancel` and `retry`."""
+"""Requests, cancels and retries runs in the cluster."""
 
 from __future__ import annotations
 
-import json
-import secrets
 import sys
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
@@ -25,14 +23,23 @@ from headrace.cli.client.lookup import (
     state_of,
 )
 from headrace.cli.client.polling import ticks
-from headrace.cli.commands.completion import any_names, task_names
+from headrace.cli.commands.completion import any_names
 from headrace.cli.documents import print_objects
 from headrace.cli.follow.ending import exit_with_result
 from headrace.cli.follow.waiting import wait_for
-from headrace.cli.options import BadInput, F, connected, output_option
+from headrace.cli.options import BadInput, connected, output_option, wait_options
 from headrace.cli.terminal import note
 from headrace.core import names
-from headrace.core.tasks.new_runs import id_of_request, latest_spec, read_request, requested_cause
+from headrace.core.graphs.targets import TargetIndex, UnknownTarget
+from headrace.core.tasks.new_runs import (
+    id_of_request,
+    invocation_for,
+    latest_spec,
+    read_request,
+    requested_cause,
+    workflow_of,
+)
+from headrace.core.views.snapshot import Snapshot
 from headrace.kube.cache import controller_of
 from headrace.kube.resources import INVOCATIONS, TASKS
 
@@ -40,62 +47,11 @@ if TYPE_CHECKING:
     from headrace.kube.client import Client
 
 
-def _pairs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    if bad := [value for value in values if "=" not in value]:
-        raise click.BadParameter(f"{bad[0]!r} is not KEY=VALUE", param=option)
-    return {key: value for key, _equals, value in (pair.partition("=") for pair in values)}
-
-
-def _wait_options(command: F) -> F:
-    help_ = "Print the logs until the run ends, and exit with 1 unless it succeeded."
-    quiet = click.option("--no-logs", "logs", flag_value=False, default=True, help="With --wait: no logs.")
-    return click.option("--wait", is_flag=True, help=help_)(quiet(command))
-
-
-@click.command()
-@click.argument("task", shell_complete=task_names)
-@click.option(
-    "--arg",
-    "args",
-    multiple=True,
-    callback=_pairs,
-    metavar="KEY=VALUE",
-    help="Set an argument; KEY=- removes it.",
-)
-@click.option(
-    "--label",
-    "labels",
-    multiple=True,
-    callback=_pairs,
-    metavar="KEY=VALUE",
-    help="Set a label; KEY=- removes it.",
-)
-@click.option("--partition", metavar="VALUE", help="For a task with eachPartition: the one to run.")
-@_wait_options
-@output_option()
-@connected
-async def run(
-    client: Client,
-    task: str,
-    args: Json,
-    labels: Json,
-    partition: str | None,
-    wait: bool,
-    logs: bool,
-    output: str | None,
+async def request_run(
+    client: Client, task: str, request: str, wait: bool, logs: bool, output: str | None
 ) -> None:
-    """Run a task now, and print the invocation's name."""
-    request_id = secrets.token_hex(8)
-    fields = {"id": request_id, "args": args, "labels": labels} | (
-        {} if partition is None else {"partition": partition}
-    )
-    request = json.dumps(fields, ensure_ascii=False)
-    try:
-        read_request(request)
-    except Invalid as error:
-        raise BadInput(error.problems[0].message) from None
     metadata = await _submit(client, task, request)
-    await _show(client, await _await_invocation(client, metadata, request_id), wait, logs, output)
+    await _show(client, await _await_invocation(client, metadata, id_of_request(request)), wait, logs, output)
 
 
 async def _show(client: Client, invocation: Json, wait: bool, logs: bool, output: str | None) -> None:
@@ -140,7 +96,11 @@ async def _submit(client: Client, name: str, request: str) -> Metadata:
 def _runnable(current: Json, request: str) -> LakeTask:
     try:
         task = parse(LakeTask, current)
-        requested_cause(task, read_request(request), datetime.now(UTC))
+        cause = requested_cause(task, read_request(request), datetime.now(UTC))
+        if cause.invocation_config and not workflow_of(task).graph_uri:
+            from headrace.compiler.graphs import compile_graph
+
+            compile_graph(parse(InvocationSpec, invocation_for(task, cause)["spec"]), path="spec.workflow")
     except Invalid as error:
         raise BadInput(str(error)) from None
     if task.spec.trigger_spec.disabled:
@@ -187,27 +147,54 @@ async def cancel(client: Client, name: str) -> None:
 @click.option(
     "--latest", is_flag=True, help="Use the task's present definition, not the one that the run had."
 )
-@_wait_options
+@click.option(
+    "--from", "again", multiple=True, metavar="ACTION", help="Also run this action and its dependents again."
+)
+@wait_options
 @output_option()
 @connected
-async def retry(client: Client, name: str, latest: bool, wait: bool, logs: bool, output: str | None) -> None:
+async def retry(
+    client: Client,
+    name: str,
+    latest: bool,
+    again: tuple[str, ...],
+    wait: bool,
+    logs: bool,
+    output: str | None,
+) -> None:
     """Resume a failed or cancelled invocation, or a task's latest run, and print the new one's name."""
     from headrace.core.invocations.restart import restart_of
 
     old = await latest_named(client, name)
     while later := await _successor(client, old):
         old = later
-    if is_finished(old) and state_of(old) != "SUCCEEDED":
+    if is_finished(old) and (again or state_of(old) != "SUCCEEDED"):
+        _check_actions(old, again)
         owner = await _living_owner(client, old)
         references = list(filter(None, [owner and controller_of(old)]))
         new = await client.ensure(
-            INVOCATIONS, restart_of(old, references, datetime.now(UTC), _edited_spec(old, owner, latest))
+            INVOCATIONS,
+            restart_of(old, references, datetime.now(UTC), _edited_spec(old, owner, latest), again),
         )
-    elif not is_finished(old) and "restartOf" in old["spec"]:
+    elif (
+        not is_finished(old)
+        and "restartOf" in old["spec"]
+        and old["spec"]["restartOf"].get("from", []) == list(again)
+    ):
         new = old  # someone else has just retried it, so that retry is shown
     else:
         raise click.ClickException(f"{old['metadata']['name']} is {state_of(old)}; there is nothing to retry")
     await _show(client, new, wait, logs, output)
+
+
+def _check_actions(old: Json, names: tuple[str, ...]) -> None:
+    """A large run's status lists no actions, so there the operator finds a wrong name."""
+    targets = [it.target for it in Snapshot(old).actions.values()]
+    try:
+        for name in names if targets else ():
+            TargetIndex(targets).find(name)
+    except UnknownTarget as error:
+        raise BadInput(f"--from: {error}") from None
 
 
 def _edited_spec(old: Json, owner: Json | None, is_wanted: bool) -> Json | None:

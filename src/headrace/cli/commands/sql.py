@@ -7,15 +7,19 @@ from typing import TYPE_CHECKING
 
 import click
 
+from headrace.api.base import Json
 from headrace.api.sql import MAX_PRINTED_ROWS
 from headrace.cli import results
 from headrace.cli.client.one_action import invocation_of
 from headrace.cli.follow.waiting import wait_for
-from headrace.cli.options import connected
+from headrace.cli.options import BadInput, cluster_options, connected, local_option
 from headrace.cli.terminal import note
 from headrace.core.attempts.jobs import MAIN
 from headrace.kube.logs import pods_with, read_log
 from headrace.kube.resources import INVOCATIONS
+from headrace.local import looking
+from headrace.local.home import Home
+from headrace.pod.plan import RunnerError
 
 if TYPE_CHECKING:
     from headrace.kube.client import Client
@@ -36,23 +40,39 @@ if TYPE_CHECKING:
 @click.option(
     "-o", "--output", type=click.Choice(list(results.PRINTERS)), default="table", help="The format."
 )
-@connected
-async def sql(
-    client: Client,
+@local_option
+@cluster_options
+def sql(
     query: str,
     connection: str | None,
     dialect: str | None,
     service_account: str | None,
     limit: int,
     output: str,
+    local: bool,
 ) -> None:
     """Run a query on a lake, and print its rows. With - as QUERY, read it from standard input.
 
-    The query runs in a pod, as an invocation that is deleted afterwards.
+    Without --local, the query runs in a pod, as an invocation that is deleted afterwards.
     """
     text = sys.stdin.buffer.read().decode("utf-8-sig") if query == "-" else query
     body = {"type": "QUERY", "query": text, "maxRows": limit, "connection": connection, "dialect": dialect}
-    created = await client.create(INVOCATIONS, invocation_of(client.namespace, "sql", body, service_account))
+    if not local:
+        _in_cluster(body=body, account=service_account, output=output)
+        return
+    (action,) = invocation_of("local", "sql", body, None)["spec"]["actions"]
+    try:
+        log, found = looking.query(Home.here(), action["sql"])
+    except looking.NoLake as error:
+        raise BadInput(str(error)) from None
+    except RunnerError as error:
+        raise click.ClickException(str(error).removesuffix(" (the log has the rest)")) from None
+    _print(log, found, limit, output)
+
+
+@connected
+async def _in_cluster(client: Client, body: Json, account: str | None, output: str) -> None:
+    created = await client.create(INVOCATIONS, invocation_of(client.namespace, "sql", body, account))
     try:
         run = await wait_for(client, created, None, goes_on=False)
         if run.status.state != "SUCCEEDED":
@@ -62,9 +82,13 @@ async def sql(
         log = await read_log(client, pods[0], MAIN) if pods else b""
     finally:
         await client.delete(INVOCATIONS, created)
-    columns, rows = results.read(log, action.output["rows"])
+    _print(log, action.output, body["maxRows"], output)
+
+
+def _print(log: bytes, found: Json, limit: int, output: str) -> None:
+    columns, rows = results.read(log, found["rows"])
     results.PRINTERS[output](columns, rows)
-    if action.output["cut"]:
+    if found["cut"]:
         remedy = (
             "raise --limit"
             if len(rows) == limit

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Awaitable
-from typing import TYPE_CHECKING
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,12 +18,15 @@ from headrace.cli.client.one_action import invocation_of
 from headrace.cli.documents import print_objects
 from headrace.cli.follow.ending import exit_with_result
 from headrace.cli.follow.waiting import wait_for
-from headrace.cli.options import BadInput, connected, output_option
+from headrace.cli.options import BadInput, cluster_options, connected, local_option, output_option
 from headrace.kube.resources import INVOCATIONS
+from headrace.local import looking
+from headrace.local.home import Home
 
 if TYPE_CHECKING:
     from headrace.kube.client import Client
 
+_EVERY = 1_000_000
 _connection_option = click.option(
     "--connection", metavar="SECRET", help="The table's lake. Default: the one that has a table of this name."
 )
@@ -56,8 +61,32 @@ async def _known_or_none(client: Client, name: str, connection: str | None) -> J
 @click.option("--refresh", is_flag=True, help="First ask the catalog, in a pod, for other writers' versions.")
 @_account_option
 @output_option()
+@local_option
+@cluster_options
+def tables(local: bool, **options: Any) -> None:
+    """List the tables that runs have read or written, or show one with its versions."""
+    if not local:
+        _tables_in_cluster(**options)
+        return
+    name, now = options["name"], datetime.now(UTC)
+    if name:
+        found = _local("one", now, name, None, None, options["versions"])
+    else:
+        found = {"tables": _local("page", now, ("", ""), _EVERY)}
+    _print_tables(found, options["output"])
+
+
+def _local(question: str, *arguments: object) -> Any:
+    from headrace.store.tables import browsing
+
+    try:
+        return looking.ask_index(Home.here(), getattr(browsing, question), *arguments)
+    except (looking.NoLake, browsing.NotFound, browsing.Ambiguous) as error:
+        raise BadInput(str(error).removesuffix(", or look for it with --refresh")) from None
+
+
 @connected
-async def tables(
+async def _tables_in_cluster(
     client: Client,
     name: str | None,
     connection: str | None,
@@ -66,7 +95,6 @@ async def tables(
     service_account: str | None,
     output: str | None,
 ) -> None:
-    """List the tables that runs have read or written, or show one with its versions."""
     server = server_for(client)
 
     async def listed() -> list[Json]:
@@ -81,9 +109,13 @@ async def tables(
         )
     found = await known(server.table(name, connection, versions)) if name else {"tables": await listed()}
     found.pop("nextPageToken", None)
+    _print_tables(found, output)
+
+
+def _print_tables(found: Json, output: str | None) -> None:
     if output:
         print_objects([found], output)
-    elif name:
+    elif "name" in found:
         table_text.print_one(found)
     else:
         table_text.print_tables(found["tables"])
@@ -106,13 +138,39 @@ async def _refresh(client: Client, found: list[Json], account: str | None) -> No
 
 
 @click.command()
-@click.argument("name", metavar="TABLE[.COLUMN]")
+@click.argument("words", nargs=-1, required=True, metavar="[DIR] [TABLE[.COLUMN]]")
 @_connection_option
 @output_option()
+@local_option
+@cluster_options
+def lineage(words: tuple[str, ...], connection: str | None, output: str | None, local: bool) -> None:
+    """Show the tables and files that a table or a column comes from, and the tables that are made from it.
+
+    With a project's folder, it is worked out from the definitions there, and the table may be left out.
+    """
+    folders = [it for it in words if Path(it).is_dir() or it.lower().endswith((".yaml", ".yml"))][:1]
+    names = [it for it in words if it not in folders]
+    if len(names) > 1:
+        raise BadInput(f"{names[0]} is not a folder; give one table, after the project's folder if any")
+    if folders:
+        from headrace.cli.commands.project import in_project
+        from headrace.projects import building
+        from headrace.projects.lineage import lineage_of
+
+        with in_project(folders[0]) as project:
+            _print_lineage(lineage_of(building.graphs(project), next(iter(names), None)), output)
+    elif local:
+        _print_lineage(_local("lineage_of", names[0], None), output)
+    else:
+        _lineage_in_cluster(name=names[0], connection=connection, output=output)
+
+
 @connected
-async def lineage(client: Client, name: str, connection: str | None, output: str | None) -> None:
-    """Show the tables and files that a table or a column comes from, and the tables that are made from it."""
-    found = await known(server_for(client).lineage(name, connection))
+async def _lineage_in_cluster(client: Client, name: str, connection: str | None, output: str | None) -> None:
+    _print_lineage(await known(server_for(client).lineage(name, connection)), output)
+
+
+def _print_lineage(found: Json, output: str | None) -> None:
     if "column" in found:
         from headrace.compiler.column_lineage import of_column
 

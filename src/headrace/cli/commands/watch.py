@@ -3,31 +3,24 @@
 from __future__ import annotations
 
 import asyncio
-import re
-import sys
-from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 import click
 
 from headrace.api.base import Json
-from headrace.api.progress import ActionState
 from headrace.cli.client.lookup import invocations_named, latest_named, owner_named
 from headrace.cli.commands.completion import any_names
 from headrace.cli.commands.why import explain_owner
 from headrace.cli.follow.ending import exit_with_result
 from headrace.cli.follow.reading import Snapshots, versions
-from headrace.cli.follow.rows import rows
+from headrace.cli.follow.showing import Views, show
 from headrace.cli.options import connected
-from headrace.cli.terminal import is_terminal, note, printable
+from headrace.cli.terminal import note
 from headrace.core.diagnosis.explain_run import neglect
-from headrace.core.views.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from headrace.kube.client import Client
-
-_Views = AsyncIterator[tuple[Snapshot, str]]  # each snapshot comes with a warning about the whole run, or ""
 
 
 @click.command()
@@ -39,7 +32,7 @@ async def watch(client: Client, name: str) -> None:
     A terminal gets a live tree, and a pipe a line for each change.
     """
     views = _views(client, await _first_or_latest(client, name))
-    exit_with_result(await (_draw if is_terminal(sys.stdout) else _print_changes)(views), cause=True)
+    exit_with_result(await show(views), cause=True)
 
 
 async def _first_or_latest(client: Client, name: str) -> Json:
@@ -55,7 +48,7 @@ async def _first_or_latest(client: Client, name: str) -> Json:
     return await latest_named(client, name)
 
 
-async def _views(client: Client, invocation: Json) -> _Views:
+async def _views(client: Client, invocation: Json) -> Views:
     snapshots = Snapshots(client)
     async for current in versions(client, invocation):
         run, warning = await snapshots.of(current), ""
@@ -66,36 +59,3 @@ async def _views(client: Client, invocation: Json) -> _Views:
         if snapshots.trouble and run.status.actions is None:
             warning = warning or f"Cannot read its actions: {snapshots.trouble}"
         yield run, warning
-
-
-async def _draw(views: _Views) -> Snapshot:
-    from rich.console import Console
-    from rich.live import Live
-
-    from headrace.cli.follow.tree import RunTree
-
-    with Live(console=Console(force_terminal=True), auto_refresh=False) as live:
-        async for run, warning in views:
-            live.update(RunTree(run, datetime.now(UTC), warning), refresh=True)
-    return run
-
-
-async def _print_changes(views: _Views) -> Snapshot:
-    shown: dict[str, str] = {}
-    warned = ""
-    async for run, warning in views:
-        lines = {
-            f"action {row.part.name}": f"{row.part.name} {row.part.status.state} {row.remark}"
-            for row in rows(run)
-            if row.part.status.state != ActionState.PENDING or row.part.status.message
-        }
-        own = {"run": f"invocation/{run.name} {run.status.state}"}
-        for key, line in (lines | own if run.status.state.finished else own | lines).items():
-            if shown.get(key) != line:
-                shown[key] = line
-                click.echo(printable(line).rstrip())
-        # A warning is not printed again if only the durations in it have changed.
-        if (gist := re.sub(r"\d+[smhd]", "", warning)) not in ("", warned):
-            note(f"warning: {warning}")
-        warned = gist
-    return run

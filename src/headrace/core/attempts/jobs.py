@@ -275,14 +275,18 @@ def _pod_ending(pod: Pod) -> Ended | None:
         return Ended(Outcome.DISRUPTED, why, at, report)
     if not ending or ending.get("reason") == "ContainerStatusUnknown":
         return Ended(Outcome.DISRUPTED, status.get("message") or "The node lost the pod", at)
-    code = f"exit code {ending['exitCode']}"
     if out_of_memory:
-        return Ended(
-            Outcome.OUT_OF_MEMORY, f"Out of memory ({code}); raise resources.limits.memory", at, report
-        )
-    return Ended(
-        Outcome.FAILED, f"{report.error} ({code})" if report.error else f"Ended with {code}", at, report
-    )
+        message = f"Out of memory (exit code {ending['exitCode']}); raise resources.limits.memory"
+        return Ended(Outcome.OUT_OF_MEMORY, message, at, report)
+    return of_exit(ending["exitCode"], report, at)
+
+
+def of_exit(code: int, report: Report, at: datetime | None) -> Ended:
+    """Return the ending of a program that has exited by itself."""
+    if not code:
+        return Ended(Outcome.SUCCEEDED, at=at, report=report)
+    message = f"{report.error} (exit code {code})" if report.error else f"Ended with exit code {code}"
+    return Ended(Outcome.FAILED, message, at, report)
 
 
 def _failed_preparation(pod: Pod) -> Phase | None:

@@ -116,6 +116,7 @@ def _chosen(
     main, final = [it for it in nodes if not it.final], [it for it in nodes if it.final]
     order = _table_order(main, uses) if uses else None
     follows = config.transitive_dependencies_included or config.transitive_dependents_included
+    follows |= bool(config.select or config.exclude)
     implied = order.certain_edges() if order and follows else {}
     needs = [[*node.needs, *implied.get(node.position, ())] for node in main]
     chosen = select([node.action for node in main], needs, config, f"{path}.invocationConfig")

@@ -5,18 +5,23 @@ from collections.abc import Collection, Sequence
 
 from headrace.api.problems import Invalid, Problem, quote
 from headrace.api.workflow import Action, InvocationConfig
+from headrace.core.graphs.selectors import Selectors
 
 
 def select(
     actions: Sequence[Action], needs: Sequence[Collection[int]], config: InvocationConfig, path: str
 ) -> set[int]:
-    if not (config.included_targets or config.included_tags):
-        return set(range(len(actions)))
-    chosen = _named(actions, config, path)
+    is_narrowed = config.included_targets or config.included_tags or config.select
+    chosen = _named(actions, config, path) if is_narrowed else set(range(len(actions)))
     if config.transitive_dependencies_included:
         chosen = reachable(chosen, needs)
     if config.transitive_dependents_included:
         chosen = reachable(chosen, reversed_edges(needs))
+    if config.select or config.exclude:
+        selectors = Selectors(actions, needs, reversed_edges(needs))
+        chosen |= selectors.matching(config.select, f"{path}.select")
+        if not (chosen := chosen - selectors.matching(config.exclude, f"{path}.exclude")):
+            raise Invalid([Problem(path, "the selectors leave no action to run")])
     return chosen
 
 

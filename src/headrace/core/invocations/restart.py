@@ -15,15 +15,21 @@ from headrace.core.graphs.selection import reachable
 from headrace.core.ownership import inheritable
 from headrace.core.tables.definitions import used_arguments
 
+_OF_THE_CHAIN = {"interval_start", "partition", "definition", "invocation_config"}
 
-def restart_of(old: Json, owners: list[Json], now: datetime, latest: Json | None = None) -> Json:
+
+def restart_of(
+    old: Json, owners: list[Json], now: datetime, latest: Json | None = None, again: Sequence[str] = ()
+) -> Json:
     """Return the invocation that retries an old one, with the old one's spec or else with `latest`.
 
     Its name derives from the old one's UID, so two people who retry at once make one run.
     """
     metadata = old["metadata"]
     spec = {key: value for key, value in (latest or old["spec"]).items() if key != "cause"}
-    spec["restartOf"] = {"name": metadata["name"], "uid": metadata["uid"]}
+    spec["restartOf"] = {"name": metadata["name"], "uid": metadata["uid"]} | (
+        {"from": list(again)} if again else {}
+    )
     if not latest and (digest := old["status"].get("graphDigest")):
         spec["graphDigest"] = digest
     name, labels = names.restart_name(metadata["name"], metadata["uid"]), metadata.get("labels", {})
@@ -37,7 +43,7 @@ def restart_of(old: Json, owners: list[Json], now: datetime, latest: Json | None
             retried_slot=cause.slot if cause else None,
             retried_time=cause and (cause.retried_time or cause.time),
             args=cause and (cause.args if cause.trigger == Trigger.RUN_REQUEST else {}),
-            **(cause.model_dump(include={"interval_start", "partition", "definition"}) if cause else {}),
+            **(cause.model_dump(include=_OF_THE_CHAIN, exclude_unset=True) if cause else {}),
         ).to_json()
     return {
         "apiVersion": old["apiVersion"],
@@ -80,7 +86,9 @@ def resumed(
     same = {
         node.position: old_statuses[old.position]
         for node in graph.nodes
-        if not node.final and (old := by_target.get(str(node.action.target))) and old.action == node.action
+        if not node.final
+        and (old := by_target.get(str(node.action.target)))
+        and old.action.placeless == node.action.placeless
     }
     void = [
         node.position

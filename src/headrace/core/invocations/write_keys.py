@@ -73,4 +73,4 @@ def _same_work(action: Action, old: Action | None) -> bool:
         "for_each",
         "rollback",
     )
-    return all(getattr(action, field) == getattr(old, field) for field in fields)
+    return all(getattr(action.placeless, field) == getattr(old.placeless, field) for field in fields)

@@ -14,6 +14,7 @@ from headrace.pod.schemes import SCHEMES
 
 _HADOOP_PREFIXES = ("core", "hdfs", "hive", "mapred", "yarn")
 
+_OF_A_CLUSTER = ("spark.kubernetes.", "spark.dynamicAllocation.", "spark.executor.")
 _HEAP_SHARE = 0.7  # the heap gets this share of a pod's memory; Python and the JVM need the rest
 SIZE = re.compile(r"(\d{1,9})([kmgt]?)b?", re.IGNORECASE)
 SIZE_PROPERTIES = ("spark.driver.memory", "spark.executor.memory")
@@ -143,6 +144,14 @@ def properties(resolution: Resolution, executor: PodTemplate) -> dict[str, str]:
         "spark.kubernetes.container.image": summary.image,
         "spark.kubernetes.authenticate.executor.serviceAccountName": summary.service_account,
     }
+
+
+def local_properties(resolution: Resolution) -> dict[str, str]:
+    """Return the properties of an application that runs in one process, outside any cluster."""
+    software = resolution.infrastructure.container_image
+    own = {key: it for key, it in _named(software.properties).items() if not key.startswith(_OF_A_CLUSTER)}
+    own |= {"spark.jars.packages": ",".join(software.packages)} if software.packages else {}
+    return {"spark.app.name": str(resolution.action.target), "spark.ui.showConsoleProgress": "false"} | own
 
 
 def driver_resources(driver: PodTemplate, properties: Mapping[str, str]) -> dict[str, dict[str, str]]:

@@ -56,7 +56,7 @@ def _without_layout(sql: Any) -> Any:
 
 def _of_sql(sql: Json) -> Json:
     """Checks can only refuse rows, and a layout only arranges them."""
-    idle = {"clusterBy", "checks", "protected"} | (
+    idle = {"clusterBy", "checks", "protected", "origin"} | (
         {"partitionBy"} if sql.get("strategy") != "INSERT_OVERWRITE" else set()
     )
     kept = {
@@ -85,6 +85,11 @@ def of_task(workflow: Workflow, tables: list[FollowedTable]) -> str:
     return digest(_affecting_rows(workflow.to_json()), joined)
 
 
+def of_rows(action: Action) -> str:
+    """Return a digest of all in one action that can change rows."""
+    return digest(_affecting_rows(action.to_json()))
+
+
 def used_arguments(action: Action, args: Mapping[str, str]) -> dict[str, str]:
     """Return the arguments that an action may use. SQL can use only those that it names."""
     if not action.runs_sql:
@@ -105,4 +110,4 @@ def used_arguments(action: Action, args: Mapping[str, str]) -> dict[str, str]:
 
 def of_action(action: Action) -> str:
     """Return a digest of what a SQL action does. Its checks count, since a new one has yet to be made."""
-    return digest(action.body.to_json(), action.own_table.to_json(), action.freshness_column)
+    return digest(action.placeless.body.to_json(), action.own_table.to_json(), action.freshness_column)

@@ -11,7 +11,7 @@ from headrace.api.meta import RUN_ANNOTATION, TASK_LABEL
 from headrace.api.problems import Invalid, Problem, parse
 from headrace.api.target import Target
 from headrace.api.task import LakeTask, MissedRuns, RunRequest
-from headrace.api.workflow import Action, Retry, Workflow
+from headrace.api.workflow import Action, InvocationConfig, Retry, Workflow
 from headrace.core import names
 from headrace.core.ownership import inheritable, owner_reference
 from headrace.core.programs.resolve import layered
@@ -20,6 +20,13 @@ from headrace.core.schedules.schedule import parse_schedule
 from headrace.core.tables import definitions
 from headrace.core.tables.joins import floor
 from headrace.sql import ranges
+
+_SELECTION = (
+    "includedTargets",
+    "includedTags",
+    "transitiveDependenciesIncluded",
+    "transitiveDependentsIncluded",
+)
 
 
 def read_request(text: str) -> RunRequest:
@@ -100,6 +107,7 @@ def requested_cause(task: LakeTask, request: RunRequest, now: datetime) -> Cause
     """Return the cause of a requested run. Raises Invalid if it is unclear which partition is meant."""
     trigger, workflow = task.spec.trigger_spec, workflow_of(task)
     cause = Cause(trigger=Trigger.RUN_REQUEST, time=now, request_id=request.id, args=request.args)
+    cause = cause.model_copy(update={"invocation_config": request.invocation_config})
     # Setting the argument that holds the partition is another way to name it.
     named = {
         request.args[key] for key, it in workflow.args.items() if it == "${partition}" and key in request.args
@@ -155,5 +163,23 @@ def invocation_for(
             "labels": labels | {TASK_LABEL: names.label_value(metadata.name)},
             "ownerReferences": [owner_reference(task.kind, metadata)],
         },
-        "spec": workflow.to_json() | {"args": args, "cause": cause.to_json()},
+        "spec": with_config(workflow.to_json(), cause.invocation_config)
+        | {"args": args, "cause": cause.to_json()},
     }
+
+
+def with_config(spec: Json, asked: InvocationConfig | None) -> Json:
+    """Return a spec with a request's options. Its selectors take the place of the spec's own selection."""
+    if not asked:
+        return spec
+    return spec | {"invocationConfig": _merged(spec.get("invocationConfig", {}), asked.to_json())}
+
+
+def configured(workflow: Workflow, asked: Json) -> Workflow:
+    """Do the same for a workflow. Raises Invalid."""
+    config = parse(InvocationConfig, _merged(workflow.invocation_config.to_json(), asked))
+    return workflow.model_copy(update={"invocation_config": config})
+
+
+def _merged(own: Json, asked: Json) -> Json:
+    return {key: it for key, it in own.items() if not (asked.get("select") and key in _SELECTION)} | asked

@@ -9,7 +9,7 @@ from headrace.api.problems import Invalid, Problem, parse, quote
 from headrace.api.progress import ActionStatus
 from headrace.core.backup import first_uid
 from headrace.core.graphs.graph import Graph
-from headrace.core.invocations import restart, write_keys
+from headrace.core.invocations import rerunning, restart, write_keys
 from headrace.core.invocations.write_keys import Origins
 from headrace.store.reader import Reader
 
@@ -41,7 +41,8 @@ async def load_statuses(
         old_graph = old.graph if old.statuses else Graph([])
         changed = restart.with_other_arguments(graph, invocation.spec.args, old.item["spec"].get("args", {}))
         statuses = restart.resumed(graph, old.item["metadata"]["name"], old_graph, old.statuses, changed)
-        anew = {str(statuses[it].target) for it in await redo(statuses)}
+        reset = await redo(statuses) | rerunning.run_again(graph, statuses, earlier.from_)
+        anew = {str(statuses[it].target) for it in reset}
         inherited = write_keys.inherited(graph, old.graph, await _origins(reader, old, set()), changed)
         origins = {target: [invocation.metadata.first_uid] for target in write_keys.lacking(graph, [])}
         origins |= {target: it for target, it in inherited.items() if target not in anew}

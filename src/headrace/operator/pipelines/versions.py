@@ -15,6 +15,7 @@ from headrace.api.workflow import Action
 from headrace.core.attempts.jobs import Ended, Live, Observation
 from headrace.core.attempts.sequence import Refusal
 from headrace.core.pipelines.file_versions import GIVEN, Head, etag_of, key_of
+from headrace.core.tables.definitions import used_arguments
 from headrace.kube.cache import Key
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.pipelines.bucket import Lake
@@ -64,10 +65,13 @@ class Versions:
         if not (run := invocation.spec.file):
             return None
         reason = await self._rival_of_retry(invocation, run) if invocation.spec.restart_of else None
-        # A script finds out by itself, so storage is asked only to spare it retries that cannot succeed.
-        is_checked = not action.script or (status.retry_count and "versionId" not in run.input_file)
+        # A script or SQL finds out by itself, so storage is asked only to spare it retries that cannot
+        # succeed.
+        is_hopeless = bool(status.retry_count) and "versionId" not in run.input_file
+        is_checked = (is_hopeless or not action.script) and _reads_by_key(run, action, status)
+        is_checked |= is_hopeless and bool(action.sql and used_arguments(action, {"file": run.uri}))
         try:
-            if not reason and is_checked and _reads_by_key(run, action, status):
+            if not reason and is_checked:
                 is_replaced = await self._replacement(invocation, run)
                 reason = _replaced(run, "before this attempt") if is_replaced else None
         except Unavailable as error:

@@ -33,6 +33,7 @@ class TableUse:
     reads: set[TableName] = field(default_factory=set)
     creates: set[TableName] = field(default_factory=set)
     changes: set[TableName] = field(default_factory=set)
+    drops: set[TableName] = field(default_factory=set)  # no reader is better off for waiting for these
     # This maps each view or function that the action creates to the tables that it reads.
     views: dict[TableName, set[TableName]] = field(default_factory=dict)
     # If the action's writes cannot be seen, as with a container, this is its target.

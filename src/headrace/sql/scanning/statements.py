@@ -191,7 +191,8 @@ class _Scanner:
         elif keyword == "ALTER" and self._word().keyword in ("TABLE", "VIEW"):
             self._alter()
         elif keyword == "DROP":
-            self._target()  # no reader is better off for waiting until its table is gone
+            self._at += self._word().keyword in _STORED_QUERIES
+            self._use.drops |= self._target()
         elif keyword == "COPY":
             self._copy()
         elif keyword == "LOAD" and self._word().keyword == "DATA":

@@ -19,11 +19,15 @@ class Word:
     is_string: bool = False
 
 
+def dialect_of(text: str, dialect: str | None) -> str:
+    """With no dialect the SQL is in its engine's own, which only the connection names, so the quotes
+    decide."""
+    return dialect or ("bigquery" if "`" in text or "\\'" in text else "duckdb")
+
+
 def words_of(text: str, dialect: str | None) -> list[Word]:
-    """With no dialect the SQL is in its engine's own, which only the connection names, so the quotes decide.
-    SQL that cannot be read has no words: its action fails when it runs."""
-    guesses = ("bigquery", "duckdb") if "`" in text or "\\'" in text else ("duckdb", "bigquery")
-    for candidate in (dialect,) if dialect else guesses:
+    """SQL that cannot be read has no words: its action fails when it runs."""
+    for candidate in (dialect,) if dialect else dict.fromkeys((dialect_of(text, None), "duckdb", "bigquery")):
         try:
             return _words(without_mark(text), candidate)
         except Refused:

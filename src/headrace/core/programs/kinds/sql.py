@@ -9,10 +9,11 @@ from headrace.api.sql import DataPreparation, Incremental, Maintenance, Sql
 from headrace.api.tables import Probe, Rollback
 from headrace.core.programs import placeholders
 from headrace.core.programs.kinds.base import Body, Kind, Surroundings
+from headrace.core.programs.named_files import File, listed
 from headrace.core.programs.resolve import Resolution
 from headrace.core.programs.table_requests import table_request
 from headrace.core.schedules import arguments
-from headrace.pod.plan import Plan
+from headrace.pod.plan import Plan, Role
 
 _PATH = re.compile(
     r"""(?:\s*+--.*+)*+\s*+['"]?"""
@@ -37,6 +38,9 @@ class _EngineKind(Kind[Body]):
 
 
 class SqlKind(_EngineKind[Sql]):
+    def files(self) -> Iterator[File]:
+        return listed("archiveUris", self.body.archive_uris, Role.ARCHIVE)
+
     def check(self, path: str, around: Surroundings) -> Iterator[Problem]:
         sql = self.body
         yield from placeholders.in_sql_body(path, sql.to_json(), sql.dialect, around.args, around.input)

@@ -93,7 +93,8 @@ def _follow_runs(
     for by_hand in sorted(
         (it for it in runs if it.cause.trigger == Trigger.RUN_REQUEST), key=lambda it: it.order
     ):
-        if (name := by_hand.metadata.name) not in listed:
+        is_trial = by_hand.cause.invocation_config and by_hand.cause.invocation_config.is_trial
+        if (name := by_hand.metadata.name) not in listed and not is_trial:
             partition = _partition_of(by_hand.cause)
             state.active.append(
                 PartitionRun(name=name, partition=partition, time=by_hand.cause.time, reason="BY_HAND")

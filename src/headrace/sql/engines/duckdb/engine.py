@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -15,6 +15,7 @@ from headrace.pod.plan import RunnerError
 from headrace.sql import extensions
 from headrace.sql.dialects.bigquery import helpers
 from headrace.sql.engine import STAGED, Columns, Engine
+from headrace.sql.engines.duckdb import instances
 from headrace.sql.engines.duckdb.files import Readers
 from headrace.sql.engines.duckdb.printing import printable
 from headrace.sql.engines.duckdb.remedies import explained
@@ -33,8 +34,6 @@ IGNORE_BOUNDS = (
 _STAGED = f"SELECT * FROM {STAGED}"
 _BATCH_ROWS = 100_000
 
-_loaded: list[duckdb.DuckDBPyConnection] = []
-
 
 class DuckDb(Engine):
     dialect = "duckdb"
@@ -42,32 +41,43 @@ class DuckDb(Engine):
     extension_names: tuple[str, ...]
 
     @classmethod
-    def load_ahead(cls) -> None:
-        """Load the extensions before a worker forks. Checking their signatures takes most of an action."""
-        _loaded.append(db := _connect())
-        _load_extensions(db, cls.extension_names)
+    def extension_file(cls, name: str) -> Path:
+        return extensions.folder() / f"{name}.duckdb_extension"
 
-    def __init__(self, arguments: Json) -> None:
+    @classmethod
+    def load_ahead(cls) -> None:
+        """Load the extensions before an action needs them. Checking their signatures takes most of one."""
+        (instance := instances.Instance()).load(map(cls.extension_file, cls.extension_names))
+        instances.keep(instance)
+
+    def __init__(self, arguments: Json, lake: Hashable = None) -> None:
+        """Sessions with the same `lake` may follow each other on one instance."""
         super().__init__(arguments)
-        self.scratch = tempfile.TemporaryDirectory(prefix="duckdb-")
+        self._lake = lake
         self._new_database()
 
     def _new_database(self) -> None:
-        self._instance = _loaded.pop() if _loaded else _connect()
-        self.db = self._instance.cursor()  # with a random seed of its own
+        self._instance = instances.take(self._lake)
+        self.db = self._instance.db.cursor()  # with variables, temporary tables and a random seed of its own
         self._readers = Readers(self, self._rows)
 
-    def open(self) -> None:
-        scratch = self.literal(self.scratch.name)
+    def _set_up(self) -> None:
+        """Do what holds for all of an instance's sessions."""
+        scratch = self.literal(self._instance.new_folder())
         self.db.execute(f"SET secret_directory = {scratch}; SET temp_directory = {scratch}")
-        _load_extensions(self.db, self.extension_names)
+        self._instance.load(map(self.extension_file, self.extension_names))
         self.db.execute("SET GLOBAL TimeZone = 'UTC'")
-        helpers.install(self.db)
+        helpers.install(self._instance.db)
+        self._allow_storage(os.environ)
+
+    def open(self) -> None:
+        if self._instance.lake is None:
+            self._set_up()
+            self._instance.lake = self._lake
         self.db.execute(  # stored views and users' own SQL call it by this name
             "CREATE TEMP MACRO farm_fingerprint(x) AS headrace_fingerprint("
             "CASE WHEN typeof(x) = 'BLOB' THEN CAST(x AS BLOB) ELSE encode(CAST(x AS TEXT)) END)"
         )
-        self._allow_storage(os.environ)
 
     def _allow_storage(self, env: Mapping[str, str]) -> None:
         options = {
@@ -89,7 +99,7 @@ class DuckDb(Engine):
 
     def _statements(self, sql: str) -> list[duckdb.Statement]:
         """Parse on another connection. A PRAGMA would ask the lake's catalog while it holds Python's lock."""
-        return self._instance.extract_statements(sql)
+        return self._instance.db.extract_statements(sql)
 
     def _send(self, sql: str) -> duckdb.DuckDBPyConnection:
         used = {name.lower() for it in self._statements(sql) for name in it.named_parameters}
@@ -179,24 +189,10 @@ class DuckDb(Engine):
 
     def close(self) -> None:
         self._instance.close()
-        self.scratch.cleanup()
 
-
-def _connect() -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(
-        config={
-            "allow_community_extensions": False,
-            "allow_unsigned_extensions": False,
-            "autoinstall_known_extensions": False,
-            "python_enable_replacements": False,
-            "threads": 1,  # only the caller's, so it survives a fork
-        }
-    )
-
-
-def _load_extensions(db: duckdb.DuckDBPyConnection, names: Iterable[str]) -> None:
-    """Load the extensions. One that is loaded already costs nothing."""
-    for name in names:
-        if not (file := extensions.folder() / f"{name}.duckdb_extension").is_file():
-            raise RunnerError(f"the image lacks {file}; run `python -m headrace.sql.extensions` in it")
-        db.load_extension(str(file))
+    def hand_on(self) -> None:
+        if self._lake is None:
+            self.close()
+        else:
+            self.db.close()
+            instances.keep(self._instance)

@@ -19,6 +19,7 @@ from headrace.sql.engine import Kind
 from headrace.sql.engines.duckdb import limits, merges
 from headrace.sql.engines.duckdb.engine import LAKE, DuckDb
 from headrace.sql.engines.ducklake import changes, layouts, values
+from headrace.sql.engines.ducklake.catalogs import Catalog
 from headrace.sql.engines.ducklake.history import DuckLakeHistory
 from headrace.sql.engines.ducklake.maintenance import Maintenance
 from headrace.sql.engines.ducklake.postgres import PostgresCatalog
@@ -34,21 +35,29 @@ _TRIES = 12
 
 
 class DuckLake(DuckDb):
-    extension_names, has_one_moment = extensions.DUCKLAKE, True
+    extension_names: tuple[str, ...] = extensions.DUCKLAKE
+    has_one_moment = True
 
     def __init__(self, connection: Mapping[str, str], arguments: Json) -> None:
         uri, self._data = setting(connection, "catalog"), setting(connection, "data")
-        super().__init__(arguments)
+        super().__init__(arguments, (uri, self._data))
         self.default_schema = setting(connection, "schema", "main")
-        self._catalog = PostgresCatalog(uri, self.db, self.literal)
+        self._catalog = self._catalog_at(uri)
         self._changes, self._checked_merge = changes.Changes(), ""
         self._history = DuckLakeHistory(self, self._catalog)
 
+    def _catalog_at(self, uri: str) -> Catalog:
+        return PostgresCatalog(uri, self.db, self.literal)
+
+    def _set_up(self) -> None:
+        super()._set_up()
+        self.db.execute("SET GLOBAL ducklake_max_retry_count = 24; SET GLOBAL ducklake_retry_wait_ms = 20")
+        self._catalog.attach(self._data)
+        self.db.execute(limits.settings(os.environ))
+
     def open(self) -> None:
         super().open()
-        self.db.execute("SET ducklake_max_retry_count = 24; SET ducklake_retry_wait_ms = 20")
-        self._catalog.attach(self._data)
-        self.db.execute(f"USE {LAKE}; {limits.settings(os.environ)}")
+        self.db.execute(f"USE {LAKE}")
         if self.default_schema != "main":
             self._enter(self.default_schema)
 
@@ -163,6 +172,7 @@ class DuckLake(DuckDb):
         return self._history
 
     def maintain(self, request: Json) -> Json:
+        assert isinstance(self._catalog, PostgresCatalog), "a local run refuses maintenance"
         return Maintenance(self, self._catalog, self._data, self.default_schema).perform(request)
 
     def merge(self, table: Table, query: str, columns: Iterable[str], condition: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from headrace.sql.engine import Engine
 from headrace.sql.engines.duckdb.engine import LAKE
-from headrace.sql.engines.ducklake.postgres import PostgresCatalog
+from headrace.sql.engines.ducklake.catalogs import Catalog
 from headrace.sql.layout import Partition
 from headrace.sql.versions.history import Delta, History, Point, table_of
 from headrace.sql.versions.scheme import Scheme
@@ -77,7 +77,7 @@ class _Life:
 
 
 class DuckLakeHistory(History):
-    def __init__(self, engine: Engine, catalog: PostgresCatalog) -> None:
+    def __init__(self, engine: Engine, catalog: Catalog) -> None:
         self._engine, self._catalog, self._ask = engine, catalog, catalog.ask
         self._readable: dict[int, int | None] = {}
         self.read_at = _NEVER - 1  # the snapshot on which the engine's last transaction began

@@ -1,7 +1,7 @@
 """Finds what only a run would otherwise find: faults in the SQL, and in the objects that a manifest names."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from headrace.api.base import Json
@@ -11,7 +11,7 @@ from headrace.api.pipeline import Pipeline
 from headrace.api.problems import Invalid, Problem, parse, quote
 from headrace.api.protocol import Protocol, ProtocolSpec
 from headrace.api.task import LakeTask
-from headrace.api.workflow import Workflow
+from headrace.api.workflow import GraphDocument, Workflow
 from headrace.compiler.graphs import compile_graph
 from headrace.core.documents import graph_file
 from headrace.core.graphs.graph import Graph
@@ -27,29 +27,41 @@ _LISTS = ("actions", "finally", "steps")
 _AS_STEPS = "spec.protocol.actions", "spec.protocol.steps"
 
 
-def deep_problems(manifest: Json, documents: list[Json], engine: str | None) -> list[Problem]:
+def deep_problems(
+    manifest: Json, documents: list[Json], engine: str | None, published: Mapping[str, bytes] | None = None
+) -> list[Problem]:
     """Return the problems in a manifest's SQL and graph.
 
     The manifest must have passed the other checks. A graph file, a ConfigMap or a Protocol that it names is
-    checked with it, if that is among the documents.
+    checked with it, if that is among the documents or among the `published` files.
     """
     problems = list(_sql_problems(manifest["spec"], engine))
     try:
-        if not (found := _workflow_of(named(manifest), documents)):
+        if not (found := workflow_in(named(manifest), documents, published or {})):
             return problems
-        workflow, path = found
-        data = graph_file.beside(workflow, documents) if workflow.graph_uri else None
-        if workflow.graph_uri and data is None:
-            return problems
-        document = None if data is None else graph_file.parse_graph_file(workflow.graph_uri or "", data)
-        graph = compile_graph(workflow, document, path)
+        workflow, document, _ = found
+        graph = compile_graph(*found)
         problems += [*_missing_keys(workflow, graph, documents), *_collisions(graph, engine)]
     except Invalid as error:
         return problems + [replace(it, field=it.field.replace(*_AS_STEPS)) for it in error.problems]
+    in_file = document.to_json() if document else {}
     return [
         *problems,
-        *_sql_problems(document.to_json() if document else {}, engine, workflow.graph_uri or ""),
+        *_sql_problems(in_file, engine, workflow.graph_uri or "", workflow.connection or SQL_SECRET),
     ]
+
+
+def workflow_in(
+    manifest: Json, documents: list[Json], published: Mapping[str, bytes]
+) -> tuple[Workflow, GraphDocument | None, str] | None:
+    """Return what `compile_graph` takes, or None if a part of the graph is elsewhere. Raises Invalid."""
+    if not (found := _workflow_of(manifest, documents)):
+        return None
+    workflow, path = found
+    if not (uri := workflow.graph_uri):
+        return workflow, None, path
+    data = published.get(uri) or graph_file.beside(workflow, documents)
+    return None if data is None else (workflow, graph_file.parse_graph_file(uri, data), path)
 
 
 def _workflow_of(manifest: Json, documents: list[Json]) -> tuple[Workflow, str] | None:
@@ -62,14 +74,14 @@ def _workflow_of(manifest: Json, documents: list[Json]) -> tuple[Workflow, str] 
             return workflow_of(task), "spec.workflow" if task.spec.workflow else "spec"
         case "Pipeline":
             pipeline = parse(Pipeline, manifest)
-            if steps := pipeline.spec.protocol or next(_protocols_for(pipeline, documents), None):
+            if steps := pipeline.spec.protocol or next(protocols_for(pipeline, documents), None):
                 return parse(
                     InvocationSpec, protocols.template(pipeline, steps) | {"file": None}
                 ), "spec.protocol"
     return None
 
 
-def _protocols_for(pipeline: Pipeline, documents: list[Json]) -> Iterator[ProtocolSpec]:
+def protocols_for(pipeline: Pipeline, documents: list[Json]) -> Iterator[ProtocolSpec]:
     wanted = pipeline.metadata.namespace, pipeline.spec.protocol_slug, pipeline.spec.protocol_version
     for document in documents:
         if document.get("kind") == "Protocol" and not check_manifest(document):

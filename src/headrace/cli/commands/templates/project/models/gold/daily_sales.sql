@@ -1,0 +1,3 @@
+SELECT day, count(*) AS orders, sum(amount) AS revenue
+FROM silver.orders
+GROUP BY day

@@ -1,0 +1,51 @@
+"""Decides what `restartOf.from` runs again. It never repeats an append whose rows are still there."""
+
+from collections.abc import Sequence
+
+from headrace.api.problems import Invalid, Problem
+from headrace.api.progress import ActionStatus
+from headrace.api.workflow import Action
+from headrace.core.graphs.graph import Graph
+from headrace.core.graphs.selection import reachable
+from headrace.core.graphs.targets import TargetIndex, UnknownTarget
+
+_FIELD = "spec.restartOf.from"
+
+
+def run_again(graph: Graph, statuses: list[ActionStatus], names: Sequence[str]) -> set[int]:
+    """Reset these actions and their dependents, and return those that make a new write. Raises Invalid.
+
+    An append that is still kept has its rows, since a probe has just reset those that have lost them.
+    """
+    index = TargetIndex([it.action.target for it in graph.nodes])
+    try:
+        asked = reachable([index.find(it) for it in names], graph.dependents)
+    except UnknownTarget as error:
+        raise Invalid([Problem(_FIELD, str(error))]) from None
+    replaced, anew = set[str](), set[int]()
+    for node in (it for it in graph.in_order() if it.position in asked):
+        status = statuses[node.position]
+        for used in (it.tables for it in (status, *(status.items or [])) if it.tables and it.resumed_from):
+            replaced.update(it.name for it in used.wrote if it.how == "REPLACE")
+            # A query that reads its own table is taken to leave out the rows which that has.
+            safe = replaced | {it.name for it in used.read}
+            if doubled := [
+                it.name for it in used.wrote if it.how == "APPEND" and it.added and it.name not in safe
+            ]:
+                message = (
+                    f"{node.action.target} would add its rows to {doubled[0]} a second time;"
+                    " first take them out"
+                    " with `headrace rollback`, or give the action a uniqueKey or replaceWhere"
+                )
+                raise Invalid([Problem(_FIELD, message)])
+        if status.resumed_from or _is_repeatable(node.action):  # one that failed may have committed
+            anew.add(node.position)
+        statuses[node.position] = ActionStatus(target=status.target, why_run="the retry was asked to run it")
+    return anew
+
+
+def _is_repeatable(action: Action) -> bool:
+    sql = action.sql
+    return bool(
+        sql and (sql.type in ("TABLE", "VIEW") or sql.replace_where or sql.unique_key or sql.strategy)
+    )

@@ -1,0 +1,1 @@
+"""Turns a folder of manifests, SQL files and Python packages into plain manifests."""

@@ -1,0 +1,67 @@
+"""A process that runs one SQL action after another, for `headrace run --local`.
+
+It reads a line of JSON for each: an attempt's variables and log file, or else a probe's request. It answers
+with a line. Between actions that follow each other closely, the lake stays attached.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import sys
+import traceback
+from typing import Any
+
+from headrace.pod.plan import RunnerError
+from headrace.runners import steps
+from headrace.sql.connection import mounted
+from headrace.sql.engines.duckdb import instances
+from headrace.sql.engines.ducklake.local import LocalLake
+from headrace.sql.run import run
+
+_PATIENCE = 0.5  # seconds; after that, other programs get their turn at the lake
+
+
+def _attempt(order: dict[str, Any]) -> int:
+    before, log = dict(os.environ), os.open(order["log"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    os.close(log)
+    os.environ.update(order["env"])
+    try:
+        return steps.perform("alone")
+    except Exception:
+        traceback.print_exc()
+        return 1
+    finally:
+        sys.stdout.flush()
+        os.environ.clear()
+        os.environ.update(before)
+
+
+def _probe(request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return {"tables": run(request, mounted(), hands_on=True).tables}
+    except RunnerError as error:
+        return {"problem": str(error)}
+
+
+def main() -> None:
+    answers = os.fdopen(os.dup(1), "w", 1)
+    os.dup2(2, 1)
+    LocalLake.load_ahead()
+    while True:
+        if instances.has_lake() and not select.select([0], [], [], _PATIENCE)[0]:
+            instances.release()
+            LocalLake.load_ahead()
+        if not (line := sys.stdin.readline()):
+            break
+        order = json.loads(line)
+        print(json.dumps(_attempt(order) if "log" in order else _probe(order)), file=answers)
+    instances.release()
+    os._exit(0)  # Python's own clean-up would only keep the command waiting
+
+
+if __name__ == "__main__":
+    main()

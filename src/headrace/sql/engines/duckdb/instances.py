@@ -1,0 +1,67 @@
+"""DuckDB's instances. A process that runs one action after another may keep one, with its lake attached."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Hashable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+import duckdb
+
+from headrace.pod.plan import RunnerError
+
+
+class Instance:
+    def __init__(self) -> None:
+        self.db = duckdb.connect(
+            config={
+                "allow_community_extensions": False,
+                "allow_unsigned_extensions": False,
+                "autoinstall_known_extensions": False,
+                "python_enable_replacements": False,
+                "threads": 1,  # only the caller's, so it survives a fork
+            }
+        )
+        self.held = ExitStack()  # what must last as long as it does
+        self.lake: Hashable = None  # set once it is ready for sessions on that lake
+
+    def load(self, files: Iterable[Path]) -> None:
+        """Load extensions. One that is loaded already costs nothing."""
+        for file in files:
+            if not file.is_file():
+                raise RunnerError(f"the image lacks {file}; run `python -m headrace.sql.extensions` in it")
+            self.db.load_extension(str(file))
+
+    def new_folder(self) -> str:
+        return self.held.enter_context(tempfile.TemporaryDirectory(prefix="duckdb-"))
+
+    def close(self) -> None:
+        with self.held:
+            self.db.close()
+
+
+_spare: list[Instance] = []
+
+
+def take(lake: Hashable) -> Instance:
+    """Return the spare instance if it has this lake or none yet, and otherwise a new one."""
+    if _spare and _spare[0].lake in (None, lake):
+        return _spare.pop()
+    release()
+    return Instance()
+
+
+def keep(instance: Instance) -> None:
+    """Leave an instance for the next session."""
+    release()
+    _spare.append(instance)
+
+
+def release() -> None:
+    while _spare:
+        _spare.pop().close()
+
+
+def has_lake() -> bool:
+    return any(it.lake is not None for it in _spare)
