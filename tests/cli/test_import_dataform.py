@@ -8,8 +8,8 @@ import pytest
 
 from headrace.core.documents import graph_file
 from headrace.core.documents.parsing import Limits
-from headrace.importers import packaging
 from headrace.pod.storage import download
+from headrace.projects.packaging import PART_BYTES
 from tests.support.importing import by_name, imported
 from tests.support.lake import s3
 
@@ -189,7 +189,7 @@ def test_a_graph_that_the_operator_would_refuse_is_not_printed(compiled, monkeyp
 
 
 def test_the_largest_graph_fits_in_as_many_config_maps_as_the_operator_reads():
-    assert packaging.PART_BYTES * graph_file.MAX_PARTS > graph_file.MAX_BYTES
+    assert PART_BYTES * graph_file.MAX_PARTS > graph_file.MAX_BYTES
 
 
 def test_options_make_a_task_on_another_connection(compiled):

@@ -223,7 +223,8 @@ def test_a_contract_keeps_what_the_warehouse_enforces(manifest):
         (node("a", on_table_exists="skip"), "uses on_table_exists"),
         (incremental(merge_update_condition="false"), "uses merge_update_condition"),
         (incremental(unique_key="a || b"), "the key a || b is not a column's name"),
-        (incremental(incremental_strategy="microbatch"), "uses the incremental strategy microbatch"),
+        (incremental(incremental_strategy="microbatch"), "is a microbatch model without event_time"),
+        (incremental(incremental_strategy="custom"), "uses the incremental strategy custom"),
         (
             node("a", **{"post-hook": [{"sql": "revoke all on {{ this }} from x"}]}),
             "would lose the effect of REVOKE",
@@ -232,7 +233,7 @@ def test_a_contract_keeps_what_the_warehouse_enforces(manifest):
             node("a") | {"unrendered_config": {"alias": "a_{{ invocation_id }}"}},
             "its name or settings depend",
         ),
-        (node("a", kind="operation"), "is an on-run-start or on-run-end hook"),
+        (node("a", kind="operation"), "is a hook that is not compiled"),
         (
             node("a") | {"compiled_code": "from (select * from t where false limit 0)"},
             "was compiled with --empty",

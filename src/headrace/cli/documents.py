@@ -49,9 +49,11 @@ def print_objects(objects: Sequence[Json], output: str) -> None:
         whole = objects[0] if len(objects) == 1 else as_list(objects)
         click.echo(json.dumps(whole, indent=2, ensure_ascii=False))
     else:
-        click.echo(
-            yaml.dump_all(objects, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000), nl=False
-        )
+        click.echo(as_yaml(objects), nl=False)
+
+
+def as_yaml(objects: Sequence[Json]) -> str:
+    return yaml.dump_all(objects, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
 
 
 def as_list(objects: Sequence[Json]) -> Json:

@@ -31,8 +31,16 @@ class Graph:
     problems: list[Problem] = field(default_factory=list)
     # Why each of these actions or declarations cannot be imported, by its name.
     unsupported: dict[str, Problem] = field(default_factory=dict)
+    # The names of the actions that run in every selection, and of those that belong in `finally`.
+    hooks: set[str] = field(default_factory=set)
+    final: set[str] = field(default_factory=set)
+    tests: dict[str, list[Json]] = field(default_factory=dict)  # by action; only a project can hold them
     _owners: dict[str, str] = field(default_factory=dict)
     _losses: dict[str, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
+
+    @property
+    def main(self) -> list[Json]:
+        return [it for it in self.actions if dotted(it["target"]) not in self.final]
 
     def add(self, action: Json, helpers: Sequence[Json] = ()) -> None:
         """The helpers prepare the action. They wait for what it waits for, and are left out if it is."""

@@ -10,7 +10,7 @@ from headrace.api.problems import Invalid, Problem, parse
 from headrace.api.workflow import MAX_ACTIONS, Workflow
 from headrace.compiler.graphs import compile_graph
 from headrace.core.documents.graph_file import digest_of, parse_graph_file
-from headrace.importers.graph import Graph, given
+from headrace.importers.graph import Graph, dotted, given
 from headrace.projects.packaging import in_parts, is_too_large
 
 KEY = "graph.json.gz"
@@ -25,6 +25,15 @@ class Wanted:
     tags: tuple[str, ...] = ()
 
 
+def selection_of(graph: Graph, wanted: Wanted) -> Json:
+    """Return the workflow's fields that say which actions run, and which run last."""
+    hooks = [it["target"] for it in graph.main if wanted.tags and dotted(it["target"]) in graph.hooks]
+    final = [it for it in graph.actions if dotted(it["target"]) in graph.final]
+    return given(
+        **{"finally": final}, invocationConfig=given(includedTags=list(wanted.tags), includedTargets=hooks)
+    )
+
+
 def manifests(graph: Graph, wanted: Wanted, upload: Callable[[bytes, str], None]) -> list[Json]:
     """Any ConfigMaps come first, so that they exist when the run starts.
 
@@ -33,8 +42,8 @@ def manifests(graph: Graph, wanted: Wanted, upload: Callable[[bytes, str], None]
     if len(graph.actions) > MAX_ACTIONS:
         message = f"has {len(graph.actions):,} actions, over the limit of {MAX_ACTIONS:,}; split the project"
         raise Invalid([Problem("", message)])
-    spec = given(actions=graph.actions, declarations=graph.declarations)
-    selection = given(invocationConfig=given(includedTags=list(wanted.tags)))
+    spec = given(actions=graph.main, declarations=graph.declarations)
+    selection = selection_of(graph, wanted)
     text = json.dumps(spec, separators=(",", ":"))
     config_maps: list[Json] = []
     if wanted.publish or is_too_large(spec):

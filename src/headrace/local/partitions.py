@@ -58,7 +58,12 @@ class Partitions:
                 raise Invalid(
                     [Problem("spec.triggerSpec.tables", answer.problem or f"{source.name} cannot be read")]
                 )
-            place = {"name": source.name, "lake": table.lake, "version": table.version or "", "connection": connection}
+            place = {
+                "name": source.name,
+                "lake": table.lake,
+                "version": table.version or "",
+                "connection": connection,
+            }
             cursor = Cursor(
                 **place,
                 number=table.number,

@@ -79,7 +79,9 @@ def is_project(path: Path) -> bool:
     with suppress(BadPath, OSError):
         for file in manifest_files(Folder(path)) if path.is_dir() else [path] * path.is_file():
             with suppress(Unreadable), file.open("rb") as stream:
-                documents = parse_documents(data) if _OF_A_PROJECT.search(data := stream.read(MAX_TEXT)) else []
+                documents = (
+                    parse_documents(data) if _OF_A_PROJECT.search(data := stream.read(MAX_TEXT)) else []
+                )
                 if any(is_ours(it) and uses_project(it.get("spec")) for it in documents):
                     return True
     return False

@@ -5,20 +5,25 @@ from functools import partial
 from pathlib import Path
 
 from headrace.api.base import Json
-from headrace.importers.dbt import order, settings
+from headrace.importers.dbt import freshness, order, parts, settings, unit_tests
 from headrace.importers.dbt.dynamic import Inspector, refuse_changing_sql
 from headrace.importers.dbt.manifest import DIALECTS, USE_DBT, Manifest, is_incremental, needs_of, raw_code
 from headrace.importers.dbt.seeds import Seed, relation
+from headrace.importers.dbt.snapshots import Snapshot
 from headrace.importers.dbt.templates import Template, Versions
 from headrace.importers.graph import Graph, dotted, given
 from headrace.sql.model import Refused
 
 _TYPES = {"table": "TABLE", "view": "VIEW", "incremental": "TABLE"}
-_REFUSED_KINDS = {"snapshot": "a snapshot", "function": "a function"}
-_NOT_RUN = ("unit_tests", "exposures", "metrics", "semantic_models", "saved_queries")
+_REFUSED_KINDS = {"function": "a function"}
+_NOT_RUN = ("exposures", "metrics", "semantic_models", "saved_queries")
 _WRITES_TABLES = re.compile(r"macros[/\\](materializations|relations)[/\\](?!tests[/\\]where_subquery)")
 _BEFORE_DBT_1_3 = re.compile(r"/manifest/v[1-6]\.json")  # these keep a node's SQL under other keys
 _FIXED_VARIABLE = "env_var() keeps the value that it had when the project was compiled"
+_OF_A_SESSION = re.compile(
+    r"(^|;)\s*(set|use|load|install|attach|pragma|create\s+(or\s+replace\s+)?temp\w*)\b", re.I
+)
+_OF_THE_RESULTS = re.compile(r"\b(results|schemas|database_schemas|selected_resources)\b")
 _EMPTY_SAMPLE = "where false limit 0"
 
 
@@ -52,18 +57,51 @@ class _Importer:
         absent = {key for key, body in bodies.items() if body == {}}
         tests = {key for key, node in self.nodes.items() if node["resource_type"] == "test"}
         needs = order.dependencies({key: needs_of(node) for key, node in self.nodes.items()}, tests, absent)
+        first = self.add_hooks({key: it for key, it in bodies.items() if key not in absent})
         for key, body in bodies.items():
-            if key not in absent:
-                waits = list(dict.fromkeys(filter(None, (names[it] for it in needs[key]))))
+            if key not in absent and self.nodes[key]["resource_type"] != "operation":
+                waits = list(dict.fromkeys(filter(None, (names[it] for it in needs[key])))) + first
                 fields = given(dependsOn=waits, tags=self.tags_of(self.nodes[key]))
                 self.graph.add(
                     {"target": self.targets[key], **fields, "sql": body}, self.helpers.get(key, [])
                 )
+        self.add_freshness(names)
+        self.add_unit_tests()
         for file in self.inspector.properties.missing:
             self.graph.warn(str(file), "is missing, so its Jinja was not checked; use --project-dir")
         for kind in _NOT_RUN:
             for key in self.manifest.document.get(kind) or ():
                 self.graph.warn(key, f"dropped, as are all {kind.replace('_', ' ')}")
+
+    def add_hooks(self, bodies: dict[str, Json | None]) -> list[str]:
+        """Add `on-run-start` and `on-run-end`, each in its order. Return what all other actions wait for."""
+        before: dict[bool, list[str]] = {False: [], True: []}
+        hooks = [key for key in bodies if self.nodes[key]["resource_type"] == "operation"]
+        for key in sorted(hooks, key=lambda it: self.nodes[it].get("index") or 0):
+            is_last, name = "on-run-end" in self.nodes[key].get("tags", []), dotted(self.targets[key])
+            self.graph.add(
+                {"target": self.targets[key], **given(dependsOn=before[is_last]), "sql": bodies[key]}
+            )
+            (self.graph.final if is_last else self.graph.hooks).add(name)
+            before[is_last] = [name]
+        return before[False]
+
+    def add_freshness(self, names: dict[str, str]) -> None:
+        for key, source in self.manifest.sources.items():
+            if freshness.limits_of(source) and not source.get("loaded_at_field"):
+                self.graph.warn(key, "dropped its freshness, which names no loaded_at_field")
+            elif freshness.limits_of(source):
+                target = _target(source, f"{source['source_name']}_{source['name']}")
+                for action in freshness.assertions(source, target, self.manifest.dialect):
+                    self.graph.add(action | given(dependsOn=[names[key]] * bool(names[key])))
+
+    def add_unit_tests(self) -> None:
+        for key, test in (self.manifest.document.get("unit_tests") or {}).items():
+            try:
+                model, converted = unit_tests.converted(test, self.manifest)
+                self.graph.tests.setdefault(dotted(self.targets[model]), []).append(converted)
+            except Refused as refusal:
+                self.graph.warn(key, f"dropped, since {refusal}")
 
     def tags_of(self, node: Json) -> list[str]:
         """Return a node's tags. A test also gets those of what it reads, since dbt selects it with them."""
@@ -140,9 +178,7 @@ class _Importer:
             raise Refused(f"is {_REFUSED_KINDS.get(kind, 'a Python model')}; {USE_DBT}")
         uses = self.inspector.uses(node)
         if kind == "operation":
-            if uses or not node.get("compiled") or _compiled(node).strip():
-                raise Refused(f"is an on-run-start or on-run-end hook; make it a model's hook, or {USE_DBT}")
-            return {}
+            return self.operation(node, uses)
         template = Template(raw_code(node), node, self.manifest) if uses and is_incremental(node) else None
         refuse_changing_sql(uses, template.guards if template else 0)
         if "env_var" in uses:
@@ -153,11 +189,26 @@ class _Importer:
         settings.check_settings(node, warn)
         if kind == "seed":
             main, self.helpers[key] = Seed(node, self.manifest).body(self.targets[key])
+        elif kind == "snapshot":
+            main = Snapshot(node, _query(node), self.manifest.dialect).body()
         else:
             main = self.test(key, node) if kind == "test" else self.model(node, template)
         if kind != "test":
             main |= given(checks=settings.checks_of(node, self.manifest, warn))
         return {"dialect": self.manifest.dialect} | self.with_hooks(main, node)
+
+    def operation(self, node: Json, uses: list[str]) -> Json:
+        """Return the `sql` of an `on-run-start` or `on-run-end` hook."""
+        refuse_changing_sql(uses, 0)
+        if not node.get("compiled") or _OF_THE_RESULTS.search(
+            "".join(re.findall(r"\{[{%].*?[%}]\}", raw_code(node), re.S))
+        ):
+            raise Refused(f"is a hook that is not compiled, or that uses the run's results; {USE_DBT}")
+        if found := _OF_A_SESSION.search(query := _compiled(node).strip()):
+            raise Refused(
+                f"is a hook whose {found[2].upper()} would not reach the models; make it their pre_hook"
+            )
+        return {"dialect": self.manifest.dialect, "type": "OPERATIONS", "query": query} if query else {}
 
     def model(self, node: Json, template: Template | None) -> Json:
         query, config = _query(node), node.get("config", {})
@@ -168,6 +219,8 @@ class _Importer:
         sql = template.versions_of(query) if template and template.guards else Versions(query, query)
         first, later = sql.first.strip(), sql.later.strip()
         fields = given(incremental=given(query=later != first and later))
+        if config.get("incremental_strategy") == "microbatch":
+            fields = parts.Microbatch(node, self.manifest).fields(sql)
         return (
             {"type": "INCREMENTAL", "query": first}
             | fields
@@ -198,6 +251,7 @@ class _Importer:
         header = node.get("config", {}).get("sql_header") or ""
         before = [*self.hooks(node, "pre-hook"), Versions(header, header)]
         first, later = _statements([it.first for it in before]), _statements([it.later for it in before])
+        later += main.get("incremental", {}).get("preOperations", [])
         if later != first:
             main["incremental"] = main.get("incremental", {}) | {"preOperations": later}
         after = main.get("postOperations", []) + _statements(

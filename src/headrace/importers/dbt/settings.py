@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 
 from headrace.api.base import Json
+from headrace.importers.dbt import snapshots
 from headrace.importers.dbt.manifest import USE_DBT, Manifest, is_incremental
+from headrace.importers.dbt.parts import overwrite_fields
 from headrace.importers.graph import given
 from headrace.importers.keys import column_name, never_null
 from headrace.sql.model import Refused
@@ -17,7 +19,7 @@ _CARRIED = {
     *("post-hook", "pre-hook", "quote_columns", "quoting", "schema", "severity", "sql_header"),
     *("store_failures", "store_failures_as", "tags", "unique_key", "warn_if", "where"),
 }
-# They describe the node to dbt, or serve only the strategies and languages that are refused.
+# They describe the node to dbt, or serve only one strategy or language.
 _UNUSED = {
     *("access", "batch_size", "begin", "concurrent_batches", "description", "docs", "event_time", "fast"),
     *("freshness", "group", "lookback", "meta", "on_configuration_change", "packages", "static_analysis"),
@@ -54,9 +56,10 @@ _LIMITED_TEXT = re.compile(r"(?:n?varchar|character varying|string|text)\s*\(\s*
 
 def check_settings(node: Json, warn: Warn) -> None:
     config = given(**node.get("config", {}))
-    names = {
-        it for it in config.keys() - _CARRIED - _UNUSED if is_incremental(node) or not _MERGING.match(it)
-    }
+    carried = _CARRIED | (snapshots.SETTINGS if node["resource_type"] == "snapshot" else set())
+    if config.get("incremental_strategy") == "insert_overwrite":
+        carried |= {"partition_by", "partitioned_by", "partitions"}
+    names = {it for it in config.keys() - carried - _UNUSED if is_incremental(node) or not _MERGING.match(it)}
     protections = sorted(names & _PROTECTIONS) + [
         f"{setting} of {name}"
         for name, column in node.get("columns", {}).items()
@@ -85,13 +88,15 @@ def check_settings(node: Json, warn: Warn) -> None:
 def incremental_fields(config: Json, manifest: Manifest) -> Json:
     strategy = config.get("incremental_strategy") or "default"
     strategy = _DEFAULT_STRATEGIES[manifest.adapter] if strategy == "default" else strategy
-    if strategy not in ("append", "merge", "delete+insert"):
+    if strategy not in ("append", "merge", "delete+insert", "insert_overwrite", "microbatch"):
         raise Refused(f"uses the incremental strategy {strategy}; {USE_DBT}")
     fields = given(
         protected=config.get("full_refresh") is False,
         onSchemaChange=_SCHEMA_CHANGES.get(config.get("on_schema_change", ""), "IGNORE"),
     )
-    if strategy == "append" or not (written := config.get("unique_key")):
+    if strategy == "insert_overwrite":
+        return fields | overwrite_fields(config, manifest.adapter)
+    if strategy in ("append", "microbatch") or not (written := config.get("unique_key")):
         return fields
     if manifest.flag("enable_truthy_nulls_equals_macro"):
         raise Refused(f"the flag enable_truthy_nulls_equals_macro changes how its keys match; {USE_DBT}")

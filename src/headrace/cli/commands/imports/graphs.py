@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,13 +12,15 @@ import click
 from headrace.api.base import Json
 from headrace.api.scalars import EXPECTED, NAME, STORAGE_URI
 from headrace.cli.commands.imports.results import refuse, report, skip_option
-from headrace.cli.documents import print_objects
+from headrace.cli.commands.starter import name_for, write_folder
+from headrace.cli.documents import as_yaml, print_objects
 from headrace.cli.options import BadInput, F, chosen, cluster_options, output_option
 from headrace.core.documents.yaml_slips import slip_in
 from headrace.core.schedules.schedule import ScheduleError, parse_schedule
 
 if TYPE_CHECKING:
     from headrace.importers.graph import Graph
+    from headrace.importers.packaging import Wanted
 
 MAX_BYTES = 512 * 2**20
 
@@ -43,6 +46,13 @@ def _graph_options(command: F) -> F:
             metavar="URI",
             callback=_matching(STORAGE_URI),
             help="Upload the graph to this s3:// or gs:// folder, under its digest.",
+        ),
+        click.option(
+            "--project",
+            "folder",
+            metavar="DIR",
+            type=click.Path(file_okay=False, path_type=Path),
+            help="Write a project to this folder, with a file for each model.",
         ),
         click.option("--schedule", metavar="CRON", help="Print a LakeTask that runs on this schedule."),
         click.option("--name", callback=_matching(NAME), help="The object's name. Default: the file's."),
@@ -83,6 +93,7 @@ def _print(
     connection: str | None,
     skip_unsupported: bool,
     output: str,
+    folder: Path | None,
     **rest: Any,
 ) -> None:
     from headrace.api.problems import Invalid
@@ -102,11 +113,16 @@ def _print(
         raise BadInput(
             f"{file}: is not as the compiler writes it ({error!r}); compile the project again"
         ) from None
+    for model in () if folder else graph.tests:
+        graph.warn(model, "dropped its unit tests, which only --project can hold")
     report("warning", file, graph.warnings)
     report("left out", file, left_out)
     report("error", file, [*graph.problems, *graph.unsupported.values()])
     if graph.problems or graph.unsupported:
         raise refuse(could_skip=not graph.problems)
+    if folder:
+        _write(folder, graph, Wanted(name or name_for(folder), chosen("namespace"), **rest))
+        return
     name = name or re.sub(r"[^a-z0-9]+", "-", Path(file).stem.lower())[:63].strip("-") or "graph"
     try:
         print_objects(manifests(graph, Wanted(name, chosen("namespace"), **rest), upload), output)
@@ -114,6 +130,17 @@ def _print(
         raise BadInput(f"{file}: {error}") from None
     except RunnerError as error:
         raise click.ClickException(str(error)) from None
+
+
+def _write(folder: Path, graph: "Graph", wanted: "Wanted") -> None:
+    from headrace.importers.folders import project_files
+
+    if wanted.publish:
+        raise BadInput("with --project, give --publish to `headrace build` or `headrace apply`")
+    write_folder(folder, project_files(graph, wanted, lambda it: as_yaml([it])))
+    click.echo(
+        f"Wrote {len(graph.actions):,} actions. Run them with: headrace run --local {shlex.quote(str(folder))}"
+    )
 
 
 def _read(file: str) -> Json:
