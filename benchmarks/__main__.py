@@ -14,6 +14,7 @@ from benchmarks import (
     graphs,
     imports,
     isolation,
+    local,
     neighbours,
     node,
     partitions,
@@ -33,6 +34,8 @@ _GROUPS = [
         [
             graphs.edges,
             imports.imports,
+            local.starter,
+            local.edit,
             partitions.partitions,
             partitions.spill,
             polling.poll,

@@ -468,3 +468,48 @@ def test_a_manifest_from_before_dbt_1_3_is_refused_with_the_remedy(manifest, hea
     path.write_text(path.read_text().replace("manifest/v12", "manifest/v6"))
     result = headrace("import", "dbt", str(path), "--name", "shop", expect=2)
     assert "with dbt 1.3 or later" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("adapter", "layout", "kept"),
+    [
+        ("bigquery", {"field": "day", "granularity": "month"}, [(1, 1), (2, 9)]),
+        ("bigquery", {"field": "day"}, [(1, 1), (2, 2), (2, 9)]),
+        ("databricks", ["day"], [(1, 1), (2, 2), (2, 9)]),
+        ("snowflake", None, [(2, 9)]),
+    ],
+)
+def test_insert_overwrite_replaces_what_its_warehouse_would(manifest, lake_servers, adapter, layout, kept):
+    config = {"incremental_strategy": "insert_overwrite", "partition_by": layout}
+    sql, lake = sql_of(manifest(incremental(**config), adapter=adapter)), lake_servers()
+    for rows in ((("01-01", 1), ("02-02", 2)), (("02-09", 9),)):
+        query = " UNION ALL ".join(f"SELECT CAST('2030-{day}' AS DATE) AS day, {n} AS n" for day, n in rows)
+        lake.sql("a", sql["type"], **{key: it for key, it in sql.items() if key != "type"} | {"query": query})
+    assert lake.rows("SELECT month(day), n FROM shop.a") == kept
+
+
+@pytest.mark.parametrize("adapter", ["bigquery", "databricks", "postgres", "snowflake", "trino"])
+def test_a_snapshot_and_batches_in_another_dialect_run_twice(manifest, lake_servers, adapter):
+    source = {"compiled_code": "select id, seen from s.src"}
+    batches = {"event_time": "seen", "begin": "2020-01-01T00:00:00", "batch_size": "year"}
+    path = manifest(
+        node(
+            "kept",
+            kind="snapshot",
+            materialized="snapshot",
+            strategy="timestamp",
+            unique_key="id",
+            updated_at="seen",
+        )
+        | source,
+        incremental(incremental_strategy="microbatch", **batches) | source,
+        adapter=adapter,
+    )
+    actions, lake = unpacked_actions(imported("dbt", path)[0]), lake_servers()
+    lake.schema, type_ = "s", "TIMESTAMPTZ" if adapter in ("bigquery", "databricks") else "TIMESTAMP"
+    for seen in ("TIMESTAMP '2021-01-01'", "now()"):
+        lake.sql("src", "TABLE", f"SELECT 1::BIGINT AS id, CAST({seen} AS {type_}) AS seen")
+        assert set(lake.run_graph(actions).values()) == {"SUCCEEDED"}, lake.run_graph(actions)
+    assert lake.rows("SELECT count(*), count(dbt_valid_to), (SELECT count(*) FROM s.a) FROM s.kept") == [
+        (2, 1, 2)
+    ]

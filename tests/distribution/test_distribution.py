@@ -9,9 +9,11 @@ import pytest
 import requests
 import yaml
 
+from headrace.cli.main import main
 from headrace.dev import stack, tools
 from tests.support.manifests import REPOSITORY, python, task
 from tests.support.processes import free_port, listening, running
+from tests.support.projects import Laptop, mixed, write
 from tests.support.waiting import eventually
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1500)]
@@ -24,10 +26,7 @@ def run(*argv, **options):
     return done.stdout
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_headrace_starts_its_cluster_outside_the_checkout(source, tmp_path):
-    if stack.is_up():
-        pytest.skip("starts a cluster of its own; run `make down` first")
+def install(tmp_path, source, extras=""):
     package = f"git+file://{REPOSITORY}"
     if source == "wheel":
         run(UV, "build", "--quiet", "--out-dir", tmp_path, REPOSITORY)
@@ -41,9 +40,39 @@ def test_an_installed_headrace_starts_its_cluster_outside_the_checkout(source, t
         tmp_path / "venv",
         "install",
         "--no-compile",
-        f"headrace[cluster] @ {package}",
+        f"headrace{extras} @ {package}",
     )
-    headrace = tmp_path / "venv/bin/headrace"
+    return tmp_path / "venv/bin/headrace"
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_plain_install_runs_a_project_and_names_the_extras_that_it_lacks(source, tmp_path):
+    laptop = Laptop(tmp_path, install(tmp_path, source))
+    for words in (
+        "init project shop",
+        "validate shop",
+        "test shop",
+        "build shop",
+        "run --local shop",
+        "tables --local",
+    ):
+        laptop.headrace(*words.split())
+    assert laptop.rows("SELECT count(*) FROM gold.daily_sales") == [(3,)]
+    files, tables = mixed()
+    write(tmp_path / "mixed", files)
+    assert "pip install 'headrace[notebooks]'" in laptop.headrace("run", "--local", "mixed", expect=2).stderr
+    laptop.run("mixed", "--exclude", "noted broken+")
+    assert [n for (n,) in laptop.rows("FROM out.each")] == tables["out.each"]
+    assert "pip install 'headrace[cluster]'" in laptop.headrace("dev", "up", expect=1).stderr
+    for name in main.list_commands(None):
+        laptop.headrace(name, "--help")
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_headrace_starts_its_cluster_outside_the_checkout(source, tmp_path):
+    if stack.is_up():
+        pytest.skip("starts a cluster of its own; run `make down` first")
+    headrace = install(tmp_path, source, "[cluster]")
     try:
         run(headrace, "dev", "up", cwd=tmp_path)
         script = 'eval "$("$0" dev env)"; kubectl apply -f-; '

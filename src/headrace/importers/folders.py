@@ -3,10 +3,14 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from headrace.api.base import API_VERSION, Json
 from headrace.importers.graph import Graph, dotted, given
 from headrace.importers.packaging import Wanted, selection_of
+from headrace.projects.data_files import files_read
+from headrace.projects.folder import BadPath, Folder
 
 _UNSAFE = re.compile(r"[^-\w]", re.ASCII)
 _LONGEST_NAME = 120
@@ -38,6 +42,15 @@ def project_files(graph: Graph, wanted: Wanted, as_yaml: Callable[[Json], str]) 
     }
     texts = files | {"task.yaml": as_yaml(task), ".gitignore": ".headrace/\n"}
     return {path: text.encode() for path, text in texts.items()}
+
+
+def data_files(graph: Graph, source: Path) -> dict[str, bytes]:
+    """Return the files of the source's folder that the queries read, as dbt-duckdb's external sources do."""
+    folder, found = Folder(source), dict[Path, bytes]()
+    for action in (it for it in graph.actions if "sql" in it):
+        with suppress(BadPath):  # the action says so when it is built or run
+            found |= folder.read(set(files_read(folder, folder.root, action["sql"]["query"])) - found.keys())
+    return {folder.name(path): data for path, data in found.items()}
 
 
 def _model(action: Json, as_yaml: Callable[[Json], str]) -> str:

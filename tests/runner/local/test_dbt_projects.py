@@ -27,7 +27,10 @@ def snapshot(name, **config):
     options = ", ".join(
         f"{key}={it!r}" for key, it in ({"unique_key": "id", "schema": "kept"} | config).items()
     )
-    return f"{{% snapshot {name} %}}{{{{ config({options}) }}}} select * from {{{{ ref('events') }}}} {{% endsnapshot %}}"
+    return (
+        f"{{% snapshot {name} %}}{{{{ config({options}) }}}} select * from {{{{ ref('events') }}}}"
+        f" {{% endsnapshot %}}"
+    )
 
 
 def events(*rows):
@@ -62,7 +65,8 @@ EVERYTHING = {
     "{% if is_incremental() %} where id > (select max(id) from {{ this }}) {% endif %}",
     "models/batched.sql": "{{ config(materialized='incremental', incremental_strategy='microbatch',"
     f" event_time='last', batch_size='day', begin='{TODAY - timedelta(3)}') }}}}"
-    " with own as (select * from {{ ref('events') }}) select max(seen) as last, sum(n)::int as n from own having count(*) > 0",
+    " with own as (select * from {{ ref('events') }}) select max(seen) as last,"
+    " sum(n)::int as n from own having count(*) > 0",
     "models/doubled.sql": "select id, n * 2 as n, kind /* a comment */ from {{ ref('events') }}",
     "models/schema.yml": {
         "sources": [

@@ -54,7 +54,9 @@ def test_errors_of_the_engine_and_of_python_name_the_users_file_and_line(laptop)
         {
             "task.yaml": manifest,
             "code/job.py": "def main(given, context):\n    print('hello')\n    raise ValueError('no')\n",
-            "models/s/column.sql": "\ufeff/*\r\ntags: [a]\r\n*/\r\nSELECT 1 AS a,\r\n  missing\r\nFROM range(3)\r\n",
+            "models/s/column.sql": (
+                "\ufeff/*\r\ntags: [a]\r\n*/\r\nSELECT 1 AS a,\r\n  missing\r\nFROM range(3)\r\n"
+            ),
             "models/s/syntax.sql": "SELECT 1,\n2\nFORM x y z",
             "models/s/table.sql": "-- a note\nSELECT *\nFROM s.nowhere",
             "models/s/value.sql": "SELECT 1 AS a,\n  CAST('x' AS INT) AS b",
@@ -165,11 +167,16 @@ def test_no_action_sees_the_session_of_the_one_before(laptop):
     setting = (
         "SET GLOBAL TimeZone = 'Asia/Tokyo'; CREATE TEMP TABLE left_over AS SELECT 1; SET VARIABLE v = 1"
     )
-    query = "SELECT current_setting('TimeZone') AS zone, getvariable('v')::INT AS v, count(*) AS n FROM duckdb_tables() WHERE temporary"
+    query = (
+        "SELECT current_setting('TimeZone') AS zone, getvariable('v')::INT AS v,"
+        " count(*) AS n FROM duckdb_tables() WHERE temporary"
+    )
     actions = [
         table("s.sets", sql={"type": "OPERATIONS", "query": setting}),
         table(
-            "s.checked", "sets", sql={"type": "TABLE", "query": "SELECT 1 AS id", "checks": {"notNull": ["id"]}}
+            "s.checked",
+            "sets",
+            sql={"type": "TABLE", "query": "SELECT 1 AS id", "checks": {"notNull": ["id"]}},
         ),
         table("s.looks", "checked", sql={"type": "TABLE", "query": query}),
     ]

@@ -44,7 +44,8 @@ class Snapshot:
 
         source, differs = self._changes()
         ends = [
-            f"select {self._id}, dbt_time from {current} join {incoming(source)} on {same_key} where {differs}"
+            f"select {self._id},"
+            f" dbt_time from {current} join {incoming(source)} on {same_key} where {differs}"
         ]
         if self._config.get("invalidate_hard_deletes") or self._config.get("hard_deletes") == "invalidate":
             gone = f"not exists (select 1 from {incoming(self._query)} where {same_key})"
@@ -85,6 +86,7 @@ class Snapshot:
     def _ending(self, versions: str) -> str:
         ended = f"select {self._id} as dbt_ended, dbt_time from ({versions}) as versions"
         return (
-            f"merge into {self._table} as kept using ({ended}) as ended on kept.{self._id} = ended.dbt_ended\n"
+            f"merge into {self._table} as kept using ({ended}) as ended on kept.{self._id} ="
+            " ended.dbt_ended\n"
             f"when matched and {self._is_current} then update set {self._to} = ended.dbt_time"
         )

@@ -83,7 +83,7 @@ def dbt(file: str, project_dir: Path | None, **options: Any) -> None:
     from headrace.importers.dbt.project import convert
 
     project = project_dir or (Path() if file == "-" else Path(file).absolute().parent.parent)
-    _print(file, lambda manifest: convert(manifest, project), **options)
+    _print(file, lambda manifest: convert(manifest, project), source=project, **options)
 
 
 def _print(
@@ -94,6 +94,7 @@ def _print(
     skip_unsupported: bool,
     output: str,
     folder: Path | None,
+    source: Path | None = None,
     **rest: Any,
 ) -> None:
     from headrace.api.problems import Invalid
@@ -121,7 +122,7 @@ def _print(
     if graph.problems or graph.unsupported:
         raise refuse(could_skip=not graph.problems)
     if folder:
-        _write(folder, graph, Wanted(name or name_for(folder), chosen("namespace"), **rest))
+        _write(folder, graph, Wanted(name or name_for(folder), chosen("namespace"), **rest), source)
         return
     name = name or re.sub(r"[^a-z0-9]+", "-", Path(file).stem.lower())[:63].strip("-") or "graph"
     try:
@@ -132,14 +133,16 @@ def _print(
         raise click.ClickException(str(error)) from None
 
 
-def _write(folder: Path, graph: "Graph", wanted: "Wanted") -> None:
-    from headrace.importers.folders import project_files
+def _write(folder: Path, graph: "Graph", wanted: "Wanted", source: Path | None) -> None:
+    from headrace.importers.folders import data_files, project_files
 
     if wanted.publish:
         raise BadInput("with --project, give --publish to `headrace build` or `headrace apply`")
-    write_folder(folder, project_files(graph, wanted, lambda it: as_yaml([it])))
+    data = data_files(graph, source) if source and source.resolve() != folder.resolve() else {}
+    write_folder(folder, data | project_files(graph, wanted, lambda it: as_yaml([it])))
     click.echo(
-        f"Wrote {len(graph.actions):,} actions. Run them with: headrace run --local {shlex.quote(str(folder))}"
+        f"Wrote {len(graph.actions):,} actions. Run them with:"
+        f" headrace run --local {shlex.quote(str(folder))}"
     )
 
 
