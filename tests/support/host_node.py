@@ -123,10 +123,12 @@ class HostNode:
         return self._variables(pod, root)
 
     def _project(self, source, folder):
-        data = (self._api.get("configmaps", source["name"]) or {}).get("data", {})
+        found = self._api.get("configmaps", source["name"]) or {}
+        data = {key: it.encode() for key, it in found.get("data", {}).items()}
+        data |= {key: base64.b64decode(it) for key, it in found.get("binaryData", {}).items()}
         for item in source.get("items") or [{"key": it, "path": it} for it in data]:
             (path := folder / item["path"]).parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(data.get(item["key"], ""))
+            path.write_bytes(data.get(item["key"], b""))
 
     def _variables(self, pod, root):
         main, env = pod["spec"]["containers"][0], {}

@@ -4,8 +4,7 @@ import json
 import os
 import subprocess
 
-import yaml
-
+from headrace.cli.documents import as_yaml
 from tests.support.api import HEADRACE
 from tests.support.manifests import notebook, table, task
 
@@ -16,7 +15,7 @@ def write(folder, files):
     """A file's content is bytes, text, a manifest or a list of them."""
     for name, content in files.items():
         if not isinstance(content, str | bytes):
-            content = yaml.safe_dump_all(content if isinstance(content, list) else [content], sort_keys=False)
+            content = as_yaml(content if isinstance(content, list) else [content])
         (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     return folder
@@ -104,7 +103,8 @@ def mixed(prefix="", *, with_notebook=True):
 from .helpers.numbers import times
 
 def run(given, context):
-    found = [times(n, given["by"]) for it in context.sql_batches("FROM {prefix}raw.sales") for n in it["n"].to_pylist()]
+    batches = context.sql_batches("FROM {prefix}raw.sales")
+    found = [times(n, given["by"]) for it in batches for n in it["n"].to_pylist()]
     context.write_table("{prefix}out.doubled", {{"n": found}})
     return found
 """,

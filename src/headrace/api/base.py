@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, model_validato
 from pydantic.alias_generators import to_camel, to_snake
 from pydantic_core import PydanticCustomError
 
+from headrace.api import descriptions
+
 GROUP = "headrace.dev"
 API_VERSION = f"{GROUP}/v1"
 
@@ -47,7 +49,6 @@ class Model(BaseModel):
         validate_by_name=True,
         extra="forbid",
         frozen=True,
-        use_attribute_docstrings=True,
         defer_build=True,
     )
 
@@ -71,6 +72,10 @@ class Model(BaseModel):
     @classmethod
     def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> Json:
         schema = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for own in (it for it in reversed(cls.__mro__) if issubclass(it, Model)):
+            for name, text in descriptions.of_fields(own).items():
+                properties[cls.model_fields[name].alias or name]["description"] = text
         if cls.rules:
             handler.resolve_ref_schema(schema)["x-kubernetes-validations"] = [
                 {"rule": rule.cel, "message": rule.message}

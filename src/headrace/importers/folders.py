@@ -33,6 +33,7 @@ def project_files(graph: Graph, wanted: Wanted, as_yaml: Callable[[Json], str]) 
         taken.add(path.lower())
         files[path] = _model(action | {"target": own, "tests": tests}, as_yaml)
     workflow = given(sqlFolder=bool(files) and "./models", actions=inline, declarations=graph.declarations)
+    workflow |= {"skipUnchanged": False} if any(map(_counts_its_runs, graph.actions)) else {}
     trigger = {"type": "RECURRING", "schedule": wanted.schedule} if wanted.schedule else {"type": "ON_DEMAND"}
     task = {
         "apiVersion": API_VERSION,
@@ -44,12 +45,25 @@ def project_files(graph: Graph, wanted: Wanted, as_yaml: Callable[[Json], str]) 
     return {path: text.encode() for path, text in texts.items()}
 
 
+def _counts_its_runs(action: Json) -> bool:
+    """Return whether a second run on the same input may leave other rows, as an append or a hook does."""
+    sql = action.get("sql", {})
+    return sql.get("type") in ("INCREMENTAL", "OPERATIONS") or bool(
+        sql.keys() & {"preOperations", "postOperations"}
+    )
+
+
 def data_files(graph: Graph, source: Path) -> dict[str, bytes]:
-    """Return the files of the source's folder that the queries read, as dbt-duckdb's external sources do."""
+    """Return the files of the source's folder that the queries read, as dbt-duckdb's external sources do.
+
+    A view that reads one becomes a table, since only its own action gets the file.
+    """
     folder, found = Folder(source), dict[Path, bytes]()
     for action in (it for it in graph.actions if "sql" in it):
         with suppress(BadPath):  # the action says so when it is built or run
-            found |= folder.read(set(files_read(folder, folder.root, action["sql"]["query"])) - found.keys())
+            paths = set(files_read(folder, folder.root, action["sql"]["query"]))
+            found |= folder.read(paths - found.keys())
+            action["sql"] |= {"type": "TABLE"} if paths and action["sql"]["type"] == "VIEW" else {}
     return {folder.name(path): data for path, data in found.items()}
 
 

@@ -65,6 +65,8 @@ def table_lines(old: Version | None, new: Version) -> Iterator[str]:
         ("stops writing, but does not drop,", sorted(had - new.tables)),
     ):
         yield from [f"{words} {_some(tables)}"] * bool(tables)
+    if old and written and new.manifest["spec"].get("triggerSpec", {}).get("type") == "ON_DEMAND":
+        yield f"at its next run; start one with `headrace run {new.manifest['metadata']['name']}`"
 
 
 def has_partitions(manifest: Json) -> bool:

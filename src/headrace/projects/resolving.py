@@ -169,6 +169,8 @@ class _Resolver:
         files = {it for text in texts if isinstance(text, str) for it in self._files_read(sql, text, path)}
         if files:
             with self._at(f"{path}.sql.query"):
+                if sql.get("type") == "VIEW":
+                    raise BadPath("a view's readers would not have the project's files; make it a TABLE")
                 uri = self._code.archive(
                     min(files), {it.relative_to(self._base).as_posix(): it for it in files}
                 )

@@ -10,7 +10,7 @@ import traceback
 from pathlib import Path
 
 from headrace.pod import channel
-from headrace.pod.plan import LIBRARIES, OUTPUT, Plan
+from headrace.pod.plan import INPUT, INPUT_FILE, LIBRARIES, OUTPUT, Plan
 from headrace.pod.redaction import SECRET_PREFIX
 from headrace.pod.storage import Buckets
 from headrace.sdk import parallel, task_script
@@ -56,8 +56,7 @@ def _call(folder: Path, file: Path | None, function: str) -> None:
         allowed_ids=task_script.allowed_ids(entry),
         tables=Tables.of_this_pod(),
     )
-    path = environment.get("HEADRACE_INPUT")
-    given = json.loads(Path(path).read_bytes()) if path else {}
+    given = json.loads(path.read_bytes()) if (path := INPUT / INPUT_FILE).exists() else {}
     as_given = copy.deepcopy(given)  # the function may change it
     provide_ts_sdk()
     loaded = task_script.load(folder, file, entry.get("function", function))

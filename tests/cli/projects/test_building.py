@@ -74,6 +74,7 @@ def test_what_git_ignores_is_left_out_also_by_the_rules_of_the_repository_above(
         ({"script": {"uri": "./absent.py"}}, "there is no ./absent.py"),
         ({"sql": {"type": "TABLE", "query": "FROM read_csv('../secret.py')"}}, "leaves the project's folder"),
         ({"sql": {"type": "TABLE", "query": "FROM './none/*.csv'"}}, "no file of the project matches"),
+        ({"sql": {"type": "VIEW", "query": "FROM read_text('./code/main.py')"}}, "make it a TABLE"),
         ({"sql": {"queryUri": "s3://lake/q.sql"}}, "must name a file of the project"),
         ({"workflow": {"sqlFolder": "./code"}}, "holds no SCHEMA/NAME.sql"),
     ],

@@ -25,7 +25,9 @@ def test_a_project_gives_the_same_states_and_tables_on_a_laptop_and_in_a_cluster
     site.api.headrace("apply", laptop.folder)
     for _ in range(2):  # the second run skips what is unchanged
         status = run(site, "run", "shop", expect=1)
-        assert states_of(status) == laptop.run(expect=1)
+        assert states_of(status) == laptop.run(expect=1), [
+            it.get("failureReason") for it in status["actions"]
+        ]
         assert status["message"].startswith("out.broken: models/out/broken.sql:2: checks: ")
         for name, rows in tables.items():
             assert site.lake.rows(f"FROM {name}") == laptop.rows(f"FROM {name}") == [(it,) for it in rows]

@@ -103,7 +103,6 @@ class Pair:
 
     def run_both(self, expect=0):
         """Return how many tables and rows were compared."""
-        self.dbt("seed")  # a source may name one, and dbt would not wait for it
         theirs = self.dbt("build")
         self.dbt("compile")
         shutil.rmtree(self.laptop.folder / "p", ignore_errors=True)
@@ -111,10 +110,12 @@ class Pair:
         has_failed = any(status in ("error", "fail") for status, _ in theirs.values())
         self.states = self.laptop.run("p", expect=expect or int(has_failed))
         with duckdb.connect(self.project / "depot.duckdb") as dbts, self.laptop.lake() as ours:
+            dbts.execute("SET file_search_path = ?", [str(self.project)])  # for its views of files
             tables, rows = sorted(dbts.sql(TABLES).fetchall()), 0
             assert sorted(ours.sql(TABLES).fetchall()) == tables
             for query in (f'FROM "{schema}"."{name}"' for schema, name in tables):
-                assert self._content(ours, query) == (wanted := self._content(dbts, query)), query
+                wanted = self._content(dbts, query)
+                assert self._content(ours, query) == wanted, query
                 rows += len(wanted[1])
         return len(tables), rows
 
@@ -203,8 +204,10 @@ def _change(seed):
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize("pair", OTHERS, indirect=True, ids=lambda it: it.name)
 def test_another_project(pair, record_property):
+    pair.dbt("seed")  # a source may name one, and dbt would not wait for it
     pair.run_both()
     for seed in (pair.project / "seeds").rglob("*.csv"):
         _change(seed)
+    pair.dbt("seed")
     record_property("tables and rows", found := pair.run_both())
     assert found[1] > 0

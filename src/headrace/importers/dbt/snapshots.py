@@ -14,6 +14,7 @@ SETTINGS = {
 }
 _OWN_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
 _WITHOUT = {"duckdb": "exclude", "snowflake": "exclude", "bigquery": "except", "databricks": "except"}
+_DIGESTS = {"bigquery": "to_hex(md5({}))", "trino": "lower(to_hex(md5(to_utf8({}))))"}
 _TEXT = dict.fromkeys(("bigquery", "databricks", "spark"), "string")
 
 
@@ -60,7 +61,7 @@ class Snapshot:
     def _versions(self) -> str:
         text, time = _TEXT.get(self._dialect, "varchar"), self._time
         identity = " || '|' || ".join(f"coalesce(cast({it} as {text}), '')" for it in (*self._keys, time))
-        digest = f"to_hex(md5({identity}))" if self._dialect == "bigquery" else f"md5({identity})"
+        digest = _DIGESTS.get(self._dialect, "md5({})").format(identity)
         end = f"coalesce(nullif({time}, {time}), {self._config.get('dbt_valid_to_current') or 'null'})"
         added = ",\n  ".join(
             f"{it} as {name}" for it, name in zip((digest, time, time, end), self._columns, strict=True)
