@@ -328,3 +328,21 @@ def test_a_pasted_code_fence_is_named_with_its_line():
     pasted = f"```json\n{json.dumps(PROJECT, indent=1)}\n```\n"
     line = pasted.count("\n")
     assert f"line {line} is a Markdown code fence" in imported("dataform", "-", stdin=pasted, expect=2)[1]
+
+
+def test_a_project_folder_builds_to_the_actions_that_the_import_prints(headrace, tmp_path):
+    odd = item("a/b*/", type="incremental", query="SELECT 1 AS n", incrementalQuery="SELECT 2 /* two */ AS n")
+    (tmp_path / "graph.json").write_text(json.dumps(PROJECT | {"tables": [*PROJECT["tables"], odd]}))
+    options = (tmp_path / "graph.json", "--connection=big", "--schedule=@daily")
+    ((printed,), _) = imported("dataform", *options)
+    headrace("import", "dataform", *options, "--project", tmp_path / "shop")
+    built = json.loads(headrace("build", tmp_path / "shop", "-ojson").stdout)
+
+    def actions(task):
+        found = {it["target"]["name"]: it for it in task["spec"]["workflow"]["actions"]}
+        for sql in (it["sql"] for it in found.values() if "sql" in it):
+            sql |= {"query": sql["query"].strip(), "origin": None}
+        return found
+
+    assert actions(built) == actions(printed)
+    assert sorted(it.name for it in (tmp_path / "shop/models/s").iterdir())[:2] == ["a_b__.sql", "orders.sql"]

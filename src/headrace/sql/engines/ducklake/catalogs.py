@@ -36,6 +36,9 @@ class Catalog(ABC):
     def ask(self, query: str) -> list[Any]:
         """Run a query in the catalog's own database."""
 
+    def after_commit(self) -> None:  # noqa: B027
+        """Mend what DuckLake has just written to the catalog."""
+
     def masked(self, text: str) -> str:
         """Return the text without the catalog's password."""
         return text

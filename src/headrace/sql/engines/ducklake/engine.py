@@ -88,6 +88,7 @@ class DuckLake(DuckDb):
                 del self.script[written:]
                 time.sleep(random.uniform(0, min(0.1 * 2**attempt, 10)))
             else:
+                self._catalog.after_commit()
                 return result
 
     def perform(self, step: Step) -> Json:
