@@ -91,6 +91,7 @@ class Machine:
         for old in sorted(logs.parent.iterdir(), key=lambda it: -it.stat().st_mtime)[_KEPT_LOGS:]:
             shutil.rmtree(old)
         self.lakes.wake = self._woken.set
+        self.resident.is_alone = all(it.action.runs_sql for it in graph.nodes)
         backend = LocalBackend(
             self.home, self.resident, self.supplies, logs, self.sources, self._woken.set, self.on_line
         )

@@ -75,6 +75,7 @@ class Resident(Workplace):
     def __init__(self, home: Home, root: Path) -> None:
         super().__init__(home, root)
         self.turn = asyncio.Lock()
+        self.is_alone = False  # no other process of the run will want the lake
         self._ensure()
 
     def _ensure(self) -> subprocess.Popen[bytes]:
@@ -86,7 +87,9 @@ class Resident(Workplace):
         process = self._ensure()
         assert process.stdin and process.stdout
         with contextlib.suppress(BrokenPipeError):
-            process.stdin.write(json.dumps(order).encode() + b"\n")
+            process.stdin.write(
+                json.dumps({**order, "patience": 10 if self.is_alone else 0.2}).encode() + b"\n"
+            )
             process.stdin.flush()
         return json.loads(line) if (line := process.stdout.readline()) else process.wait() or 1
 

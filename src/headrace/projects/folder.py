@@ -1,5 +1,6 @@
 """Reads a project's files. Nothing outside its folder is read, and nothing that Git would ignore."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -120,6 +121,6 @@ class Folder:
     def text(self, path: Path) -> str:
         """Return a file's text, with the same line ends whichever editor saved it."""
         try:
-            return self.read([path])[path].decode("utf-8-sig").replace("\r\n", "\n")
+            return io.TextIOWrapper(io.BytesIO(self.read([path])[path]), "utf-8-sig").read()
         except UnicodeDecodeError:
             raise BadPath(f"{self.name(path)} is not UTF-8; save it as UTF-8") from None

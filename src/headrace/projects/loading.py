@@ -80,7 +80,9 @@ def is_project(path: Path) -> bool:
         for file in manifest_files(Folder(path)) if path.is_dir() else [path] * path.is_file():
             with suppress(Unreadable), file.open("rb") as stream:
                 documents = (
-                    parse_documents(data) if _OF_A_PROJECT.search(data := stream.read(MAX_TEXT)) else []
+                    parse_documents(data)
+                    if _OF_A_PROJECT.search((data := stream.read(MAX_TEXT)).replace(b"\0", b""))
+                    else []
                 )
                 if any(is_ours(it) and uses_project(it.get("spec")) for it in documents):
                     return True

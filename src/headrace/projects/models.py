@@ -44,7 +44,7 @@ def read_model(folder: Folder, path: Path) -> SqlFile:
     line, nested = 1 + text.count("\n", 0, start), fields.get("sql")
     sql = {"type": "TABLE", **{key: it for key, it in fields.items() if key in _OF_SQL}}
     sql |= nested if isinstance(nested, dict) else {}
-    sql |= {"query": text[start:], "origin": f"{folder.name(path)}:{line}"}
+    sql |= {"query": text[start:].rstrip() + "\n", "origin": f"{folder.name(path)}:{line}"}
     action = {key: it for key, it in fields.items() if key in _OF_THE_ACTION}
     return SqlFile(action | {"sql": sql}, ModelPlace(header, f"{shown}:{line}"))
 

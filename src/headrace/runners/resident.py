@@ -1,7 +1,7 @@
 """A process that runs one SQL action after another, for `headrace run --local`.
 
 It reads a line of JSON for each: an attempt's variables and log file, or else a probe's request. It answers
-with a line. Between actions that follow each other closely, the lake stays attached.
+with a line. The lake stays attached for the order's `patience`, in seconds, and is then left to others.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import os
 import select
 import sys
 import traceback
+from importlib import import_module
 from typing import Any
 
 from headrace.pod.plan import RunnerError
@@ -19,8 +20,6 @@ from headrace.sql.connection import mounted
 from headrace.sql.engines.duckdb import instances
 from headrace.sql.engines.ducklake.local import LocalLake
 from headrace.sql.run import run
-
-_PATIENCE = 0.5  # seconds; after that, other programs get their turn at the lake
 
 
 def _attempt(order: dict[str, Any]) -> int:
@@ -50,9 +49,14 @@ def _probe(request: dict[str, Any]) -> dict[str, Any]:
 def main() -> None:
     answers = os.fdopen(os.dup(1), "w", 1)
     os.dup2(2, 1)
+    # DuckDB would spend half a second on importing pandas, only to see that no argument is a data frame.
+    sys.modules["pandas"] = None  # type: ignore[assignment]
+    for module in ("numpy", "sqlglot.dialects.duckdb", "headrace.runners.stage"):
+        import_module(module)
     LocalLake.load_ahead()
+    order: dict[str, Any] = {"patience": 0}
     while True:
-        if instances.has_lake() and not select.select([0], [], [], _PATIENCE)[0]:
+        if instances.has_lake() and not select.select([0], [], [], order["patience"])[0]:
             instances.release()
             LocalLake.load_ahead()
         if not (line := sys.stdin.readline()):

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from headrace.cli.commands.completion import task_names
 from headrace.cli.options import (
     BadInput,
     cluster_options,
@@ -24,6 +23,12 @@ if TYPE_CHECKING:
     from headrace.kube.client import Client
 
 
+def _task_names(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[str]:
+    from headrace.cli.commands.completion import task_names
+
+    return task_names(context, parameter, incomplete)
+
+
 def _pairs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     if bad := [value for value in values if "=" not in value]:
         raise click.BadParameter(f"{bad[0]!r} is not KEY=VALUE", param=option)
@@ -34,7 +39,7 @@ _PAIRS: dict[str, Any] = {"multiple": True, "callback": _pairs, "metavar": "KEY=
 
 
 @click.command()
-@click.argument("task", required=False, metavar="TASK | --local [DIR|FILE]", shell_complete=task_names)
+@click.argument("task", required=False, metavar="TASK | --local [DIR|FILE]", shell_complete=_task_names)
 @click.argument("name", required=False)
 @click.option("--local", is_flag=True, help="Run a project on this machine, with its lake in .headrace/.")
 @click.option(
