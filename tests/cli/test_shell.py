@@ -104,7 +104,7 @@ def completed_by_bash(line, **env):
     ("line", "words"),
     [
         ("headrace w", ["why", "watch"]),
-        ("headrace init p", ["pipeline", "protocol"]),
+        ("headrace init p", ["pipeline", "project", "protocol"]),
         ("headrace run job --w", ["--wait"]),
         ("headrace list -o ", ["json", "yaml"]),
     ],
