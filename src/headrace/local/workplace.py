@@ -76,6 +76,7 @@ class Resident(Workplace):
         super().__init__(home, root)
         self.turn = asyncio.Lock()
         self.is_alone = False  # no other process of the run will want the lake
+        self._has_asked = False
         self._ensure()
 
     def _ensure(self) -> subprocess.Popen[bytes]:
@@ -84,7 +85,7 @@ class Resident(Workplace):
         return self.start(["headrace.runners.resident"], {}, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def _exchange(self, order: Mapping[str, Any]) -> Any:
-        process = self._ensure()
+        process, self._has_asked = self._ensure(), True
         assert process.stdin and process.stdout
         with contextlib.suppress(BrokenPipeError):
             process.stdin.write(
@@ -104,9 +105,10 @@ class Resident(Workplace):
         """Let it close the lake."""
         assert self.process
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self.process.communicate(timeout=10)
+            self.process.communicate(timeout=10 if self._has_asked else 0)
         if self.process.returncode is None:
             self.signal(signal.SIGKILL)
+            self.process.wait()
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ from headrace.projects.resolving import Resolved, resolve, uses_project
 
 SUFFIXES = (".yaml", ".yml", ".json")
 RUNNABLE = ("LakeTask", "WorkflowInvocation", "Pipeline")
-_OF_A_MANIFEST = re.compile(rb"""^[\s{"-]*(api_?version|kind)"?\s*:|headrace\.dev/""", re.I | re.MULTILINE)
+_OF_A_MANIFEST = re.compile(rb"""api_?version["']?\s*:|headrace\.dev/|triggerSpec|WorkflowInvocation""", re.I)
 _OF_A_PROJECT = re.compile(rb"\./|sqlFolder|queryUri|tests")
 _OTHER_TOOLS = ("kustomize.config.k8s.io/",)
 _EDITABLE = ("LakeTask", "Pipeline")  # the others' specs must not change when a line moves

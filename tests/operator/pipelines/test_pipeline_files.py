@@ -115,6 +115,18 @@ def test_a_step_that_reads_by_key_fails_if_the_file_is_replaced_under_it(api, fo
     assert "a.csv was replaced before this attempt" in old["failureReason"]
 
 
+def test_sql_is_not_tried_again_on_a_file_that_has_been_replaced(api, folder, kubelet):
+    folder.start(
+        pipeline(uri=folder.uri, steps=[step(sql={"type": "TABLE", "query": "FROM read_csv($file)"})])
+    )
+    folder.put("a.csv", b"one")
+    pod = kubelet.next_pod()
+    folder.put("a.csv", b"two")
+    kubelet.end(pod, 1)
+    assert "was replaced before this attempt" in api.ended(run_of(api, pod)["metadata"]["name"])["message"]
+    assert run_of(api, kubelet.next_pod())["metadata"]["name"] != run_of(api, pod)["metadata"]["name"]
+
+
 def test_a_retry_counts_as_its_files_run_and_cannot_follow_a_later_version(api, folder, kubelet):
     folder.start(pipeline(uri=folder.uri, retryBehavior="NEVER"))
     folder.put("a.csv", b"one")

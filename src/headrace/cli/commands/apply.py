@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -30,6 +31,7 @@ from headrace.projects.packaging import CODE_LABEL, Packaged
 if TYPE_CHECKING:
     from headrace.kube.client import Client
 
+_SETTLING_LOOKS = 20
 _OTHERS_CODE = timedelta(hours=1)  # another `apply` may be about to use code that is newer than this
 
 
@@ -151,10 +153,22 @@ async def _partition_lines(client: Client, old: Json | None, manifest: Json) -> 
     yield f"{verb} {count:,} partition{'s' * (count != 1)}"
 
 
+async def _settled_objects(client: Client) -> list[Json]:
+    """Give the operator a moment to see the edits, since until then it may start a run on the old code."""
+    for _ in range(_SETTLING_LOOKS):
+        owners = [it for kind in (TASKS, PIPELINES) for it in await client.list(kind, client.namespace)]
+        if all(
+            it.get("status", {}).get("observedGeneration") == it["metadata"]["generation"] for it in owners
+        ):
+            break
+        await asyncio.sleep(0.25)
+    return owners + await client.list(PROTOCOLS, client.namespace)
+
+
 async def _prune(client: Client, owners: set[str]) -> None:
     namespace, cutoff = client.namespace, datetime.now(UTC) - _OTHERS_CODE
     code = await client.list(CONFIG_MAPS, namespace, labelSelector=CODE_LABEL)
-    objects = [it for kind in (TASKS, PIPELINES, PROTOCOLS) for it in await client.list(kind, namespace)]
+    objects = await _settled_objects(client) if code else []
     for item in effects.unused(code, objects, await client.list(INVOCATIONS, namespace)):
         metadata = item["metadata"]
         is_applied_here = any(it["manager"] == "headrace" for it in metadata.get("managedFields", []))

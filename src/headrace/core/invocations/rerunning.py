@@ -1,5 +1,6 @@
 """Decides what `restartOf.from` runs again. It never repeats an append whose rows are still there."""
 
+import re
 from collections.abc import Sequence
 
 from headrace.api.problems import Invalid, Problem
@@ -10,6 +11,7 @@ from headrace.core.graphs.selection import reachable
 from headrace.core.graphs.targets import TargetIndex, UnknownTarget
 
 _FIELD = "spec.restartOf.from"
+_REMOVES_ROWS = re.compile(r"\b(delete|truncate|drop|replace|overwrite|merge)\b", re.IGNORECASE)
 
 
 def run_again(graph: Graph, statuses: list[ActionStatus], names: Sequence[str]) -> set[int]:
@@ -29,8 +31,9 @@ def run_again(graph: Graph, statuses: list[ActionStatus], names: Sequence[str]) 
             replaced.update(it.name for it in used.wrote if it.how == "REPLACE")
             # A query that reads its own table is taken to leave out the rows which that has.
             safe = replaced | {it.name for it in used.read}
+            appends = ("APPEND", "UNKNOWN") if _only_inserts(node.action) else ("APPEND",)
             if doubled := [
-                it.name for it in used.wrote if it.how == "APPEND" and it.added and it.name not in safe
+                it.name for it in used.wrote if it.how in appends and it.added and it.name not in safe
             ]:
                 message = (
                     f"{node.action.target} would add its rows to {doubled[0]} a second time;"
@@ -42,6 +45,18 @@ def run_again(graph: Graph, statuses: list[ActionStatus], names: Sequence[str]) 
             anew.add(node.position)
         statuses[node.position] = ActionStatus(target=status.target, why_run="the retry was asked to run it")
     return anew
+
+
+def _only_inserts(action: Action) -> bool:
+    """Return whether it has operations, of which none could make room for the rows that they add."""
+    if not (sql := action.sql):
+        return False
+    texts = [
+        *(sql.pre_operations or []),
+        *(sql.post_operations or []),
+        *[sql.query] * (sql.type == "OPERATIONS"),
+    ]
+    return bool(texts) and not any(map(_REMOVES_ROWS.search, texts))
 
 
 def _is_repeatable(action: Action) -> bool:
