@@ -9,7 +9,9 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import insert, select, text
 
+from headrace.api.changes import ChangesStatus
 from headrace.api.invocation import InvocationState
+from headrace.api.meta import Metadata
 from headrace.core.pipelines.file_versions import Sighting
 from headrace.core.tasks.slot_outcomes import Record
 from headrace.core.work.state import Item, Work
@@ -17,7 +19,9 @@ from headrace.store import files, ledger, namespaces, outbox, runs, slots, work
 from headrace.store.database import Database, StoreError
 from headrace.store.namespaces import Identity
 from headrace.store.schema import METADATA, STARTS
+from headrace.store.tables import asking
 from tests.store.test_store import run, statuses
+from tests.support.versions import record_write
 from tests.support.waiting import eventually
 
 EPOCH = datetime.fromtimestamp(0, UTC)
@@ -46,6 +50,8 @@ def fill(connection, name="a"):
     owner = Identity("ns", name, name, name, 1)
     namespaces.identify(connection, Identity("", "ns", "uid", "uid", 0), [owner])
     connection.execute(insert(STARTS), {"token": name})
+    record_write(connection, f"s.{name}", 1)
+    asking.keep_trigger(connection, Metadata(namespace="ns", name=name, uid=name), ChangesStatus(sequence=1))
 
 
 def content(url):
