@@ -44,4 +44,9 @@ def _matching(folder: Folder, base: Path, pattern: str, *, must_exist: bool) -> 
     named = set(base.glob(path.relative_to(base).as_posix())) if kept else set()
     if not (found := [it for it in kept if it in named]) and must_exist:
         raise BadPath(f"no file of the project matches {pattern}")
+    if missed := [it for it in named.difference(found) if it.is_file() and not folder.belongs_to_a_tool(it)]:
+        raise BadPath(
+            f"{pattern} also matches {folder.name(min(missed))}, which Git ignores, so its rows would be"
+            " missing; take it out of .gitignore, or narrow the pattern"
+        )
     return found

@@ -21,6 +21,11 @@ class BadPath(Exception):
     """The caller knows where the path was written."""
 
 
+def _is_a_tools(path: Path) -> bool:
+    """Say whether this last part of a path is left out whatever the rules are."""
+    return path.name in _NEVER or (path / "pyvenv.cfg").exists()
+
+
 class Folder:
     """Paths are absolute, and keep the names of the links in them."""
 
@@ -50,16 +55,25 @@ class Folder:
 
     def _is_ignored(self, path: Path) -> bool:
         """Say whether this last part of a path is ignored. The nearest rule that matches decides."""
+        if _is_a_tools(path):
+            return True
         suffix, inside = "/" * path.is_dir(), path.parents[: len(path.parts) - len(self.root.parts)]
         for folder in (*inside, *self._above):
             if len(rules := self._rules(folder)):
                 verdict = rules.check_file(f"{path.relative_to(folder)}{suffix}").include
                 if verdict is not None:
-                    return verdict or path.name in _NEVER
-        return path.name in _NEVER
+                    return verdict
+        return False
 
     def _is_left_out(self, path: Path) -> bool:
-        return any(map(self._is_ignored, (path, *path.parents)[: len(path.parts) - len(self.root.parts)]))
+        return any(map(self._is_ignored, self._steps_to(path)))
+
+    def belongs_to_a_tool(self, path: Path) -> bool:
+        """Say whether a path is in `.git`, a virtual environment or the like."""
+        return any(map(_is_a_tools, self._steps_to(path)))
+
+    def _steps_to(self, path: Path) -> tuple[Path, ...]:
+        return (path, *path.parents)[: len(path.parts) - len(self.root.parts)]
 
     def inside(self, path: Path) -> Path:
         """Return the path, unless it is a link to something that is no part of the project."""
@@ -80,6 +94,8 @@ class Folder:
     def find(self, base: Path, written: str) -> Path:
         if not os.path.lexists(path := self.within(base, written)) or not self.inside(path).exists():
             raise BadPath(f"there is no {written} in {self.shown(base)}")
+        if self.belongs_to_a_tool(path):
+            raise BadPath(f"{written} is among a tool's own files, which no project has; copy it out")
         if self._is_left_out(path):
             raise BadPath(
                 f"{written} is no part of the project, since Git ignores it; take it out of .gitignore"
@@ -103,7 +119,7 @@ class Folder:
                 continue
             if not path.is_dir():
                 yield path
-            elif not (path / "pyvenv.cfg").exists():  # a virtual environment is never the project's code
+            else:
                 yield from self._walk(self.inside(path), hidden, (*parents, real))
 
     def read(self, paths: Iterable[Path]) -> dict[Path, bytes]:

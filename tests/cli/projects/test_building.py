@@ -93,6 +93,29 @@ def test_a_path_that_is_no_part_of_the_project_is_refused_at_its_line(headrace, 
     assert result.stderr.startswith((f"{folder}/task.yaml:7: ", f"{folder}/task.yaml:8: "))
 
 
+@pytest.mark.parametrize("command", [("build",), ("run", "--local")])
+@pytest.mark.parametrize(
+    ("pattern", "rule"), [("./data/*/*.csv", "b.csv"), ("data/*/*.csv", "new/"), ("./**/*.csv", "new/")]
+)
+def test_a_pattern_is_refused_if_git_ignores_some_of_its_files(
+    headrace, tmp_path, monkeypatch, command, pattern, rule
+):
+    files = {"data/old/a.csv": "n\n1\n", "data/new/b.csv": "n\n2\n", ".gitignore": rule}
+    write(tmp_path, files | {"task.yaml": MODELS, "models/s/t.sql": f"FROM read_csv('{pattern}')"})
+    monkeypatch.chdir(tmp_path)
+    said = headrace(*command, expect=2).stderr
+    assert f"models/s/t.sql:1: {pattern} also matches data/new/b.csv, which Git ignores" in said
+
+
+def test_a_pattern_passes_over_what_tools_keep_and_a_path_to_that_is_refused(headrace, tmp_path):
+    names = ("data/a.csv", "data/.DS_Store", "data/.headrace/b.csv", "data/env/pyvenv.cfg", "data/env/c.csv")
+    files = dict.fromkeys(names, "x") | {".gitignore": ".*\nenv", "task.yaml": MODELS}
+    write(tmp_path, files | {"models/s/t.sql": "FROM read_csv('./data/**/*')"})
+    assert archived(built(headrace, tmp_path)[0]) == ["data/a.csv"]
+    write(tmp_path, {".gitignore": "", "models/s/t.sql": "FROM read_csv('./data/env/c.csv')"})
+    assert "a tool's own files, which no project has" in headrace("build", tmp_path, expect=2).stderr
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
