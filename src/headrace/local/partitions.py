@@ -12,9 +12,9 @@ from headrace.api.problems import Invalid, Problem, parse
 from headrace.api.tables import ProbedTable
 from headrace.api.task import LakeTask
 from headrace.core.graphs.graph import Graph
-from headrace.core.names import label_value
 from headrace.core.tables.index import Changes
 from headrace.core.tables.joins import Input
+from headrace.core.tables.writers import task_owner
 from headrace.core.tasks.changes import deciding, sources
 from headrace.core.tasks.changes.sources import Lake
 from headrace.core.tasks.plan import TaskPlan
@@ -51,27 +51,15 @@ class Partitions:
             known = old.model_dump(include={"lake", "version", "number"}) if old else {}
             position, owner = (
                 Position(connection, source.name, **known),
-                f"task/{label_value(task.metadata.name)}",
+                task_owner(task.metadata.name),
             )
             table, changes = self._database.transact(asking.since, NAMESPACE, position, owner)
             if not table or table.present is None:
                 raise Invalid(
                     [Problem("spec.triggerSpec.tables", answer.problem or f"{source.name} cannot be read")]
                 )
-            place = {
-                "name": source.name,
-                "lake": table.lake,
-                "version": table.version or "",
-                "connection": connection,
-            }
-            cursor = Cursor(
-                **place,
-                number=table.number,
-                partitioning=None if table.kind == "ABSENT" else table.partitioning,
-            )
-            found.append(
-                (Input(source.entry, table, changes or Changes(True, ranges.unpack(table.present))), cursor)
-            )
+            changes = changes or Changes(True, ranges.unpack(table.present))
+            found.append((Input(source.entry, table, changes), source.cursor_at(table)))
         return found
 
     async def due(self) -> AsyncIterator[tuple[WorkflowInvocation, Graph]]:

@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import click
@@ -60,12 +61,13 @@ async def apply(client: Client, path: str, publish: str | None, dry_run: bool) -
         for kind in (TASKS, PIPELINES, PROTOCOLS)
         for it in await client.list(kind, client.namespace)
     ]
-    await _preview(client, built, stored)
+    placed = [[await _placed(client, document) for document in it.documents] for it in built]
+    await _preview(client, built, placed, stored)
     if dry_run:
         return
     upload_code(built)
-    for document in (document for it in built for document in it.documents):
-        await client.apply(*await _placed(client, document))
+    for resource, document in chain.from_iterable(placed):
+        await client.apply(resource, document)
     click.echo(f"Applied to the namespace {client.namespace}.")
     await _prune(client, {label_value(it.source.name) for it in built})
 
@@ -85,8 +87,10 @@ def _version(manifest: Json, documents: list[Json], published: dict[str, bytes])
     return Version(manifest, None)
 
 
-async def _preview(client: Client, built: list[Packaged], stored: list[Json]) -> None:
-    """Print what changes.
+async def _preview(
+    client: Client, built: list[Packaged], placed: list[list[tuple[Resource, Json]]], stored: list[Json]
+) -> None:
+    """Print what changes. `placed` has each object's documents, and its own manifest is the last.
 
     Raise if a table that is still read would lose its writer, or the server objects.
     """
@@ -97,10 +101,9 @@ async def _preview(client: Client, built: list[Packaged], stored: list[Json]) ->
         for it in await client.list(CONFIG_MAPS, client.namespace, labelSelector=CODE_LABEL)
     ]
     before = {(it := _version(item, [*stored, *code], {})).title: it for item in stored}
-    documents = [(await _placed(client, document))[1] for it in built for document in it.documents]
+    documents = [document for _, document in chain.from_iterable(placed)]
     after, lines = dict(before), []
-    for packaged in built:
-        resource, manifest = await _placed(client, packaged.manifest)
+    for packaged, (*_, (resource, manifest)) in zip(built, placed, strict=True):
         title, old = (
             packaged.source.title,
             await client.get(resource, namespace_of(manifest), packaged.source.name),

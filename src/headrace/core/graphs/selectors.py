@@ -15,7 +15,7 @@ _FORM = re.compile(r"(?P<all>@)?(?:(?P<up>\d{0,6})\+)?(?P<name>.*?)(?:\+(?P<down
 
 class Selectors:
     def __init__(self, actions: Sequence[Action], needs: Edges, dependents: Edges) -> None:
-        self._actions, self._needs, self._dependents = actions, needs, dependents
+        self._names, self._needs, self._dependents = list(map(_names, actions)), needs, dependents
 
     def matching(self, selectors: Sequence[str], field: str) -> set[int]:
         """Return what any selector matches. A space means "or", and a comma "and". Raises Invalid."""
@@ -25,18 +25,19 @@ class Selectors:
         return found
 
     def _every(self) -> set[int]:
-        return set(range(len(self._actions)))
+        return set(range(len(self._names)))
 
     def _one(self, selector: str, field: str) -> set[int]:
         form = _FORM.fullmatch(selector)
         assert form
         wanted = form["name"].lower().removeprefix("path:").removeprefix("./").rstrip("/")
-        names = list(map(_names, self._actions))
         named = {
-            at for at, own in enumerate(names) if any(fnmatchcase(it, wanted) or it == wanted for it in own)
+            at
+            for at, own in enumerate(self._names)
+            if any(fnmatchcase(it, wanted) or it == wanted for it in own)
         }
         if not named:
-            close = difflib.get_close_matches(wanted[:200], {it for own in names for it in own}, 1, 0.7)
+            close = difflib.get_close_matches(wanted[:200], {it for own in self._names for it in own}, 1, 0.7)
             hint = f"; did you mean {close[0]}?" if close else ""
             raise Invalid([Problem(field, f"{quote(selector)} matches no action{hint}")])
         if form["all"]:

@@ -18,6 +18,11 @@ def owner_name(item: Json) -> str:
     )
 
 
+def task_owner(name: str) -> str:
+    """Do the same for a task of this name."""
+    return f"task/{label_value(name)}"
+
+
 def actions_of(owner: Json) -> dict[str, Json] | None:
     """Return a task's or a pipeline's actions by target, or None if they are in a file or a Protocol."""
     spec = owner["spec"]

@@ -1,7 +1,7 @@
 """Runs a task's past slots a few at a time, from a position that the task's status keeps."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from itertools import islice, takewhile
 
@@ -24,12 +24,12 @@ _BATCH = 500
 def handled_id(text: str) -> str:
     """Return a request's entry in `handledRunRequests`. A request that cannot be read has one too."""
     try:
-        return f"backfill:{read_request(text).id}"
+        return f"backfill:{_read(text).id}"
     except Invalid:
         return f"backfill:{names.label_value(text)}"
 
 
-def read_request(text: str) -> BackfillRequest:
+def _read(text: str) -> BackfillRequest:
     try:
         return parse(BackfillRequest, json.loads(text))
     except (ValueError, RecursionError) as error:
@@ -87,10 +87,15 @@ def plan_backfill(
         _count_ended(backfill, runs)
         if backfill.state == "RUNNING" and schedule:
             _advance(plan, task, schedule, backfill, runs, past)
+    take_request(plan, task, lambda request: _accept(plan, request, schedule, runs))
+
+
+def take_request(plan: TaskPlan, task: LakeTask, accept: Callable[[BackfillRequest], None]) -> None:
+    """Pass a new request to `accept`, which raises Invalid to refuse it."""
     text = task.metadata.annotations.get(BACKFILL_ANNOTATION)
     if text and plan.take_request(handled_id(text)):
         try:
-            _accept(plan, read_request(text), schedule, runs)
+            accept(_read(text))
         except Invalid as error:
             plan.note("Refused", f"Refused the {handled_id(text).replace(':', ' ', 1)}: {error}")
 

@@ -10,7 +10,6 @@ from headrace.api.base import Json
 from headrace.api.meta import Event
 from headrace.api.tables import ProbedTable
 from headrace.api.task import Alert
-from headrace.core.names import label_value
 from headrace.core.reporting import clip
 from headrace.core.tables import writers
 from headrace.core.tables.definitions import digest
@@ -58,7 +57,7 @@ class Freshness:
         """Return a task's stale tables, or None until the store has been asked."""
         if task[0] in self._watched:
             alerts = self._alerts.get(task[0])
-            return None if alerts is None else alerts.get(f"task/{label_value(task[1])}", [])
+            return None if alerts is None else alerts.get(writers.task_owner(task[1]), [])
         return [] if self._has_listed else None
 
     def saw(self, resource: Resource, item: Json) -> None:

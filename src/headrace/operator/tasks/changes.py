@@ -13,10 +13,10 @@ from headrace.api.problems import Problem
 from headrace.api.scalars import parse_duration
 from headrace.api.tables import ProbedTable
 from headrace.api.task import LakeTask
-from headrace.core.names import label_value
 from headrace.core.tables.index import Changes, TableState
 from headrace.core.tables.joins import Input
 from headrace.core.tables.probes import Answer, Place
+from headrace.core.tables.writers import task_owner
 from headrace.core.tasks.changes import sources
 from headrace.core.tasks.changes.sources import Lake, Source
 from headrace.core.tasks.slot_outcomes import Run
@@ -150,7 +150,7 @@ def _read(
     runs: list[Run],
     lake: Lake,
 ) -> list[Found]:
-    metadata, owner = task.metadata, f"task/{label_value(task.metadata.name)}"
+    metadata, owner = task.metadata, task_owner(task.metadata.name)
     lake.later = asking.keep_trigger(connection, metadata, task.status.changes)
     state, present = lake.later or task.status.changes, {it.metadata.name for it in runs}
     for entry in state.active if state and metadata.first_uid != metadata.uid else ():
@@ -218,12 +218,7 @@ def _input(
     is_own = old and state and any(sources.is_same_table(it, old) for it in state.writes)
     if old and is_own and (is_running or table.claims):
         return Input(source.entry, table, Changes()), old
-    partitioning = None if table.kind == "ABSENT" else table.partitioning
-    place = {"name": source.name, "connection": source.place.connection, "lake": table.lake}
-    cursor = Cursor(
-        **place, version=table.version or "", number=table.number or None, partitioning=partitioning
-    )
-    return Input(source.entry, table, changes), cursor
+    return Input(source.entry, table, changes), source.cursor_at(table)
 
 
 def _probe_due(source: Source, table: TableState | None, memory: _Memory, now: datetime) -> datetime | None:

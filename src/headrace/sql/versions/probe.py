@@ -44,7 +44,7 @@ class _Look:
 
     def answer(self, asked: Json) -> Json:
         survey, latest, known = self._survey, self._latest, asked.get("known")
-        answer: Json = {"name": self._name, "version": latest.version}
+        answer: Json = {"name": self._name}
         if known is None:
             answer["moves"] = self._recent()
         else:

@@ -1,4 +1,4 @@
-"""Describes versions in the form that an attempt reports. `api/tables.py` has that form."""
+"""Describes versions in the form that an attempt reports. `api/table_reports.py` has that form."""
 
 from functools import cache
 

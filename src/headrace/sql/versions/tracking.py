@@ -34,7 +34,7 @@ class Guarded(Work):
 
 
 class Tracker:
-    """Follows one action. `request["tracking"]` is what `core/programs/table_requests.py` makes."""
+    """Follows one action. `request["tracking"]` is what `driver/tables.py` makes."""
 
     def __init__(self, engine: Engine, history: History, request: Json, table: Table) -> None:
         self._engine, self._history, self._request = engine, history, request

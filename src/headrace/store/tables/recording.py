@@ -1,6 +1,5 @@
 """Takes what attempts and probes report into the index."""
 
-import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -97,8 +96,8 @@ def _add_probed(chain: Chain, table: TableState, found: Probed, ending: Ending) 
         index.set_present(table, found, chain.after(number, table.number))
 
 
-def doubt(connection: Connection, namespace: str, name: str, since: float | None = None) -> None:
+def doubt(connection: Connection, namespace: str, name: str, since: float) -> None:
     """Note that an attempt may have written any table through this connection."""
     if lake := lake_of(connection, namespace, name):
         ours = (LAKE_TABLES.c.namespace == namespace) & (LAKE_TABLES.c.lake == lake)
-        connection.execute(update(LAKE_TABLES).where(ours).values(doubted=since or time.time()))
+        connection.execute(update(LAKE_TABLES).where(ours).values(doubted=since))

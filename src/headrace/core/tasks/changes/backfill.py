@@ -2,11 +2,10 @@
 
 from headrace.api.backfill import BackfillRequest, BackfillStatus
 from headrace.api.changes import ChangesStatus
-from headrace.api.meta import BACKFILL_ANNOTATION
 from headrace.api.problems import Invalid, Problem
 from headrace.api.task import LakeTask
 from headrace.core.tables.joins import Join, start_of
-from headrace.core.tasks.backfill import handled_id, read_request
+from headrace.core.tasks import backfill as slot_backfill
 from headrace.core.tasks.plan import TaskPlan
 from headrace.sql import ranges
 
@@ -28,12 +27,7 @@ def within(span: str, join: Join) -> set[str]:
 
 def take_request(plan: TaskPlan, task: LakeTask, state: ChangesStatus, join: Join | None) -> None:
     """`join` is None for a task that has no `eachPartition`."""
-    text = task.metadata.annotations.get(BACKFILL_ANNOTATION)
-    if text and plan.take_request(handled_id(text)):
-        try:
-            _accept(plan, read_request(text), state, join)
-        except Invalid as error:
-            plan.note("Refused", f"Refused the {handled_id(text).replace(':', ' ', 1)}: {error}")
+    slot_backfill.take_request(plan, task, lambda request: _accept(plan, request, state, join))
 
 
 def _accept(plan: TaskPlan, request: BackfillRequest, state: ChangesStatus, join: Join | None) -> None:

@@ -12,6 +12,7 @@ from headrace.api.tables import WrittenTable
 from headrace.api.task import LakeTask
 from headrace.api.workflow import Action, Workflow
 from headrace.core.graphs.graph import listed_actions
+from headrace.core.tables.index import TableState
 from headrace.core.tables.joins import Input
 from headrace.core.tables.probes import Place
 from headrace.core.tasks.new_runs import workflow_of
@@ -29,6 +30,17 @@ class Source:
     def cursor_in(self, state: ChangesStatus | None) -> Cursor | None:
         own = (self.name, self.place.connection)
         return next((it for it in (state.cursors if state else []) if (it.name, it.connection) == own), None)
+
+    def cursor_at(self, table: TableState) -> Cursor:
+        """Return the cursor that covers a table as it is now."""
+        return Cursor(
+            name=self.name,
+            connection=self.place.connection,
+            lake=table.lake,
+            version=table.version or "",
+            number=table.number or None,
+            partitioning=None if table.kind == "ABSENT" else table.partitioning,
+        )
 
 
 @dataclass

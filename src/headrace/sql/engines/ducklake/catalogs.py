@@ -18,6 +18,12 @@ from headrace.sql.writes import marks
 ATTACHED = f"__ducklake_metadata_{LAKE}"  # DuckLake attaches its catalog under this name, and hides it
 
 
+def partition_of(transform: str, column: str) -> Partition:
+    """Read a transform as the catalog has it, such as `year` or `bucket(4)`."""
+    name, _, buckets = transform.rstrip(")").partition("(")
+    return Partition(column, name, int(buckets or 0))
+
+
 class Catalog(ABC):
     """Its queries name the catalog's tables as `public.ducklake_…`, and hold in PostgreSQL and in DuckDB."""
 
@@ -99,5 +105,4 @@ class Catalog(ABC):
             " AND COALESCE(s.end_snapshot, t.end_snapshot, p.end_snapshot, c.end_snapshot) IS NULL"
             " ORDER BY partition_key_index"
         )
-        parts = ((column, *transform.rstrip(")").partition("(")[::2]) for transform, column in found)
-        return [str(Partition(column, name, int(buckets or 0))) for column, name, buckets in parts]
+        return [str(partition_of(*it)) for it in found]

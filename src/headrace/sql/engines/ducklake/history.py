@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from headrace.sql.engine import Engine
 from headrace.sql.engines.duckdb.engine import LAKE
-from headrace.sql.engines.ducklake.catalogs import Catalog
+from headrace.sql.engines.ducklake.catalogs import Catalog, partition_of
 from headrace.sql.layout import Partition
 from headrace.sql.versions.history import Delta, History, Point, table_of
 from headrace.sql.versions.scheme import Scheme
@@ -219,8 +219,7 @@ class DuckLakeHistory(History):
     def partitions(self, name: str, point: Point) -> list[Partition]:
         assert isinstance(point.key, _Life)
         found = self._ask(_PARTITIONS.format(id=point.key.id, at=point.order, never=_NEVER))
-        parts = ((column, *transform.rstrip(")").partition("(")[::2]) for transform, column in found)
-        return [Partition(column, transform, int(buckets or 0)) for column, transform, buckets in parts]
+        return [partition_of(*it) for it in found]
 
     def delta(self, name: str, before: Point, after: Point, scheme: Scheme) -> Delta | None:
         assert isinstance(before.key, _Life) and isinstance(after.key, _Life)
