@@ -63,7 +63,8 @@ class Code:
         )
 
     def below(self, top: Path, prefix: str = "") -> dict[str, Path]:
-        return {Path(prefix, it.relative_to(top)).as_posix(): it for it in self.folder.walk(top)}
+        self.folder.refuse_private(paths := self.folder.walk(top))
+        return {Path(prefix, it.relative_to(top)).as_posix(): it for it in paths}
 
     def package(self, top: Path) -> str:
         """Return the URI of a folder in a form that pip installs."""

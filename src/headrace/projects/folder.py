@@ -2,6 +2,8 @@
 
 import io
 import os
+import shutil
+import subprocess
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -121,6 +123,23 @@ class Folder:
                 yield path
             else:
                 yield from self._walk(self.inside(path), hidden, (*parents, real))
+
+    def refuse_private(self, paths: Iterable[Path]) -> None:
+        """Raise if Git ignores one of these by a rule outside the project, such as a global one.
+
+        Leaving the file out instead would give each machine another build.
+        """
+        if not shutil.which("git"):
+            return
+        asked = {os.fsencode(it.resolve()): it for it in (self.root, *map(self.inside, paths))}
+        command = ["git", "check-ignore", "--no-index", "--stdin", "-z"]
+        answer = subprocess.run(command, input=b"\0".join(asked), cwd=self.root, capture_output=True)
+        ignored = [asked[it] for it in answer.stdout.split(b"\0") if it]
+        if ignored and self.root not in ignored:
+            raise BadPath(
+                f"Git ignores {self.name(ignored[0])} only on this machine; name it in .gitignore,"
+                " with ! in front if it should be packed"
+            )
 
     def read(self, paths: Iterable[Path]) -> dict[Path, bytes]:
         found, room = {}, MAX_BYTES

@@ -5,6 +5,7 @@ import io
 import json
 import random
 import shutil
+import subprocess
 import zipfile
 
 import pytest
@@ -61,6 +62,22 @@ def test_what_git_ignores_is_left_out_also_by_the_rules_of_the_repository_above(
     write(tmp_path, rules | files | others | {"p/task.yaml": task(script={"uri": "./code"})})
     config_map, manifest = built(headrace, tmp_path / "p")
     assert (archived(config_map), manifest["metadata"]["name"]) == (kept, "job")
+
+
+@pytest.mark.parametrize("rules", ["repository/.git/info/exclude", "settings/git/ignore"])
+def test_a_file_that_only_this_machines_git_ignores_is_not_packed(headrace, tmp_path, monkeypatch, rules):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "settings"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", "/dev/null")
+    files = {"code/main.py": "", "code/.env": "KEY=1", "task.yaml": task(script={"uri": "./code"})}
+    folder = write(tmp_path / "repository/p", files)
+    subprocess.run(["git", "init", "-q", folder.parent], check=True)
+    write(tmp_path, {rules: ".env\n"})
+    result = headrace("build", folder, expect=2)
+    assert (result.stdout, "Git ignores code/.env only on this machine" in result.stderr) == ("", True)
+    write(folder, {".gitignore": ".env"})
+    assert archived(built(headrace, folder)[0]) == ["main.py"]
+    write(tmp_path, {rules: "p/\n"})  # rules that ignore the whole project do not count
+    assert archived(built(headrace, folder)[0]) == ["main.py"]
 
 
 @pytest.mark.parametrize(
