@@ -26,7 +26,7 @@ def local_cluster() -> Iterator[Api]:
     """One that was already running is left running."""
     ours = not stack.is_up()
     try:
-        stack.up()
+        stack.up(spark=True)
         yield connect(KUBECONFIG)
     finally:
         if ours:

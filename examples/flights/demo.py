@@ -74,7 +74,7 @@ def show_result() -> None:
 
 
 def main() -> None:
-    stack.up()
+    stack.up(spark=True)
     upload_flights()
     progress(stack.kubectl("apply", "-k", str(Path(__file__).parent)).strip())
     earlier = latest_run()

@@ -1,11 +1,9 @@
 """The first release is installed from Git and given work. This checkout then replaces it, in mid-run."""
 
-import io
 import json
 import os
 import re
 import subprocess
-import tarfile
 from itertools import pairwise
 
 import pytest
@@ -13,7 +11,8 @@ import pytest
 from headrace.dev import stack
 from headrace.dev.layout import KUBECONFIG
 from tests.support.api import HEADRACE, connect
-from tests.support.manifests import REPOSITORY, action, config_map, invocation, pipeline, step, table, task
+from tests.support.manifests import action, config_map, invocation, pipeline, step, table, task
+from tests.support.released import unpack_source
 from tests.support.waiting import dig, eventually
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(2400)]
@@ -40,9 +39,7 @@ def released(tmp_path):
     """Runs the first release's command, whose cluster is up."""
     if stack.is_up():
         pytest.skip("starts a cluster of its own; run `make down` first")
-    source = subprocess.run(["git", "archive", RELEASE], cwd=REPOSITORY, capture_output=True, check=True)
-    with tarfile.open(fileobj=io.BytesIO(source.stdout)) as files:
-        files.extractall(tmp_path, filter="data")
+    unpack_source(tmp_path)
 
     def headrace(*arguments):
         env = os.environ | {"PYTHONPATH": str(tmp_path / "src"), "KUBECONFIG": str(KUBECONFIG)}

@@ -30,7 +30,7 @@ def local_cluster(request, tmp_path_factory):
     try:
         if ours and stack.preferred_driver().name == "kind":
             _start_kind(tmp_path_factory.mktemp("kind"))
-        stack.up()
+        stack.up(spark=True)
         yield connect(KUBECONFIG)
     finally:
         if ours:

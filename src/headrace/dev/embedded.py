@@ -5,15 +5,18 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from headrace.dev import node_config, preflight, tools
 from headrace.dev.images import Buildah
 from headrace.dev.layout import API, KUBECONFIG, STATE
-from headrace.dev.shell import DevError, progress, run, succeeds, wait_until
+from headrace.dev.shell import DevError, run, side_by_side, step, succeeds, wait_until
 
 _IDENTITY = STATE / "node.id"
+_PROGRAMS = ("coredns", "etcd", "helm", "kube-apiserver", "kubectl", "kubelet")  # one from each package
 _PAUSE = '["/busybox", "sh", "-c", "trap exit TERM; /busybox sleep inf & wait"]'
 
 
@@ -23,16 +26,22 @@ class Embedded:
     def check(self) -> None:
         preflight.check()
 
+    def install(self) -> None:
+        tools.install_packages(tools.NODE_PACKAGES | tools.BUILD_PACKAGES)
+
     def is_running(self) -> bool:
         return _node_pid() is not None
 
     def start(self) -> None:
-        tools.install_packages(tools.NODE_PACKAGES | tools.BUILD_PACKAGES)
+        side_by_side(*(partial(tools.tool, it) for it in _PROGRAMS))
         node_config.write()
         node_config.CONTROL_PLANE.write_kubeconfig(KUBECONFIG, API.host_port)
         busybox = Path(shutil.which("busybox", path=tools.SYSTEM_PATH) or "busybox")
         pause = Buildah().assemble(node_config.PAUSE_IMAGE, busybox, "/busybox", f"--entrypoint={_PAUSE}")
-        progress("Starting the embedded cluster")
+        with step("Starting the embedded cluster"):
+            self._boot(pause)
+
+    def _boot(self, pause: str) -> None:
         _launch()
         _wait_for(node_config.CONTAINERD_SOCKET.exists, "containerd")
         self.load(pause)
@@ -50,17 +59,14 @@ class Embedded:
 
     def storage_image(self) -> str:
         image, builder = f"localhost/headrace/s3:{tools.SEAWEEDFS_VERSION}", Buildah()
-        return self.load(builder.assemble(image, tools.tool("weed"), "/usr/bin/weed", base=builder.debian()))
+        return builder.assemble(image, tools.tool("weed"), "/usr/bin/weed", base=builder.debian())
 
     def load(self, image: str, *, again: bool = False) -> str:
         """Copy an image of ours into the node, unless it is there."""
         if again or image not in _ctr("images", "list", "--quiet").split():
-            progress(f"Loading {image}")
-            archive = STATE / "image.tar"
-            archive.unlink(missing_ok=True)
-            Buildah().export(image, archive)
-            self.load_archive(archive)
-            archive.unlink()
+            with step(f"Loading {image}"), tempfile.TemporaryDirectory(dir=STATE) as folder:
+                Buildah().export(image, Path(folder, "image.tar"))
+                self.load_archive(Path(folder, "image.tar"))
         return image
 
     def load_archive(self, archive: Path) -> None:

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from headrace.dev import iceberg_catalog, tools
 from headrace.dev.layout import BUNDLE, CACHE, PACKAGE, fingerprint
-from headrace.dev.shell import progress, run, succeeds
+from headrace.dev.shell import progress, run, step, succeeds
 
 BASE_IMAGE = "localhost/headrace/debian:bookworm"
 _BUILD_FILES = [BUNDLE / name for name in ("Dockerfile", "pyproject.toml", "requirements.lock")]
@@ -35,18 +35,38 @@ def docker_runs() -> bool:
     return succeeds("docker", "info")
 
 
+def lock(name: str) -> FileLock:
+    """Keep other threads and processes from making the same image meanwhile."""
+    (folder := CACHE / "locks").mkdir(parents=True, exist_ok=True)
+    return FileLock(folder / name.rpartition("/")[2].partition(":")[0])
+
+
 class Builder(ABC):
+    """Several images may be built at once."""
+
     def build(self, target: str) -> str:
         image = image_name(target)
-        CACHE.mkdir(parents=True, exist_ok=True)
-        with FileLock(CACHE / "build.lock"), tempfile.TemporaryDirectory() as context:
+        with lock(image), tempfile.TemporaryDirectory() as context:
             if not self.has(image):
-                progress(f"Building the {target} image")
-                for file in _BUILD_FILES:
-                    shutil.copy(file, context)
-                skipped = shutil.ignore_patterns("__pycache__", "bundle")
-                shutil.copytree(PACKAGE, Path(context, "src/headrace"), ignore=skipped)
-                self.build_folder(Path(context), image, f"--target={target}")
+                for stage in ("python", *["java"] * (target == "spark"), "installer"):
+                    self._stage(stage)
+                with step(f"Building the {target} image"):
+                    for file in _BUILD_FILES:
+                        shutil.copy(file, context)
+                    skipped = shutil.ignore_patterns("__pycache__", "bundle")
+                    shutil.copytree(PACKAGE, Path(context, "src/headrace"), ignore=skipped)
+                    self.build_folder(Path(context), image, f"--target={target}")
+        return image
+
+    def _stage(self, stage: str) -> str:
+        """Build a stage that several images share, so that builds side by side find its layers cached."""
+        image = f"localhost/headrace/{stage}:{fingerprint(_BUILD_FILES)}"
+        with lock(image), tempfile.TemporaryDirectory() as context:
+            if not self.has(image):
+                with step(f"Building the {stage} layers"):
+                    for file in _BUILD_FILES:
+                        shutil.copy(file, context)
+                    self.build_folder(Path(context), image, f"--target={stage}")
         return image
 
     def build_folder(self, folder: Path, image: str, *options: str) -> str:
@@ -57,21 +77,22 @@ class Builder(ABC):
 
     def catalog(self) -> str:
         image = f"localhost/headrace/postgresql:{fingerprint([PACKAGE / 'dev/postgresql'])}"
-        if not self.has(image):
-            progress("Building the PostgreSQL image")
-            self.build_folder(PACKAGE / "dev/postgresql", image)
+        with lock(image):
+            if not self.has(image):
+                with step("Building the PostgreSQL image"):
+                    self.build_folder(PACKAGE / "dev/postgresql", image)
         return image
 
     def iceberg_catalog(self) -> str:
         image = f"localhost/headrace/iceberg:{fingerprint([iceberg_catalog.FOLDER, BUNDLE / 'Dockerfile'])}"
-        if not self.has(image):
-            progress("Building the Iceberg catalog's image")
-            with FileLock(CACHE / "build.lock"), tempfile.TemporaryDirectory() as context:
-                shutil.copy(BUNDLE / "Dockerfile", context)
-                java = self.build_folder(Path(context), f"{image}-java", "--target=java")
+        with lock(image), tempfile.TemporaryDirectory() as context:
+            if not self.has(image):
                 shutil.copytree(iceberg_catalog.jars(), Path(context, "jars"))
                 shutil.copy(iceberg_catalog.FOLDER / "Dockerfile", context)
-                self.build_folder(Path(context), image, f"--build-arg=JAVA={java}")
+                self._stage("python")
+                java = self._stage("java")
+                with step("Building the Iceberg catalog's image"):
+                    self.build_folder(Path(context), image, f"--build-arg=JAVA={java}")
         return image
 
     @abstractmethod
@@ -131,12 +152,12 @@ class Buildah(Builder):
         return image
 
     def debian(self) -> str:
-        if not self.has(BASE_IMAGE):
-            progress("Building a Debian base image")
-            with tempfile.TemporaryDirectory() as folder:
-                files = Path(folder, "debian.tar")
-                run("mmdebstrap", "--quiet", "--variant=minbase", "bookworm", files)
-                self.assemble(BASE_IMAGE, files, "/", f"--env=PATH={os.defpath}:/usr/sbin:/sbin")
+        with lock(BASE_IMAGE), tempfile.TemporaryDirectory() as folder:
+            if not self.has(BASE_IMAGE):
+                with step("Building a Debian base image"):
+                    files = Path(folder, "debian.tar")
+                    run("mmdebstrap", "--quiet", "--variant=minbase", "bookworm", files)
+                    self.assemble(BASE_IMAGE, files, "/", f"--env=PATH={os.defpath}:/usr/sbin:/sbin")
         return BASE_IMAGE
 
     def _build_command(self) -> list[str]:

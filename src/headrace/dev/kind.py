@@ -39,6 +39,9 @@ class Kind:
                 "or set HEADRACE_DEV_DRIVER=embedded"
             )
 
+    def install(self) -> None:
+        """Docker and kind are all that it needs."""
+
     def is_running(self) -> bool:
         return CLUSTER in run("kind", "get", "clusters").split()
 
@@ -56,7 +59,8 @@ class Kind:
         return Docker()
 
     def load(self, image: str, *, again: bool = False) -> str:
-        run("kind", "load", "docker-image", f"--name={CLUSTER}", image)
+        if image != self.storage_image():  # the node pulls that one
+            run("kind", "load", "docker-image", f"--name={CLUSTER}", image)
         return image
 
     def storage_image(self) -> str:

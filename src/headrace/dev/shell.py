@@ -4,9 +4,17 @@ import os
 import shlex
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_REMINDER_SECONDS = 30
 
 
 class DevError(Exception):
@@ -14,7 +22,31 @@ class DevError(Exception):
 
 
 def progress(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(f"{message}\n", end="", file=sys.stderr, flush=True)  # in one piece, since threads share the stream
+
+
+@contextmanager
+def step(doing: str) -> Iterator[None]:
+    """Say that a slow step has begun, that it goes on, and how long it took."""
+    started, over = time.monotonic(), threading.Event()
+
+    def remind() -> None:
+        while not over.wait(_REMINDER_SECONDS):
+            progress(f"  {doing}: {time.monotonic() - started:.0f} s so far")
+
+    progress(doing)
+    threading.Thread(target=remind, daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()
+    progress(f"  {doing}: done in {time.monotonic() - started:.0f} s")
+
+
+def side_by_side(*jobs: Callable[[], T]) -> list[T]:
+    """Run functions at once, and return their results. An error is raised once all have ended."""
+    with ThreadPoolExecutor(len(jobs)) as pool:
+        return [it.result() for it in [pool.submit(job) for job in jobs]]
 
 
 def run(*argv: str | Path, stdin: str = "", env: Mapping[str, str] | None = None) -> str:

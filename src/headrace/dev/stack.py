@@ -5,6 +5,9 @@ import json
 import os
 import shutil
 import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,18 +16,19 @@ from obstore.store import S3Store
 
 from headrace.api.base import Json
 from headrace.api.meta import SERVER_AUDIENCE
-from headrace.dev import services
+from headrace.dev import on_demand, services
 from headrace.dev.embedded import Embedded
-from headrace.dev.images import TARGETS, docker_runs
+from headrace.dev.images import TARGETS, docker_runs, image_name
 from headrace.dev.kind import Kind
 from headrace.dev.layout import BUNDLE, ICEBERG, KUBECONFIG, S3, SERVER, STATE, fingerprint
-from headrace.dev.shell import DevError, progress, run, succeeds, wait_until
+from headrace.dev.shell import DevError, progress, run, side_by_side, step, succeeds, wait_until
 from headrace.dev.tools import tool
 
 Driver = Embedded | Kind
 CHART = BUNDLE / "charts/headrace"
 _DRIVERS: dict[str, Driver] = {"embedded": Embedded(), "kind": Kind()}
 _MARKER = STATE / "headrace-driver"  # also shows that the folder is ours to delete
+_STARTED = STATE / "started"
 SERVER_AUTHORITY = STATE / "server-ca.crt"
 _S3_URL = f"http://127.0.0.1:{S3.host_port}"
 
@@ -56,25 +60,53 @@ def _lock() -> FileLock:
     return FileLock(f"{STATE}.lock")
 
 
-def up() -> None:
+def up(*, spark: bool = False) -> None:
+    """Start or update the cluster. Without `spark`, that image is built when a pod first needs it."""
     if not _MARKER.exists():
         if STATE.exists() and any(STATE.iterdir()):
             raise DevError(f"{STATE} holds other files; set HEADRACE_DEV_DIR to a new folder")
         preferred_driver().check()
     with _lock():
-        if not (is_up() and (STATE / "started").exists()):
-            _start()
-        _install(running())
+        driver = running() if is_up() and _STARTED.exists() else _prepare()
+        with ThreadPoolExecutor(1) as pool:
+            images = _images(driver, pool.submit(_start, driver).result, spark=spark)
+        _install(images)
+        on_demand.start(driver.name, None if spark else images["spark"])
 
 
-def _start() -> None:
+def _prepare() -> Driver:
     _remove()  # what a reboot or an interrupted start left
     driver = preferred_driver()
     driver.check()
     STATE.mkdir(mode=0o700, exist_ok=True)
     _MARKER.write_text(driver.name)
-    driver.start()
-    (STATE / "started").touch()
+    driver.install()
+    return driver
+
+
+def _start(driver: Driver) -> None:
+    if not _STARTED.exists():
+        driver.start()
+        _STARTED.touch()
+
+
+def _images(driver: Driver, await_node: Callable[[], object], *, spark: bool) -> dict[str, str]:
+    """Build the images while the node starts, load each into it, and return their names."""
+    builder = driver.builder()
+    builds: dict[str, Callable[[], str]] = {
+        **{target: partial(builder.build, target) for target in TARGETS if spark or target != "spark"},
+        "storage": driver.storage_image,
+        "catalog": builder.catalog,
+        "iceberg": builder.iceberg_catalog,
+    }
+
+    def supply(build: Callable[[], str]) -> str:
+        image = build()
+        await_node()
+        return driver.load(image)
+
+    names = side_by_side(*(partial(supply, it) for it in builds.values()))
+    return {"spark": image_name("spark")} | dict(zip(builds, names, strict=True))
 
 
 def down() -> bool:
@@ -87,6 +119,7 @@ def down() -> bool:
 
 def _remove() -> None:
     if driver := _recorded():
+        on_demand.stop()
         driver.stop()
         shutil.rmtree(STATE)
 
@@ -94,9 +127,9 @@ def _remove() -> None:
 def build(folder: Path, image: str) -> None:
     """Build a user's Dockerfile, which may start from one of ours, and load it."""
     driver = running()
-    bases = (
-        f"--build-arg={target.upper()}={driver.builder().build(target)}" for target in ("runner", "spark")
-    )
+    recipe = "".join(it.read_text(errors="replace") for it in folder.glob("*file"))
+    needed = [target for target in ("runner", "spark") if target.upper() in recipe]
+    bases = (f"--build-arg={target.upper()}={driver.builder().build(target)}" for target in needed)
     driver.load(driver.builder().build_folder(folder, image, *bases), again=True)
 
 
@@ -139,16 +172,10 @@ def _values(images: dict[str, str]) -> Json:
     }
 
 
-def _install(driver: Driver) -> None:
-    images = {target: driver.load(driver.builder().build(target)) for target in TARGETS}
-    items = services.manifests(
-        driver.storage_image(),
-        driver.load(driver.builder().catalog()),
-        driver.load(driver.builder().iceberg_catalog()),
-        images["runner"],
-    )
+def _install(images: dict[str, str]) -> None:
+    items = services.manifests(images["storage"], images["catalog"], images["iceberg"], images["runner"])
     kubectl("apply", "-f-", stdin=json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
-    values = json.dumps(_values(images))
+    values = json.dumps(_values({target: images[target] for target in TARGETS}))
     release = ("headrace", f"--namespace={services.NAMESPACE}", f"--kubeconfig={KUBECONFIG}")
     installed, wanted = STATE / "release", fingerprint([CHART], values)
     if not (
@@ -166,8 +193,9 @@ def _install(driver: Driver) -> None:
             stdin=values,
         )
         installed.write_text(wanted)
-    for deployment in ("s3", "catalog", "iceberg", "mail", "headrace"):
-        kubectl("rollout", "status", f"deployment/{deployment}", "-n", services.NAMESPACE, "--timeout=3m")
+    with step("Waiting for the operator, S3 and the catalogs"):
+        for name in ("s3", "catalog", "iceberg", "mail", "headrace"):
+            kubectl("rollout", "status", f"deployment/{name}", "-n", services.NAMESPACE, "--timeout=3m")
     secret = json.loads(kubectl("get", "secret/headrace-certificate", "-n", services.NAMESPACE, "-ojson"))
     SERVER_AUTHORITY.write_bytes(base64.b64decode(secret["data"]["ca.crt"]))
     wait_until(_has_bucket, f"the bucket {services.BUCKET}")

@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from headrace.dev.layout import CACHE
-from headrace.dev.shell import DevError, progress, run
+from headrace.dev.shell import DevError, run, step
 
 KUBERNETES_VERSION = "1.34.3"
 POSTGRESQL_VERSION = "18.6"
@@ -57,8 +57,8 @@ def tool(program: str, folder: Path = CACHE / "tools") -> Path:
         prefix.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{prefix}.lock"):
             if not ready.exists():
-                progress(f"Installing {spec} from conda-forge")
-                asyncio.run(_install(spec, prefix))
+                with step(f"Installing {spec} from conda-forge"):
+                    asyncio.run(_install(spec, prefix))
                 ready.touch()
     return prefix / "bin" / program
 
@@ -97,8 +97,7 @@ def install_packages(packages: Mapping[str, str]) -> None:
         return
     if os.geteuid() != 0 or not shutil.which("apt-get"):
         raise DevError(f"install these packages first: {' '.join(missing)}")
-    progress(f"Installing with apt-get: {' '.join(missing)}")
-    with apt():
+    with step(f"Installing with apt-get: {' '.join(missing)}"), apt():
         run(
             *("apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing),
             env={"DEBIAN_FRONTEND": "noninteractive"},

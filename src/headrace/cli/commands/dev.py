@@ -25,13 +25,18 @@ def dev() -> None:
 
 
 @dev.command()
-def up() -> None:
+@click.option("--spark", is_flag=True, help="Build the Spark image now, and not when a pod first needs it.")
+def up(spark: bool) -> None:
     """Start the local cluster, or bring the running one up to date."""
-    from headrace.dev import stack
+    from headrace.dev import on_demand, stack
+    from headrace.dev.images import image_name
 
     if not find_spec("rattler"):
         raise click.ClickException("the local cluster needs more packages: pip install 'headrace[cluster]'")
-    stack.up()
+    stack.up(spark=spark)
+    if not stack.running().builder().has(image_name("spark")):
+        waits = "The first Spark action or notebook waits some minutes while its image is built"
+        click.echo(f"{waits} (log: {on_demand.LOG}).", err=True)
     click.echo('The cluster is ready. Use it with: eval "$(headrace dev env)"')
 
 
