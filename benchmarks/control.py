@@ -121,6 +121,10 @@ def _has_succeeded(run: Json) -> bool:
     return run["status"].get("state") == "SUCCEEDED"
 
 
+def _is_archived(run: Json) -> bool:
+    return "archived" in run["status"]
+
+
 def _writes(operator: Operator) -> float:
     """Events aside."""
     calls = "headrace_api_requests_total"
@@ -150,38 +154,48 @@ def _sample(bench: Bench) -> Json:
             statuses += [run["status"]] if run["status"].get("counts") else []
             if _has_succeeded(run):
                 break
+        api.until("workflowinvocations", "run0", "status.archived")
+        eventually(lambda: not operator.metric("headrace_queue_depth"))
+        events = api.list("events", fieldSelector="involvedObject.kind=WorkflowInvocation")
     job = attempt_objects(resolve(model, model.spec.actions[0], settings), "job").job
-    return {"job": job, "first": statuses[0], "last": statuses[-1]}
+    return {"job": job, "first": statuses[0], "last": statuses[-1], "events": events}
 
 
-def _bare_burst(bench: Bench, sample: Json) -> float:
+def _bare_burst(bench: Bench, sample: Json, *, archives: bool) -> float:
     with bench.namespace() as (api, operator):
-        argv = [sys.executable, "-m", "benchmarks.bare", api.namespace, json.dumps(sample)]
+        duties = {"store": str(bench.folder / f"{api.namespace}.sqlite")} if archives else {}
+        argv = [sys.executable, "-m", "benchmarks.bare", api.namespace, json.dumps(sample | duties)]
         with running(argv, operator.log, env=os.environ | {"KUBECONFIG": str(operator.kubeconfig)}):
             eventually(operator.log.read_text)
-            seconds = bench.create(INVOCATIONS, api.namespace, _runs(0, BURST), _has_succeeded)
+            until = _is_archived if archives else _has_succeeded
+            seconds = bench.create(INVOCATIONS, api.namespace, _runs(0, BURST), until)
         _await_quiet(api)
     return seconds
 
 
 def burst(bench: Bench, rounds: int) -> Iterator[Result]:
+    """The operator's clock stops when every run is archived and its Events are posted."""
     sample = _sample(bench)
     assert sample["first"]["state"] != "SUCCEEDED"
-    terse = sample | {"first": {"state": "RUNNING"}, "last": {"state": "SUCCEEDED"}}
-    ours, bare, barest, writes = [], [], [], []
+    ours, same_duties, bare, writes, processor = [], [], [], [], []
     for _ in range(rounds):
-        barest.append(_bare_burst(bench, terse))
-        bare.append(_bare_burst(bench, sample))
+        bare.append(_bare_burst(bench, sample, archives=False))
+        same_duties.append(_bare_burst(bench, sample, archives=True))
         with bench.namespace() as (api, operator):
-            operator.start()
-            ours.append(bench.create(INVOCATIONS, api.namespace, _runs(0, BURST), _has_succeeded))
+            process = psutil.Process(operator.start().process.pid)
+            started, used = time.perf_counter(), sum(process.cpu_times()[:2])
+            bench.create(INVOCATIONS, api.namespace, _runs(0, BURST), _is_archived)
             eventually(lambda: not operator.metric("headrace_queue_depth"), 600)
+            ours.append(time.perf_counter() - started)
             _await_quiet(api)
-            assert all(it["status"]["archived"] for it in api.list("workflowinvocations"))
+            processor.append(1000 * (sum(process.cpu_times()[:2]) - used) / BURST)
+            assert all(map(_has_succeeded, api.list("workflowinvocations")))
             writes.append(_writes(operator) / BURST)
-    yield Result(f"A burst of {BURST:,} one-action invocations", "s", ours, 1 / 0.7, "A bare loop", bare)
-    yield Result("The same", "s", ours, None, "A bare loop whose status is one word", barest)
+    what = f"A burst of {BURST:,} one-action invocations, until all are archived"
+    yield Result(what, "s", ours, 1.3, "A bare loop that also archives and posts Events", same_duties)
+    yield Result("The same", "s", ours, None, "A bare loop that does neither", bare)
     yield Result("The operator's writes for each of those, Events aside", "writes", writes, 4)
+    yield Result("Its processor time for each", "ms", processor, None)
 
 
 def _renamed(run: Json) -> Json:
@@ -256,9 +270,7 @@ def memory(bench: Bench, rounds: int) -> Iterator[Result]:
     with bench.namespace() as (api, operator):
         process = psutil.Process(operator.start().process.pid)
         for done in range(batch, IN_A_ROW + 1, batch):
-            bench.create(
-                INVOCATIONS, api.namespace, _runs(done, batch), lambda it: "archived" in it["status"]
-            )
+            bench.create(INVOCATIONS, api.namespace, _runs(done, batch), _is_archived)
             api.delete("workflowinvocations", "")
             eventually(lambda: not api.list("pods", limit=1), 120)
             sizes[done] = process.memory_info().rss / 1e6

@@ -129,6 +129,13 @@ class Cluster:
         if self.caches[resource].remove(item):
             self._announce(resource, item)
 
+    def take_event(self, resource: Resource, event: Json) -> None:
+        if event["type"] == "DELETED":
+            self.departed.note(resource, event["object"])
+            self.lost(resource, event["object"])
+        else:
+            self.saw(resource, event["object"])
+
     async def refresh(self, resource: Resource, namespace: str, name: str) -> Json | None:
         """Read an object of this shard from the API server itself."""
         known = self.caches[resource].get(namespace, name)
@@ -141,15 +148,24 @@ class Cluster:
 
     async def relist(self) -> None:
         """Fill the caches, and drop what was deleted while a watch was broken."""
-        namespaces: Iterable[str | None] = self.settings.watch_namespaces or [None]
-        for resource, selector in watched(self.settings.shard).items():
-            for namespace in namespaces:
-                listed, version = set(), 0
-                async for page in self.client.pages(resource, namespace, labelSelector=selector):
-                    listed |= {key_of(self.saw(resource, item)) for item in page["items"]}
-                    version = int(page["metadata"]["resourceVersion"])
-                for item in self.caches[resource].retain(namespace, listed, version):
-                    self._announce(resource, item)
+        for resource in watched(self.settings.shard):
+            for namespace in self.scopes:
+                await self.list_again(resource, namespace)
+
+    @property
+    def scopes(self) -> Iterable[str | None]:
+        """Return the namespaces to list and watch, where None is all of them."""
+        return self.settings.watch_namespaces or [None]
+
+    async def list_again(self, resource: Resource, namespace: str | None) -> int:
+        """Do that for one kind, and return the listing's version."""
+        listed, version, selector = set(), 0, watched(self.settings.shard)[resource]
+        async for page in self.client.pages(resource, namespace, labelSelector=selector):
+            listed |= {key_of(self.saw(resource, item)) for item in page["items"]}
+            version = int(page["metadata"]["resourceVersion"])
+        for item in self.caches[resource].retain(namespace, listed, version):
+            self._announce(resource, item)
+        return version
 
     async def write_status(
         self, resource: Resource, current: Json, status: Json, events: Iterable[Event]

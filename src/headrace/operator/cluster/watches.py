@@ -1,13 +1,17 @@
-"""Runs kopf's watches, which feed the caches."""
+"""Runs the watches that feed the caches: kopf's, and plain ones for Jobs and pods."""
 
+import asyncio
 import itertools
 from collections.abc import Iterator
 from typing import Any
 
 import kopf
 
-from headrace.kube.resources import Resource, watched
+from headrace.kube.resources import JOBS, PODS, Resource, watched
+from headrace.operator.cluster.plain_watch import follow
 from headrace.operator.cluster.view import Cluster
+
+_PLAIN = {JOBS, PODS}
 
 
 class _Backoffs:
@@ -51,11 +55,7 @@ def _settings(cluster: Cluster) -> kopf.OperatorSettings:
 def _register(registry: kopf.OperatorRegistry, cluster: Cluster, resource: Resource) -> None:
     @kopf.on.event(resource.api_version, resource.plural, id=resource.plural, registry=registry)
     async def feed(event: Any, **_: Any) -> None:
-        if event["type"] == "DELETED":
-            cluster.departed.note(resource, event["object"])
-            cluster.lost(resource, event["object"])
-        else:
-            cluster.saw(resource, event["object"])
+        cluster.take_event(resource, event)
 
 
 async def watch(cluster: Cluster) -> None:
@@ -78,13 +78,17 @@ async def watch(cluster: Cluster) -> None:
             token=token or None,
         )
 
-    for resource in cluster.caches:
+    for resource in cluster.caches.keys() - _PLAIN:
         _register(registry, cluster, resource)
     namespaces = cluster.settings.watch_namespaces
-    await kopf.operator(
-        registry=registry,
-        settings=_settings(cluster),
-        standalone=True,
-        clusterwide=not namespaces,
-        namespaces=namespaces,
-    )
+    async with asyncio.TaskGroup() as group:
+        plain = [group.create_task(follow(cluster, it, scope)) for it in _PLAIN for scope in cluster.scopes]
+        await kopf.operator(
+            registry=registry,
+            settings=_settings(cluster),
+            standalone=True,
+            clusterwide=not namespaces,
+            namespaces=namespaces,
+        )
+        for task in plain:
+            task.cancel()
