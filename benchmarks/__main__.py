@@ -11,6 +11,7 @@ import click
 
 from benchmarks import (
     control,
+    first_run,
     graphs,
     imports,
     isolation,
@@ -24,6 +25,7 @@ from benchmarks import (
     sql,
     tables,
     translation,
+    warm_spark,
     workers,
 )
 
@@ -66,6 +68,7 @@ _GROUPS = [
             node.one,
             node.jobs,
             node.spark,
+            warm_spark.warm,
             workers.chain,
             workers.standby,
             workers.straggler,
@@ -73,6 +76,7 @@ _GROUPS = [
             sql.dbt,
         ],
     ),
+    (ExitStack, [first_run.first]),
 ]
 
 

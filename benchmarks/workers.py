@@ -70,7 +70,7 @@ def chain(admin: Api, rounds: int) -> Iterator[Result]:
             run_invocation(api, invocation(*actions, name=f"chain{number}", execution={"workers": 1}))
             times = [it["output"] for it in api.ended(f"chain{number}")["actions"]]
             ours.append(1000 * (times[-1] - times[0]) / CHAIN)
-    yield Result("A step in a chain of no-op scripts on a worker", "ms", ours, 1 / 100, "A bare Job", jobs)
+    yield Result("A step in a chain of no-op scripts on a worker", "ms", ours, 1 / 200, "A bare Job", jobs)
 
 
 def standby(admin: Api, rounds: int) -> Iterator[Result]:

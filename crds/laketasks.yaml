@@ -800,6 +800,9 @@ spec:
                         description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
                     type: object
                     description: For the executors' pods alone, on top of `podTemplate`.
+                  warm:
+                    description: With `false`, it gets a Spark application of its own even under `keepWarm`.
+                    type: boolean
                   mainJarFileUri:
                     maxLength: 2048
                     pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -1565,6 +1568,9 @@ spec:
                         description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
                     type: object
                     description: For the executors' pods alone, on top of `podTemplate`.
+                  warm:
+                    description: With `false`, it gets a Spark application of its own even under `keepWarm`.
+                    type: boolean
                   notebook:
                     maxLength: 2048
                     pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -3422,6 +3428,8 @@ spec:
                                   minimum: 0
                                   type: integer
                               type: object
+                            warm:
+                              type: boolean
                             mainJarFileUri:
                               maxLength: 2048
                               pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -4052,6 +4060,8 @@ spec:
                                   minimum: 0
                                   type: integer
                               type: object
+                            warm:
+                              type: boolean
                             notebook:
                               maxLength: 2048
                               pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -5965,6 +5975,8 @@ spec:
                                   minimum: 0
                                   type: integer
                               type: object
+                            warm:
+                              type: boolean
                             mainJarFileUri:
                               maxLength: 2048
                               pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -6595,6 +6607,8 @@ spec:
                                   minimum: 0
                                   type: integer
                               type: object
+                            warm:
+                              type: boolean
                             notebook:
                               maxLength: 2048
                               pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -7944,6 +7958,10 @@ spec:
                         maximum: 1000
                         minimum: 0
                         type: integer
+                      keepWarm:
+                        maxLength: 40
+                        pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                        type: string
                     type: object
                   timeout:
                     maxLength: 40
@@ -8585,6 +8603,11 @@ spec:
                     description: One of the chart's `concurrencyPools`, in which each attempt needs a place.
                 type: object
                 description: Its arguments, identity and time limit.
+              keepWarm:
+                maxLength: 40
+                pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                type: string
+                description: Keep its workers and its Spark application up for this long after their last use, also between runs. Spark SQL, PySpark programs and notebooks then run through Spark Connect.
               notificationsConfig:
                 properties:
                   sendOnSuccessful:

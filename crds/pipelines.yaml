@@ -989,6 +989,9 @@ spec:
                                   description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
                               type: object
                               description: For the executors' pods alone, on top of `podTemplate`.
+                            warm:
+                              description: With `false`, it gets a Spark application of its own even under `keepWarm`.
+                              type: boolean
                             mainJarFileUri:
                               maxLength: 2048
                               pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -1754,6 +1757,9 @@ spec:
                                   description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
                               type: object
                               description: For the executors' pods alone, on top of `podTemplate`.
+                            warm:
+                              description: With `false`, it gets a Spark application of its own even under `keepWarm`.
+                              type: boolean
                             notebook:
                               maxLength: 2048
                               pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$

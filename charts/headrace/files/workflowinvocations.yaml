@@ -792,6 +792,9 @@ spec:
                               description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
                           type: object
                           description: For the executors' pods alone, on top of `podTemplate`.
+                        warm:
+                          description: With `false`, it gets a Spark application of its own even under `keepWarm`.
+                          type: boolean
                         mainJarFileUri:
                           maxLength: 2048
                           pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -1557,6 +1560,9 @@ spec:
                               description: 'How long a process has between SIGTERM and SIGKILL. Default: 30.'
                           type: object
                           description: For the executors' pods alone, on top of `podTemplate`.
+                        warm:
+                          description: With `false`, it gets a Spark application of its own even under `keepWarm`.
+                          type: boolean
                         notebook:
                           maxLength: 2048
                           pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -3733,6 +3739,8 @@ spec:
                               minimum: 0
                               type: integer
                           type: object
+                        warm:
+                          type: boolean
                         mainJarFileUri:
                           maxLength: 2048
                           pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -4363,6 +4371,8 @@ spec:
                               minimum: 0
                               type: integer
                           type: object
+                        warm:
+                          type: boolean
                         notebook:
                           maxLength: 2048
                           pattern: ^((s3|gs|https)://[^/]+/.*[^/]|configmap://[a-z0-9.-]+/[-._a-zA-Z0-9]+(#.+)?|local:///.*[^/])$
@@ -5721,12 +5731,18 @@ spec:
                     - JOB
                     - WORKERS
                     type: string
-                    description: 'Whether each attempt is a Job, or runs on a warm worker where it can. Default: `WORKERS` with `workers`, or with two or more SQL actions.'
+                    description: 'Whether each attempt is a Job, or runs on a warm worker where it can. Default: `WORKERS` with `workers` or `keepWarm`, or with two or more SQL actions.'
                   workers:
                     maximum: 1000
                     minimum: 0
                     type: integer
                     description: 'The size of each pool. Default: as many as the graph can use, up to 4.'
+                  keepWarm:
+                    maxLength: 40
+                    pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
+                    type: string
+                    description: Keep the workers and the Spark application up for this long after their last use, also between a task's runs. Spark SQL, PySpark programs and notebooks then run through
+                      Spark Connect.
                 type: object
                 description: How attempts run.
               timeout:

@@ -110,6 +110,8 @@ class SparkProgram(TableProgram):
     """For the driver's pod alone, on top of `podTemplate`."""
     executor: PodTemplate = PodTemplate()
     """For the executors' pods alone, on top of `podTemplate`."""
+    warm: Flag = True
+    """With `false`, it gets a Spark application of its own even under `keepWarm`."""
 
 
 class Spark(SparkProgram):

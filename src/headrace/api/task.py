@@ -192,6 +192,9 @@ class TaskSpec(Runnable):
     """When it runs."""
     execution_spec: ExecutionSpec = ExecutionSpec()
     """Its arguments, identity and time limit."""
+    keep_warm: Duration | None = None
+    """Keep its workers and its Spark application up for this long after their last use, also between runs.
+    Spark SQL, PySpark programs and notebooks then run through Spark Connect."""
     notifications_config: NotificationsConfig | None = None
     """Whom to tell when a run ends."""
     config_maps: list[ConfigMapAlias] = Field([], max_length=32)

@@ -184,9 +184,12 @@ class InvocationConfig(Model):
 class ExecutionMode(Model):
     mode: Literal["JOB", "WORKERS"] | None = None
     """Whether each attempt is a Job, or runs on a warm worker where it can. Default: `WORKERS` with
-    `workers`, or with two or more SQL actions."""
+    `workers` or `keepWarm`, or with two or more SQL actions."""
     workers: _Workers | None = None
     """The size of each pool. Default: as many as the graph can use, up to 4."""
+    keep_warm: Duration | None = None
+    """Keep the workers and the Spark application up for this long after their last use, also between a
+    task's runs. Spark SQL, PySpark programs and notebooks then run through Spark Connect."""
 
 
 class Workflow(Model):

@@ -92,8 +92,8 @@ def write_key(origin: str, target: Target, item: object) -> str:
     return "".join(_digest(half, origin, str(target), item) for half in (1, 2))
 
 
-def spark_secret_name(invocation: WorkflowInvocation) -> str:
-    return _name(invocation.metadata.name, f"spark-{_digest(invocation.metadata.uid)}")
+def spark_secret_name(owner: str, uid: str) -> str:
+    return _name(owner, f"spark-{_digest(uid)}")
 
 
 def snapshot_name(invocation: WorkflowInvocation, config_map: str) -> str:

@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass
 
 from headrace.api.base import Json
-from headrace.api.invocation import WorkflowInvocation
+from headrace.api.meta import INVOCATION_LABEL, OWNER_LABELS, SHARD_LABEL
 from headrace.api.scalars import parse_duration
 from headrace.core import names
 from headrace.core.programs.resolve import Resolution
@@ -22,6 +22,7 @@ _FAILURE_POLICY = {
 }
 # The operator enforces the timeout. Should it be down, the kubelet does, this much later.
 _BACKSTOP_SECONDS = 30
+_OWNERS_LABELS = {*OWNER_LABELS, INVOCATION_LABEL, SHARD_LABEL}
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,9 @@ def attempt_objects(resolution: Resolution, name: str) -> AttemptObjects:
     pod = pods.main_pod(resolution, name, plan)
     if plan and resolution.executor:
         executor = pods.executor_pod(resolution, resolution.executor, name, plan)
-        volume = {
-            "name": "headrace-spark",
-            "secret": {"secretName": names.spark_secret_name(resolution.invocation)},
-        }
+        metadata = resolution.invocation.metadata
         for each in (pod, executor):
-            pods.mount(each, volume, {"mountPath": str(SPARK_SECRET.parent), "readOnly": True})
+            pods.mount_spark_secret(each, names.spark_secret_name(metadata.name, metadata.uid))
         plan.executor_pod = {"apiVersion": "v1", "kind": "Pod", **executor}
     timeout = parse_duration(resolution.summary.timeout).total_seconds()
     pod["spec"]["activeDeadlineSeconds"] = min(int(timeout) + _BACKSTOP_SECONDS, 2**31 - 1)
@@ -57,12 +55,20 @@ def attempt_objects(resolution: Resolution, name: str) -> AttemptObjects:
     return AttemptObjects(job, plans.plan_config_map(resolution, name, plan))
 
 
-def spark_secret(invocation: WorkflowInvocation) -> Json:
-    """Return a new Secret for `spark.authenticate`, which all the Spark applications of one run share."""
+def spark_secret(job: Json) -> Json:
+    """Return a new Secret for `spark.authenticate`, which all the applications of a Job's owner share."""
+    metadata = job["metadata"]
+    (owner,) = metadata["ownerReferences"]
+    shared = {key: it for key, it in metadata["labels"].items() if key in _OWNERS_LABELS}
     return {
         "apiVersion": "v1",
         "kind": "Secret",
-        "metadata": plans.child_metadata(invocation, names.spark_secret_name(invocation)),
+        "metadata": {
+            "name": names.spark_secret_name(owner["name"], owner["uid"]),
+            "namespace": metadata["namespace"],
+            "labels": shared,
+            "ownerReferences": [owner],
+        },
         "immutable": True,
         "stringData": {SPARK_SECRET.name: secrets.token_hex(32)},
     }

@@ -33,13 +33,14 @@ from headrace.pod.plan import (
     PASSWD,
     RUNNER,
     SCRATCH,
+    SPARK_SECRET,
     WORK,
-    WORKER_TOKEN,
     Plan,
 )
 from headrace.pod.redaction import COPY_PREFIX, MOUNTS_VARIABLE, SECRET_PREFIX
 
 STAGE = "stage"
+OWN_NAME: Json = {"name": "HEADRACE_POD", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}}
 _SPARK_USER = 185
 _MULTUS = "k8s.v1.cni.cncf.io/networks"
 _DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
@@ -67,53 +68,38 @@ def _verbatim(text: str) -> str:
 
 def main_pod(resolution: Resolution, job: str, plan: Plan | None) -> Pod:
     kind = kind_of(resolution.action)
-    pod = _pod(resolution, resolution.pod, job, attempt_variables(resolution, job, plan))
+    pod = bare_pod(resolution, resolution.pod, job, attempt_variables(resolution, job, plan))
     main = pod["spec"]["containers"][0]
     main["envFrom"] += [{"secretRef": {"name": it}} for it in kind.variable_secrets()]
     if plan:
-        _point_out_secrets(pod)
-    _add_secrets(pod, resolution)
+        point_out_secrets(pod)
+    add_secrets(pod, resolution)
     if plan or resolution.input is not None:
         _mount_inputs(pod, resolution, job, plan)
     if plan:
-        _add_runner(pod, resolution, "alone" if runs_alone(resolution) else "main")
+        add_runner(pod, resolution, "alone" if runs_alone(resolution) else "main")
     if not (plan and plan.wraps):
         command, args = kind.own_command(resolution.invocation.spec.args)
         main["command"], main["args"] = [*map(_verbatim, command)], [*map(_verbatim, args)]
     if plan and resolution.executor:
-        main["resources"] = spark.driver_resources(resolution.pod, plan.properties)
-        main["env"] += [
-            {"name": "HEADRACE_APPLICATION", "value": spark.application_id(job)},
-            {"name": "HEADRACE_POD", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}},
-            {"name": "HEADRACE_POD_IP", "valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}},
-        ]
-        pod["spec"]["automountServiceAccountToken"] = True
+        main["env"] += [{"name": "HEADRACE_APPLICATION", "value": spark.application_id(job)}, OWN_NAME]
+        make_driver(pod, spark.driver_resources(resolution.pod, plan.properties))
     return pod
 
 
-def worker_pod(resolution: Resolution, labels: dict[str, str], settings: str, audience: str) -> Pod:
-    """Return a warm worker's pod. It holds nothing of one attempt, and only `labels` can tie it to a run."""
-    variables = {"HEADRACE_WORKER": settings, "HEADRACE_TERMINATION_LOG": str(SCRATCH / "termination")}
-    pod = _pod(resolution, resolution.pod, "", variables, labels)
+def make_driver(pod: Pod, resources: Json) -> None:
     main = pod["spec"]["containers"][0]
-    main["env"].append({"name": "HEADRACE_POD", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}})
-    _point_out_secrets(pod)
-    _add_secrets(pod, resolution)
-    mount(pod, {"name": "headrace-input", "emptyDir": {}}, {"mountPath": str(INPUT)})
-    token = {
-        "serviceAccountToken": {"audience": audience, "expirationSeconds": 3600, "path": WORKER_TOKEN.name}
-    }
-    mount(
-        pod,
-        {"name": "headrace-token", "projected": {"sources": [token]}},
-        {"mountPath": str(WORKER_TOKEN.parent), "readOnly": True},
-    )
-    _add_runner(pod, resolution, "worker", alone=resolution.in_runner_image)
-    main.pop("workingDir", None)  # it is removed after each item
-    return pod
+    main["resources"] = resources
+    main["env"].append({"name": "HEADRACE_POD_IP", "valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}})
+    pod["spec"]["automountServiceAccountToken"] = True
 
 
-def _point_out_secrets(pod: Pod) -> None:
+def mount_spark_secret(pod: Pod, name: str) -> None:
+    volume = {"name": "headrace-spark", "secret": {"secretName": name}}
+    mount(pod, volume, {"mountPath": str(SPARK_SECRET.parent), "readOnly": True})
+
+
+def point_out_secrets(pod: Pod) -> None:
     """Tell the runner which variables and files came from Secrets, so that it can mask their values."""
     main = pod["spec"]["containers"][0]
     main["env"] += [it | {"name": f"{COPY_PREFIX}0_{it['name']}"} for it in secret_use.secret_variables(main)]
@@ -125,7 +111,7 @@ def _point_out_secrets(pod: Pod) -> None:
         main["env"].append({"name": MOUNTS_VARIABLE, "value": _verbatim(json.dumps(mounts))})
 
 
-def _add_secrets(pod: Pod, resolution: Resolution) -> None:
+def add_secrets(pod: Pod, resolution: Resolution) -> None:
     main = pod["spec"]["containers"][0]
     run = resolution.invocation.spec.file
     if run and kind_of(resolution.action).takes_secret_parameters:
@@ -160,14 +146,14 @@ def attempt_variables(resolution: Resolution, job: str, plan: Plan | None) -> di
 
 def executor_pod(resolution: Resolution, template: PodTemplate, job: str, plan: Plan) -> Pod:
     args = resolution.invocation.spec.args if kind_of(resolution.action).args_in_executors else {}
-    pod = _pod(resolution, template, job, arguments.environment(args))
+    pod = bare_pod(resolution, template, job, arguments.environment(args))
     _mount_inputs(pod, resolution, job, plan)
-    _add_runner(pod, resolution, "executor")
+    add_runner(pod, resolution, "executor")
     pod["spec"]["automountServiceAccountToken"] = False
     return pod
 
 
-def _pod(
+def bare_pod(
     resolution: Resolution,
     template: PodTemplate,
     job: str,
@@ -229,7 +215,7 @@ def mount(pod: Pod, volume: Json, where: Json) -> None:
     main["volumeMounts"] = [*main["volumeMounts"], {"name": volume["name"], **where}]
 
 
-def _add_runner(pod: Pod, resolution: Resolution, step: str, *, alone: bool = False) -> None:
+def add_runner(pod: Pod, resolution: Resolution, step: str, *, alone: bool = False) -> None:
     main = pod["spec"]["containers"][0]
     mount(pod, {"name": "headrace-scratch", "emptyDir": {}}, {"mountPath": str(SCRATCH)})
     if alone or step == "alone":

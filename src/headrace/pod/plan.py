@@ -86,7 +86,7 @@ class Source:
 
 @dataclass
 class Plan:
-    kind: str  # container, python, jar, class, sql, notebook, script, table or dbt
+    kind: str  # container, python, jar, class, sql, notebook, script, table, dbt or warm
     sources: list[Source] = field(default_factory=list)
     requirements: list[str] = field(default_factory=list)
     argv: list[str] = field(default_factory=list)
@@ -99,6 +99,7 @@ class Plan:
     request: dict[str, Any] = field(default_factory=dict)  # for a SQL engine, or dbt
     wraps: bool = True  # false for a container that runs its own command once its files are staged
     executor_pod: dict[str, Any] = field(default_factory=dict)
+    warm: bool = False  # it runs in a session of the Spark application in its worker's pod
     hands_on: bool = False  # the process goes on to other actions, and may keep the lake attached for them
 
     def dumps(self) -> str:

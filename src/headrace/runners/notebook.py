@@ -28,18 +28,17 @@ from headrace.runners.report import Report
 _EXECUTED = SCRATCH / "executed.ipynb"
 _ERROR = SCRATCH / "notebook-error"
 _STARTUP = SCRATCH / "notebook-startup.py"
-_DEFINE_CONTEXT = f"""\
-__import__("sys").path += [{str(Path(__file__).parents[2])!r}, {str(LIBRARIES)!r}]
-context = __import__("headrace.sdk.tables", fromlist=["Tables"]).Tables.of_this_pod()
-"""
+_FIND_RUNNER = f'__import__("sys").path += [{str(Path(__file__).parents[2])!r}, {str(LIBRARIES)!r}]\n'
+_DEFINE_CONTEXT = 'context = __import__("headrace.sdk.tables", fromlist=["Tables"]).Tables.of_this_pod()\n'
 
 
-def run(plan: Plan, report: Report) -> None:
+def run(plan: Plan, report: Report, startup: str = "") -> None:
+    """`startup` is code for the kernel to run before the first cell."""
     if plan.executor_pod and spark.find_home():  # a session starts only if the notebook asks for one
         os.environ["PYSPARK_SUBMIT_ARGS"] = shlex.join([*spark.submit_options(plan), "pyspark-shell"])
-    if plan.request.get("connection"):
-        _STARTUP.write_text(_DEFINE_CONTEXT)
-        os.environ["PYTHONSTARTUP"] = str(_STARTUP)  # the kernel runs it before the first cell
+    if startup := startup + (_DEFINE_CONTEXT if plan.request.get("connection") else ""):
+        _STARTUP.write_text(_FIND_RUNNER + startup)
+        os.environ["PYTHONSTARTUP"] = str(_STARTUP)
     try:
         process.run([python(), str(RUNNER), "papermill"])
     except process.ProcessFailed as failure:

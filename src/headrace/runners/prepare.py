@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import shutil
 import sys
 import venv
 from pathlib import Path
 
 from headrace.pod.plan import HOME, PACKAGES, RUNNER, WORK, Plan, Role, RunnerError
 from headrace.runners import archives, process
+from headrace.runners.warm import udf_daemon
 
 
 def prepare(plan: Plan, *, executor: bool) -> None:
@@ -30,6 +32,8 @@ def prepare(plan: Plan, *, executor: bool) -> None:
         os.environ.setdefault("GOOGLE_APPLICATION_CREDENTIALS", str(HOME / "google.json"))
     if packages := [*map(str, plan.paths(Role.PACKAGE)), *plan.requirements]:
         install(packages)
+    if plan.kind == "warm":
+        shutil.copy(udf_daemon.__file__, WORK / f"{udf_daemon.MODULE}.py")
     if plan.kind != "container":
         prepend_path("PYTHONPATH", WORK)
 
@@ -66,3 +70,9 @@ def install(packages: list[str], *, listed_in: str | None = None, where: Path = 
 def python() -> str:
     """The interpreter that has the action's packages."""
     return str(PACKAGES / "bin/python") if PACKAGES.exists() else sys.executable
+
+
+def python_calling(module: str) -> list[str]:
+    """Return the command with which that interpreter calls `main` in one of the runner's modules."""
+    runner = str(Path(__file__).parents[2])
+    return [python(), "-c", f"import sys; sys.path[0] = {runner!r}; from {module} import main; main()"]

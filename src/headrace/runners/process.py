@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import signal
 import subprocess
 import sys
 import threading
+import traceback
+from collections.abc import Callable
 from typing import IO
 
 from headrace.pod.plan import RunnerError
@@ -26,17 +29,51 @@ def run(argv: list[str]) -> None:
         process = subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     except OSError as error:
         raise RunnerError(f"cannot run {argv[0]}: {error.strerror}") from None
+    assert process.stdout
+    process.returncode = 0  # it is waited for below, and not by subprocess
+    _see_through(process.pid, process.stdout)
+
+
+def fork(function: Callable[[], object]) -> None:
+    """Do the same for a function, in a copy of this process, which saves it the imports."""
+    reader, writer = os.pipe()
+    sys.stdout.flush()
+    if pid := os.fork():
+        os.close(writer)
+        return _see_through(pid, os.fdopen(reader, "rb"))
+    code = 1
+    try:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        os.dup2(writer, 1)
+        os.dup2(writer, 2)
+        function()
+        code = 0
+    except SystemExit as ending:
+        if ending.code is None or isinstance(ending.code, int):
+            code = ending.code or 0
+        else:
+            print(ending.code, file=sys.stderr)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        with contextlib.suppress(Exception):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(code)
+
+
+def _see_through(pid: int, output: IO[bytes]) -> None:
     finder, terminated = CauseFinder(), threading.Event()
 
     def terminate(*_: object) -> None:
         terminated.set()
-        process.terminate()
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGTERM)
 
     before = signal.signal(signal.SIGTERM, terminate)
-    copier = threading.Thread(target=_copy, args=(process.stdout, finder), daemon=True)
+    copier = threading.Thread(target=copy_output, args=(output, finder), daemon=True)
     copier.start()
-    code = _wait(process.pid)
-    process.returncode = code
+    code = _wait(pid)
     copier.join(2)  # something that it left in the background may hold the pipe open
     signal.signal(signal.SIGTERM, before)
     if terminated.is_set():  # even a tidy exit left the work unfinished
@@ -52,7 +89,7 @@ def _wait(pid: int) -> int:
             return os.waitstatus_to_exitcode(status)
 
 
-def _copy(output: IO[bytes], finder: CauseFinder) -> None:
+def copy_output(output: IO[bytes], finder: CauseFinder) -> None:
     while line := redact(output.readline(2**20)):
         sys.stdout.buffer.write(line)
         sys.stdout.buffer.flush()

@@ -8,12 +8,15 @@ import json
 import os
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NoReturn
 
 from headrace.pod.plan import SCRATCH, Plan, Role, RunnerError
 from headrace.pod.schemes import SCHEMES
 from headrace.runners import process, spark_tables
-from headrace.runners.prepare import prepend_path, python
+from headrace.runners.prepare import prepend_path, python, python_calling
 from headrace.sql import connection, faults
 
 _SECRET_OPTION = "-Dspark.authenticate.secret.file="
@@ -69,29 +72,58 @@ def _on_kubernetes(plan: Plan, properties: dict[str, str]) -> dict[str, str]:
 
 
 def _catalog_properties(plan: Plan) -> dict[str, str]:
-    if not (name := plan.request.get("connection")):
+    if not catalog_is_usable(plan):
         return {}
-    try:
-        if connection.spark_can_use(keys := connection.mounted()):
-            return connection.spark_properties(keys) | spark_tables.listen(plan)
-        if plan.kind == "notebook":  # it reaches the lake through its `context`
-            return {}
+    spark_tables.listen(plan)
+    with _naming_the_connection(plan):
+        return connection.spark_properties(connection.mounted()) | spark_tables.commit_properties(plan)
+
+
+def catalog_is_usable(plan: Plan) -> bool:
+    """Return whether the plan has a connection that Spark can use. Raise if it needs one and has another."""
+    if not plan.request.get("connection"):
+        return False
+    with _naming_the_connection(plan):
+        is_usable = connection.spark_can_use(keys := connection.mounted())
+        # A notebook reaches other lakes through its `context`, and a warm application may serve notebooks.
+        if is_usable or plan.kind in ("notebook", "warm"):
+            return is_usable
         raise RunnerError(
             f"Spark cannot use the tables of engine: {connection.engine_of(keys)}; give this action a"
             " connection with engine: iceberg, or name this one only in the other actions"
         )
-    except RunnerError as error:
-        raise RunnerError(faults.of_connection(name, str(error))) from None
 
 
-def run_driver(plan: Plan) -> None:
+@contextmanager
+def _naming_the_connection(plan: Plan) -> Iterator[None]:
     try:
-        process.run(driver_command(plan))
+        yield
+    except RunnerError as error:
+        raise RunnerError(faults.of_connection(plan.request["connection"], str(error))) from None
+
+
+@contextmanager
+def explaining(plan: Plan) -> Iterator[None]:
+    """Say what to do about a program's failure, if it is a known fault of its connection."""
+    try:
+        yield
     except process.ProcessFailed as failure:
         name = plan.request.get("connection")
         if name and (known := faults.explained(str(failure), name)):
             raise process.ProcessFailed(known, failure.code) from None
         raise
+
+
+def run_driver(plan: Plan) -> None:
+    with explaining(plan):
+        process.run(driver_command(plan))
+
+
+def become_host() -> NoReturn:
+    """Go on as the host of a warm application, in the interpreter that has its packages and PySpark."""
+    _require_home()
+    command = python_calling("headrace.runners.warm.host")
+    os.execv(command[0], command)
 
 
 def driver_command(plan: Plan) -> list[str]:

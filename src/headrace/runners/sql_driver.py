@@ -5,15 +5,15 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-# Spark runs this file as a script. Its neighbours must be importable by their full names only.
-sys.path[0] = str(Path(__file__).parents[2])
-
-from pyspark.sql import SparkSession
+if __name__ == "__main__":
+    # Spark runs this file as a script. Its neighbours must be importable by their full names only.
+    sys.path[0] = str(Path(__file__).parents[2])
 
 from headrace.pod.plan import INPUT, SQL_FILE, Plan, Role
 from headrace.pod.text import decode
 from headrace.runners import sql_script
 from headrace.runners.sql_output import OutputFolder
+from headrace.sql.engines.spark.session import new_session
 
 
 def main() -> None:
@@ -27,7 +27,7 @@ def main() -> None:
             f"the script uses ${{{unknown[0]}}}, which is not an argument, a field of input or set by SET;"
             " correct its name, or give it a value"
         )
-    spark = SparkSession.builder.getOrCreate()
+    spark = new_session()
     folder = OutputFolder(spark, plan.output_uri, plan.context.get("owner", "")) if plan.output_uri else None
     if folder:
         folder.earlier_result()  # refuse another's folder before any statement has changed something

@@ -14,6 +14,8 @@ from typing import Any
 
 from pyspark.sql import functions, types
 
+from headrace.sql.engines.spark.session import in_jvm
+
 _SUCCESS = "_SUCCESS"
 _TIMES = {
     "timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX",
@@ -25,9 +27,10 @@ _ROWS_IN_A_PARTITION = 2**33  # as monotonically_increasing_id numbers them
 
 class OutputFolder:
     def __init__(self, spark: Any, uri: str, owner: str) -> None:
-        self._uri, self._path = uri, spark._jvm.org.apache.hadoop.fs.Path
+        jvm, session = in_jvm(spark)
+        self._uri, self._path = uri, jvm.org.apache.hadoop.fs.Path
         self._folder = self._path(uri)
-        self._storage = self._folder.getFileSystem(spark._jsc.hadoopConfiguration())
+        self._storage = self._folder.getFileSystem(session.sparkContext().hadoopConfiguration())
         self._signature = f"-headrace{hashlib.sha256(owner.encode()).hexdigest()[:16]}-"
 
     def earlier_result(self) -> list[str]:

@@ -13,6 +13,7 @@ from headrace.pod.redaction import redact
 from headrace.runners import handover, notebook, process, script, spark, spark_tables, tables
 from headrace.runners.prepare import prepare
 from headrace.runners.report import Report, pack
+from headrace.runners.warm import attempt
 
 _KINDS = {"notebook": notebook.run, "script": script.run, "table": tables.run_sql, "dbt": tables.run_dbt}
 
@@ -29,6 +30,10 @@ def _run(step: str, plan: Plan, report: Report) -> None:
     if step == "executor":
         command = spark.executor_command()
         os.execv(command[0], command)
+    elif plan.warm:
+        attempt.run(plan, report)
+    elif plan.kind == "warm":
+        spark.become_host()
     elif plan.kind in _KINDS:
         _KINDS[plan.kind](plan, report)
     elif plan.kind == "container":
@@ -41,7 +46,7 @@ def _run(step: str, plan: Plan, report: Report) -> None:
 def _add_tables(plan: Plan, report: Report) -> None:
     """Add the tables that the attempt read and wrote. A program that failed may have missed some of them."""
     with contextlib.suppress(RunnerError):  # a fault in the connection, which the attempt has reported
-        if plan.executor_pod:
+        if plan.executor_pod or plan.warm:
             spark_tables.note(plan)
     tables = table_notes.collected() or {}
     report.details = pack(tables | {"incomplete": True} if report.error is not None else tables)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from headrace.pod import table_notes
@@ -42,11 +43,16 @@ def run_sql(plan: Plan, report: Report) -> None:
         report.needs = "spark"  # the operator cannot read the Secret, so this is how it learns
         raise RunnerError("The connection is Spark's")
     else:
-        try:
-            process.run(spark.driver_command(plan))
-        except process.ProcessFailed as failure:
-            cause = _DRIVERS_REPORT.read_text("utf-8") if _DRIVERS_REPORT.exists() else str(failure)
-            raise process.ProcessFailed(cause, failure.code) from None
+        in_driver(lambda: process.run(spark.driver_command(plan)))
+
+
+def in_driver(start: Callable[[], None]) -> None:
+    """`start` runs `in_spark_driver` in another process. If that fails, raise with the cause that it gave."""
+    try:
+        start()
+    except process.ProcessFailed as failure:
+        cause = _DRIVERS_REPORT.read_text("utf-8") if _DRIVERS_REPORT.exists() else str(failure)
+        raise process.ProcessFailed(cause, failure.code) from None
 
 
 def in_spark_driver() -> None:

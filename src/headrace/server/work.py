@@ -69,7 +69,11 @@ class WorkItems:
         def is_there() -> bool:
             pod = self._cached(PODS, caller.namespace, caller.pod) if caller.pod else {"metadata": {}}
             connected = request.transport is not None and not request.transport.is_closing()
-            return connected and pod is not None and "deletionTimestamp" not in pod["metadata"]
+            if not (connected and pod) or "deletionTimestamp" in pod["metadata"]:
+                return False
+            # A pod outlasts its Job by a moment, in which a new Job may take the pool's name.
+            job = self._cached(JOBS, caller.namespace, caller.pool) if caller.pool else None
+            return not caller.pool or bool(job and _owns(job, pod))
 
         if not is_there():
             raise Refusal(403, "the worker's pod is being deleted")
@@ -113,8 +117,8 @@ class WorkItems:
             body = parse(model, json.loads(await request.read()))
         except (Invalid, ValueError, RecursionError) as error:
             raise Refusal(400, str(error)) from None
-        if caller.pod and body.worker_id != caller.pod:
-            raise Refusal(403, "a pod's workerId is its name")
+        if caller.pod and body.worker_id.partition("/")[0] != caller.pod:
+            raise Refusal(403, "a pod's workerId is its name, or NAME/NUMBER if it has several workers")
         return caller, body
 
     async def _caller(self, request: web.Request) -> Caller:
@@ -145,13 +149,13 @@ class WorkItems:
         pod = self._cached(PODS, namespace, pod_name) or {"metadata": {}}
         pool = pod["metadata"].get("labels", {}).get(POOL_LABEL, "")
         job = self._cached(JOBS, namespace, pool)
-        if (
-            not job
-            or pod["metadata"]["uid"] != uid
-            or (controller_of(pod) or {}).get("uid") != job["metadata"]["uid"]
-        ):
+        if not (job and pod["metadata"]["uid"] == uid and _owns(job, pod)):
             raise Refusal(403, "this token is not of a worker in this namespace")
         owner, invocation = controller_of(job) or {}, self._cached(INVOCATIONS, namespace, name)
         if name != owner.get("name") and not (invocation and controller_of(invocation) == owner):
             raise Refusal(403, f"this worker's pool does not serve {name}")
         return Caller(namespace, pool, pod_name, uid)
+
+
+def _owns(job: Json, pod: Json) -> bool:
+    return bool((controller_of(pod) or {}).get("uid") == job["metadata"]["uid"])

@@ -72,7 +72,7 @@ def test_driver_and_executors_have_their_own_size_and_place_and_share_the_networ
 def test_the_history_link_names_the_application():
     chart = {"spark": {"eventLogDir": "s3://b/logs", "historyServerUrl": "https://history.example.com/"}}
     resolution = resolved(invocation(action(spark={"sqlScript": "x"})), defaults=chart)
-    assert spark.history_url(resolution, "job-1") == "https://history.example.com/history/spark-job-1"
+    assert spark.history_url(resolution, "spark-job-1") == "https://history.example.com/history/spark-job-1"
 
 
 def test_pod_templates_layer_from_the_chart_to_the_action():

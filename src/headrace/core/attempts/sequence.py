@@ -27,7 +27,7 @@ from headrace.core.attempts.jobs import Ended, Live, Observation, Started
 from headrace.core.programs import memory
 from headrace.core.programs.kinds import kind_of
 from headrace.core.programs.resolve import Resolution
-from headrace.core.programs.spark import history_url, with_remedy
+from headrace.core.programs.spark import application_id, history_url, with_remedy
 from headrace.core.reporting import clip, record
 from headrace.runners.output import encode, parse_output
 from headrace.runners.report import Report
@@ -116,7 +116,9 @@ class Progress:
         status.invocation_timing = status.invocation_timing or Timing(start_time=started)
         status.next_attempt_time = status.message = status.executed_notebook_uri = None
         status.program_start_time = status.reason = None
-        status.spark_history_url = history_url(self.resolution, job.name)
+        status.spark_history_url = (
+            None if job.pool else history_url(self.resolution, application_id(job.name))
+        )
         self._note(
             "Started",
             f"Queued {job.name} in the pool {job.pool}" if job.pool else f"Created the Job {job.name}",
@@ -175,6 +177,8 @@ class Progress:
         status.executed_notebook_uri = ended.report.notebook if ended.report else None
         report = ended.report or Report()
         status.engine_job_id = report.job_id and clip(report.job_id)
+        if attempt.pool and status.engine_job_id:  # only its pod knows a warm application's id
+            status.spark_history_url = history_url(resolution, status.engine_job_id)
         if report.needs == "spark" and resolution.action.runs_sql and not (status.moved_to_spark or halt):
             status.moved_to_spark, status.resolved = True, None
             self._note(

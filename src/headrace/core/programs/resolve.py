@@ -50,6 +50,12 @@ class Resolution:
         return self.summary.image == self.settings.runner_image
 
     @property
+    def wants_warm_spark(self) -> bool:
+        program = self.action.program
+        declines = isinstance(program, SparkProgram) and not program.warm
+        return bool(self.executor and self.invocation.spec.execution.keep_warm) and not declines
+
+    @property
     def retry(self) -> Retry:
         return self.action.retry or self.invocation.spec.retry
 

@@ -16,6 +16,7 @@ _HADOOP_PREFIXES = ("core", "hdfs", "hive", "mapred", "yarn")
 
 _OF_A_CLUSTER = ("spark.kubernetes.", "spark.dynamicAllocation.", "spark.executor.")
 _HEAP_SHARE = 0.7  # the heap gets this share of a pod's memory; Python and the JVM need the rest
+_WORKER_MIB = 256
 SIZE = re.compile(r"(\d{1,9})([kmgt]?)b?", re.IGNORECASE)
 SIZE_PROPERTIES = ("spark.driver.memory", "spark.executor.memory")
 COUNT_PROPERTIES = (
@@ -101,11 +102,11 @@ def output_owner(resolution: Resolution) -> str:
     return "/".join([metadata.namespace, *owners, str(resolution.action.target), item])
 
 
-def history_url(resolution: Resolution, job: str) -> str | None:
+def history_url(resolution: Resolution, application: str) -> str | None:
     spark = resolution.settings.defaults.spark
     if not (resolution.executor and spark.event_log_dir and spark.history_server_url):
         return None
-    return f"{spark.history_server_url.rstrip('/')}/history/{application_id(job)}"
+    return f"{spark.history_server_url.rstrip('/')}/history/{application}"
 
 
 def properties(resolution: Resolution, executor: PodTemplate) -> dict[str, str]:
@@ -146,6 +147,24 @@ def properties(resolution: Resolution, executor: PodTemplate) -> dict[str, str]:
     }
 
 
+def warm_properties(resolution: Resolution, own: Mapping[str, str], name: str) -> dict[str, str]:
+    """Turn an action's `own` properties into those of an application that serves many such actions.
+
+    It starts with as many executors, and keeps one while it is idle. The user's properties still come last.
+    """
+    summary, software = resolution.summary, resolution.infrastructure.container_image
+    warm = {
+        "spark.app.name": name,
+        "spark.scheduler.mode": "FAIR",
+        "spark.dynamicAllocation.enabled": "true",
+        "spark.dynamicAllocation.shuffleTracking.enabled": "true",
+        "spark.dynamicAllocation.minExecutors": "1",
+        "spark.dynamicAllocation.maxExecutors": str(summary.max_executors_count),
+    }
+    given = _named(software.properties)
+    return {**own, **{key: it for key, it in warm.items() if key not in given}}
+
+
 def local_properties(resolution: Resolution) -> dict[str, str]:
     """Return the properties of an application that runs in one process, outside any cluster."""
     software = resolution.infrastructure.container_image
@@ -154,14 +173,21 @@ def local_properties(resolution: Resolution) -> dict[str, str]:
     return {"spark.app.name": str(resolution.action.target), "spark.ui.showConsoleProgress": "false"} | own
 
 
-def driver_resources(driver: PodTemplate, properties: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """Return the driver's resources, with more memory if `spark.driver.memory` would not fit in them."""
+def driver_resources(
+    driver: PodTemplate, properties: Mapping[str, str], workers: int = 0
+) -> dict[str, dict[str, str]]:
+    """Return the driver's resources, with more memory if `spark.driver.memory` would not fit in them.
+
+    A warm application's pod also gets room for its `workers`.
+    """
     resources: dict[str, dict[str, str]] = driver.resources.to_json()
     if heap := SIZE.fullmatch(properties.get("spark.driver.memory", "")):
         needed = int(int(heap[1]) * 1024.0 ** ("kmgt".index(heap[2].lower() or "m") - 1) / _HEAP_SHARE)
         if needed > (_memory_mib(driver) or 0):
             for kind in ("requests", "limits"):
                 resources[kind] = resources.get(kind, {}) | {"memory": f"{needed}Mi"}
+    for amounts in (it for it in resources.values() if workers and "memory" in it):
+        amounts["memory"] = f"{mebibytes(amounts['memory']) + workers * _WORKER_MIB}Mi"
     return resources
 
 

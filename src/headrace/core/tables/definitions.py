@@ -31,6 +31,7 @@ _OF_THE_RUN = {
         "canonicalTarget",
         "reads",
         "writes",
+        "warm",
     ),
 }
 _USERS_OWN = ("args", "input", "forEach", "if", "properties", "env", "volumes")  # any key may be in these

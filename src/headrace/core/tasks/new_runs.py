@@ -62,6 +62,9 @@ def workflow_of(task: LakeTask) -> Workflow:
             )
         ]
     )
+    if spec.keep_warm and not workflow.execution.keep_warm:
+        kept = workflow.execution.model_copy(update={"keep_warm": spec.keep_warm})
+        workflow = workflow.model_copy(update={"execution": kept})
     return workflow.model_copy(
         update={
             "retry": workflow.retry if "retry" in workflow.model_fields_set else retry,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
+from headrace.api.base import Json
 from headrace.api.invocation import WorkflowInvocation
 from headrace.api.meta import INVOCATION_LABEL
 from headrace.core import names
@@ -66,15 +67,16 @@ class JobBackend:
     async def _create(self, resolution: Resolution, name: str) -> None:
         objects = attempt_objects(resolution, name)
         if resolution.executor:
-            await self._ensure_spark_secret()
+            await ensure_spark_secret(self.cluster, objects.job)
         if objects.plan:
             await self.launcher.ensure_own(CONFIG_MAPS, objects.plan)
         self.cluster.saw(JOBS, await self.launcher.ensure_own(JOBS, objects.job))
 
-    async def _ensure_spark_secret(self) -> None:
-        """Create the run's Secret for Spark. The operator cannot read it, so one that exists is trusted."""
-        try:
-            await self.cluster.client.create(SECRETS, spark_secret(self.invocation))
-        except ApiError as error:
-            if error.reason != "AlreadyExists":
-                raise
+
+async def ensure_spark_secret(cluster: Cluster, job: Json) -> None:
+    """Create the Secret for a driver's Job. The operator cannot read it, so one that exists is trusted."""
+    try:
+        await cluster.client.create(SECRETS, spark_secret(job))
+    except ApiError as error:
+        if error.reason != "AlreadyExists":
+            raise

@@ -29,8 +29,11 @@ class WorkerBackend:
         self._metadata, self._clock = jobs.invocation.metadata, jobs.cluster.clock
         self._size = placement.pool_size(jobs.invocation.spec, graph)
         self._known: dict[str, Pool] = {}
+        spec = jobs.invocation.spec
+        self._revision = placement.revision(spec) if spec.execution.keep_warm else None
         self._with_work = set[Unit]() if is_new else None  # the units that the store had at the first step
-        self.is_needed = self._size is not None or any(node.action.parallel for node in graph.nodes)
+        splits = any(node.action.parallel for node in graph.nodes)
+        self.is_needed = self._size is not None or bool(self._revision) or splits
 
     async def launch(self, attempt: AttemptRef, resolution: Resolution) -> Refusal | None:
         resized = bool(attempt.status.retry_count and resolution.retry.double_memory)
@@ -66,9 +69,11 @@ class WorkerBackend:
     def _pool_of(self, resolution: Resolution, *, resized: bool) -> Pool | None:
         """Return the attempt's pool, or None if it needs a Job. `resized` marks a retry with more memory."""
         parallel = resolution.action.parallel
-        if not (parallel or (self._size is not None and not resized and placement.fits_a_pool(resolution))):
+        has_pools = self._size is not None or resolution.wants_warm_spark
+        if not (parallel or (has_pools and not resized and placement.fits_a_pool(resolution))):
             return None
-        pool = pools.pool_for(resolution, self._jobs.cluster.settings, shared=not resized)
+        settings = self._jobs.cluster.settings
+        pool = pools.pool_for(resolution, settings, shared=not resized, revision=self._revision)
         if not parallel and pool.name not in self._known and len(self._known) >= placement.MAX_POOLS:
             return None
         return self._known.setdefault(pool.name, pool)
@@ -84,7 +89,7 @@ class WorkerBackend:
             unit=attempt.unit,
             step=str(resolution.action.target),
             pool=pool.name,
-            workers=parallel.workers if parallel else self._size or 0,
+            workers=parallel.workers if parallel else 1 if pool.is_application else self._size or 0,
             concurrency_pool=resolution.concurrency_pool,
             created=self._clock().timestamp(),
         )

@@ -1,11 +1,11 @@
 """Keeps each pool at the size that its work needs, and takes leases from workers that have died."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from headrace.api.base import Json
-from headrace.api.invocation import InvocationState
 from headrace.api.meta import POOL_LABEL
 from headrace.api.observed import Job, Pod
 from headrace.api.progress import Outcome
@@ -13,12 +13,14 @@ from headrace.core.attempts import jobs
 from headrace.core.attempts.jobs import Ended, Evidence, Live
 from headrace.core.work.state import Work
 from headrace.kube.cache import Key, controller_of
-from headrace.kube.pools import Pool, reaches_server
-from headrace.kube.resources import INVOCATIONS, JOBS, PIPELINES
+from headrace.kube.pools import Pool, is_application, reaches_server
+from headrace.kube.resources import INVOCATIONS, JOBS, PIPELINES, TASKS
 from headrace.operator.attempts import evidence
+from headrace.operator.attempts.backend import ensure_spark_secret
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.queue import WorkQueue
 from headrace.operator.workers.board import Board
+from headrace.operator.workers.keeping import Keeping, is_kept, is_unfinished, look_again
 
 _SWEEP = timedelta(seconds=1)
 _SHRINK_AFTER_SECONDS = 30
@@ -33,12 +35,18 @@ class Pools:
         self._cluster, self.board, self._queue, self._standby = cluster, board, queue, standby
         self._busy_at: dict[Key, float] = {}
         self._troubles: dict[Key, tuple[float, Live | None]] = {}
+        self._deletions: dict[Key, asyncio.Event] = {}  # new work waits for these, and then makes a new pool
+        self._keeping = Keeping(cluster)
 
     async def ensure(self, pool: Pool, size: int, *, for_work: bool = False) -> None:
         namespace = pool.job["metadata"]["namespace"]
         if for_work:
             self._busy_at[namespace, pool.name] = time.monotonic()
+        if deletion := self._deletions.get((namespace, pool.name)):
+            await deletion.wait()
         if not self._cluster.jobs.get(namespace, pool.name):
+            if pool.is_application:
+                await ensure_spark_secret(self._cluster, pool.job)
             size = min(size, self._cluster.settings.run.caps.max_workers)
             job = pool.job | {"spec": pool.job["spec"] | {"parallelism": size}}
             self._cluster.saw(JOBS, await self._cluster.client.ensure(JOBS, job))
@@ -47,9 +55,11 @@ class Pools:
         return self._cluster.jobs.get(*pool) is not None
 
     def saw(self, item: Json) -> None:
-        """Queue the pools that a changed Job, pod, invocation or pipeline concerns."""
+        """Queue the pools that a changed Job, pod, invocation, task or pipeline concerns."""
         metadata = item["metadata"]
         owned = self._cluster.jobs.find(metadata["namespace"], metadata["uid"])
+        if (owner := controller_of(item)) and owner["kind"] == TASKS.kind:  # a run of it may have ended
+            owned = [*owned, *self._cluster.jobs.find(metadata["namespace"], owner["uid"])]
         for each in (item, *owned):
             if pool := each["metadata"].get("labels", {}).get(POOL_LABEL):
                 self._queue.add((metadata["namespace"], pool))
@@ -95,15 +105,13 @@ class Pools:
             return again
         size, wanted = job["spec"]["parallelism"], self._wanted(key, job, works)
         if wanted is None or jobs.job_verdict(job) or not reaches_server(job, self._cluster.settings):
-            await self._cluster.client.delete(JOBS, job)
-            self._cluster.lost(JOBS, job)
+            await self._delete(key, job)
             return again
+        if is_kept(job):
+            again = again or self._cluster.clock() + look_again(job, self._idle_seconds(key))
         wanted = min(wanted, self._cluster.settings.run.caps.max_workers)
         # Kubernetes picks which pods go, so a pool shrinks only while none of them is busy.
-        if (
-            wanted < size
-            and time.monotonic() - self._busy_at.setdefault(key, time.monotonic()) < _SHRINK_AFTER_SECONDS
-        ):
+        if wanted < size and self._idle_seconds(key) < _SHRINK_AFTER_SECONDS:
             return again or self._cluster.clock() + 5 * _SWEEP
         if wanted != size:
             self._cluster.saw(
@@ -111,9 +119,25 @@ class Pools:
             )
         return again
 
+    def _idle_seconds(self, key: Key) -> float:
+        """Return for how long a pool has had no work. An operator that has just started counts from now."""
+        return time.monotonic() - self._busy_at.setdefault(key, time.monotonic())
+
+    async def _delete(self, key: Key, job: Job) -> None:
+        self._deletions[key] = asyncio.Event()
+        try:
+            await self._cluster.client.delete(JOBS, job)
+            self._cluster.lost(JOBS, job)
+        finally:
+            self._deletions.pop(key).set()
+
     def _wanted(self, key: Key, job: Job, works: list[Work]) -> int | None:
         """Return how many workers the pool should have, or None if it should be deleted."""
         owner, size = controller_of(job) or {}, int(job["spec"]["parallelism"])
+        if is_kept(job):
+            by_run = {it.invocation_uid: it.workers for it in sorted(works, key=lambda it: it.workers)}
+            stays = works or self._keeping.stays(job, self._idle_seconds(key))
+            return (1 if is_application(job) else max(size, sum(by_run.values()))) if stays else None
         if owner.get("kind") != PIPELINES.kind:
             alive = self._is_running(key[0], owner.get("name", ""), owner.get("uid", ""))
             return max([size, *(it.workers for it in works)]) if alive else None
@@ -129,9 +153,7 @@ class Pools:
 
     def _is_running(self, namespace: str, name: str, uid: str) -> bool:
         invocation = self._cluster.caches[INVOCATIONS].get(namespace, name)
-        if not invocation or invocation["metadata"]["uid"] != uid:
-            return False
-        return not InvocationState(invocation.get("status", {}).get("state", "PENDING")).finished
+        return bool(invocation and invocation["metadata"]["uid"] == uid and is_unfinished(invocation))
 
     async def _sweep(self, key: Key) -> None:
         def tidy(work: Work) -> None:

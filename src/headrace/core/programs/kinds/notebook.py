@@ -32,6 +32,9 @@ class NotebookKind(Kind[Notebook]):
     def inline_files(self) -> dict[str, str]:
         return {NOTEBOOK_FILE: self.body.contents} if self.body.contents else {}
 
+    def runs_on_workers(self, resolution: Resolution) -> bool:
+        return resolution.wants_warm_spark
+
     def check(self, path: str, around: Surroundings) -> Iterator[Problem]:
         yield from placeholders.in_name(f"{path}.outputUri", self.body.output_uri)
         if self.body.contents:

@@ -54,6 +54,9 @@ class SparkKind(Kind[Spark]):
     def repeated_in_plan(self, given: Json | None) -> Json | None:
         return given if self._is_sql else None
 
+    def runs_on_workers(self, resolution: Resolution) -> bool:
+        return resolution.wants_warm_spark and not (self.body.main_jar_file_uri or self.body.main_class)
+
     def check(self, path: str, around: Surroundings) -> Iterator[Problem]:
         file, script, main_class = self.body.python_script_file, self.body.sql_script, self.body.main_class
         if file and not Source(file, Role.MAIN).name.endswith(".py"):

@@ -34,7 +34,7 @@ class _EngineKind(Kind[Body]):
         return self.body.to_json()
 
     def runs_on_workers(self, resolution: Resolution) -> bool:
-        return not resolution.executor
+        return not resolution.executor or resolution.wants_warm_spark
 
 
 class SqlKind(_EngineKind[Sql]):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from headrace.sql.engines.spark.session import in_jvm
 from headrace.sql.layout import Partition
 from headrace.sql.writes import marks
 
@@ -123,7 +124,7 @@ class Iceberg(Commits):
 
     def repartition(self, table: str, partitions: list[Partition]) -> None:
         """Give a table these partitions for its new files, unless it has them already."""
-        loaded, terms = self._load(table), self.spark._jvm.org.apache.iceberg.expressions.Expressions
+        loaded, terms = self._load(table), in_jvm(self.spark)[0].org.apache.iceberg.expressions.Expressions
         schema = loaded.schema()
         have = {
             (schema.findColumnName(it.sourceId()), it.transform().toString()): it
@@ -146,9 +147,8 @@ class Iceberg(Commits):
             self.spark.catalog.refreshTable(table)
 
     def _load(self, table: str) -> Any:
-        return self.spark._jvm.org.apache.iceberg.spark.Spark3Util.loadIcebergTable(
-            self.spark._jsparkSession, table
-        )
+        jvm, session = in_jvm(self.spark)
+        return jvm.org.apache.iceberg.spark.Spark3Util.loadIcebergTable(session, table)
 
     def _staged(self, table: str, identity: str) -> set[int]:
         snapshots = self.spark.table(f"{table}.snapshots")

@@ -10,12 +10,10 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from pyspark.sql import SparkSession
-
 from headrace.pod.plan import RunnerError
 from headrace.sql.connection import setting, spark_format
 from headrace.sql.engine import STAGED, Columns, Engine, Kind
-from headrace.sql.engines.spark import overwrites
+from headrace.sql.engines.spark import overwrites, session
 from headrace.sql.engines.spark.commits import Delta, Iceberg
 from headrace.sql.layout import Layout, Partition
 from headrace.sql.model import Json, Table
@@ -48,7 +46,7 @@ class Spark(Engine):
         self.can_repartition, self._operating = self.format == "iceberg", False
 
     def open(self) -> None:
-        self.spark: Any = SparkSession.builder.getOrCreate().newSession()
+        self.spark: Any = session.new_session()
         self.spark.conf.set("spark.sql.variable.substitute", "false")  # ${…} in a string is text
         # Otherwise Spark 4.1 binds arguments in its own parser, which Delta's replaces.
         self.spark.conf.set("spark.sql.legacy.parameterSubstitution.constantsOnly", "true")
@@ -56,7 +54,7 @@ class Spark(Engine):
         self.spark.conf.set(
             "spark.sql.analyzer.allowSubqueryExpressionsInLambdasOrHigherOrderFunctions", "true"
         )
-        self.job_id = self.spark.sparkContext.applicationId
+        self.job_id = session.application_id(self.spark)
         self._commits = (Delta if self.format == "delta" else Iceberg)(self.spark)
         self._variables: dict[str, None] = {}
         self._is_new = False
