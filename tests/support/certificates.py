@@ -1,7 +1,7 @@
 import subprocess
 
 
-def certify(folder, name):
+def certify(folder, name, *, for_strict_clients=True):
     """What a TLS Secret holds. A second call renews the certificate under the same authority."""
 
     def request(subject, stem, *options):
@@ -21,8 +21,15 @@ def certify(folder, name):
 
     folder.mkdir(exist_ok=True)
     if not (folder / "ca.crt").exists():
-        request("authority", "ca", "-addext", "keyUsage=keyCertSign")
+        request("authority", "ca", *("-addext", "keyUsage=keyCertSign") * for_strict_clients)
     request(
-        name, "tls", "-CA", "ca.crt", "-CAkey", "ca.key", "-addext", f"subjectAltName=DNS:{name},IP:127.0.0.1"
+        name,
+        "tls",
+        "-CA",
+        "ca.crt",
+        "-CAkey",
+        "ca.key",
+        "-addext",
+        f"subjectAltName=DNS:{name},IP:127.0.0.1,IP:::1",
     )
     return {name: (folder / name).read_text() for name in ("tls.crt", "tls.key", "ca.crt")}

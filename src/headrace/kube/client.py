@@ -2,22 +2,20 @@
 
 import asyncio
 import json
-import os
 import random
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 import aiohttp
 import orjson
 from kubernetes.aio import config
-from kubernetes.aio.client import ApiClient, Configuration
 
 from headrace.api.base import Json
 from headrace.api.observed import AnyObject
+from headrace.kube.login import Login, log_in
 from headrace.kube.resources import ACCOUNTS, Resource
 
 _TRIES = 5
@@ -35,6 +33,11 @@ class ApiError(Exception):
     def transient(self) -> bool:
         return self.code in (0, 429) or self.code >= 500
 
+    @property
+    def judges_request(self) -> bool:
+        """Whether the request itself was refused, and not the moment or the caller's credentials."""
+        return not self.transient and self.code != 401
+
 
 OnReply = Callable[[str, str, int, float], None]  # gets the method, the path, the code and the seconds taken
 
@@ -42,15 +45,17 @@ OnReply = Callable[[str, str, int, float], None]  # gets the method, the path, t
 class Client:
     def __init__(
         self,
-        configuration: Any,
+        login: Login,
         namespace: str,
         may_write: Callable[[], bool] = lambda: True,
         on_reply: OnReply = lambda *_: None,
     ) -> None:
-        self.configuration = configuration
-        self.namespace = namespace
+        self.login, self.namespace = login, namespace
         self._may_write, self._on_reply = may_write, on_reply
-        self._api = ApiClient(configuration)
+
+    @property
+    def configuration(self) -> Any:
+        return self.login.configuration
 
     async def get(self, resource: Resource, namespace: str | None, name: str) -> Json | None:
         try:
@@ -135,7 +140,7 @@ class Client:
     async def stream(
         self, path: str, headers: Json | None = None, body: Json | None = None, /, **query: str
     ) -> AsyncGenerator[bytes]:
-        """A GET or, with a body, a POST. Neither is repeated."""
+        """A GET or, with a body, a POST. Neither is repeated once the API server has let it in."""
         limits = aiohttp.ClientTimeout(sock_connect=30, sock_read=None if query.get("follow") else 120)
         async with await self._open(
             "GET" if body is None else "POST", path, query, body, limits, headers
@@ -147,8 +152,8 @@ class Client:
                 raise _unreachable(self.configuration.host, error) from None
 
     async def token(self) -> str | None:
-        header = await self.configuration.get_api_key_with_prefix("BearerToken")
-        return str(header).rpartition(" ")[2] if header else None
+        header = await self.login.authorization()
+        return header.rpartition(" ")[2] if header else None
 
     async def token_for(self, account: str, audience: str, seconds: int) -> str:
         path = ACCOUNTS.path(self.namespace, account, "token")
@@ -187,10 +192,29 @@ class Client:
         limits: aiohttp.ClientTimeout,
         extra: Json | None = None,
     ) -> aiohttp.ClientResponse:
+        """Send a request. After a 401, which means that nothing was done, renew the login and resend it."""
+        renewals = self.login.renewals
+        try:
+            return await self._send(method, path, query, body, limits, extra)
+        except ApiError as error:
+            if error.code != 401:
+                raise
+        await self.login.renew(renewals)
+        return await self._send(method, path, query, body, limits, extra)
+
+    async def _send(
+        self,
+        method: str,
+        path: str,
+        query: Json | None,
+        body: Json | None,
+        limits: aiohttp.ClientTimeout,
+        extra: Json | None,
+    ) -> aiohttp.ClientResponse:
         patch = "apply-patch+yaml" if "fieldManager" in (query or {}) else "merge-patch+json"
         headers = {"Content-Type": f"application/{patch if method == 'PATCH' else 'json'}"}
         headers |= {"User-Agent": "headrace", **(extra or {})}
-        if token := await self.configuration.get_api_key_with_prefix("BearerToken"):
+        if token := await self.login.authorization():
             headers["Authorization"] = token
         parameters = urlencode({key: value for key, value in (query or {}).items() if value})
         url = f"{self.configuration.host}{path}?{parameters}"
@@ -198,7 +222,7 @@ class Client:
             raise ApiError(0, "NotLeader", "nothing is written until the Lease is renewed")
         started = time.monotonic()
         try:
-            reply = await self._api.call_api(method, url, headers, body, _request_timeout=limits)
+            reply = await self.login.api.call_api(method, url, headers, body, _request_timeout=limits)
         except (aiohttp.ClientError, TimeoutError) as error:
             self._on_reply(method, path, 0, time.monotonic() - started)
             raise _unreachable(self.configuration.host, error) from None
@@ -210,7 +234,7 @@ class Client:
         return response
 
     async def close(self) -> None:
-        await self._api.close()
+        await self.login.close()
 
 
 def _path(resource: Resource, target: AnyObject, subresource: str = "") -> str:
@@ -242,35 +266,12 @@ async def connect(
     may_write: Callable[[], bool] = lambda: True,
     on_reply: OnReply = lambda *_: None,
 ) -> AsyncIterator[Client]:
-    """As kubectl would: from a kubeconfig if there is one, and otherwise as the pod's account."""
-    configuration = Configuration()
-    kubeconfig = kubeconfig or os.environ.get("KUBECONFIG")
     try:
-        namespace = await _load(configuration, kubeconfig, context)
+        login = await log_in(kubeconfig, context)
     except (config.ConfigException, OSError) as error:
         raise ApiError(0, "NoConfiguration", f"cannot load the kubeconfig: {error}") from None
-    # Looking for proxy settings on every call costs more than the call.
-    configuration.client_session_kwargs = {"trust_env": "HTTPS_PROXY" in map(str.upper, os.environ)}
-    client = Client(configuration, namespace, may_write, on_reply)
+    client = Client(login, login.namespace, may_write, on_reply)
     try:
         yield client
     finally:
         await client.close()
-
-
-async def _load(configuration: Any, kubeconfig: str | None, context: str | None) -> str:
-    if _in_pod() and not (kubeconfig or context):
-        config.load_incluster_config(configuration)
-        return _pod_namespace()
-    await config.load_kube_config(kubeconfig, context, configuration, persist_config=False)
-    contexts, current = config.list_kube_config_contexts(kubeconfig)
-    chosen = next((it for it in contexts if it["name"] == context), current)
-    return str(chosen["context"].get("namespace", "default"))
-
-
-def _in_pod() -> bool:
-    return "KUBERNETES_SERVICE_HOST" in os.environ and not (Path.home() / ".kube/config").exists()
-
-
-def _pod_namespace() -> str:
-    return Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace").read_text()

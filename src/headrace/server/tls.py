@@ -5,6 +5,8 @@ import logging
 import ssl
 from pathlib import Path
 
+from headrace.pod.trust import trusting
+
 log = logging.getLogger(__name__)
 
 _RELOAD_SECONDS = 5
@@ -17,7 +19,7 @@ class Certificate:
         self._chain, self._key, self._authority = folder / "tls.crt", folder / "tls.key", folder / "ca.crt"
         self.authority = self._authority.read_text("ascii")
         self.serving = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        self.trusting = ssl.create_default_context(cafile=self._authority)
+        self.trusting = trusting(self._authority)
         self._loaded = b""
         self._load()
 

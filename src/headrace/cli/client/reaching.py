@@ -10,6 +10,7 @@ from headrace.api.meta import SERVICE_ANNOTATION
 from headrace.cli.options import BadInput
 from headrace.kube.client import Client
 from headrace.kube.resources import CLUSTER_ROLES, SERVICES
+from headrace.pod.trust import trusting
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def trust_for(url: str) -> ssl.SSLContext:
         )
     authority = os.environ.get("HEADRACE_CA") or None
     try:
-        return ssl.create_default_context(cafile=authority)
+        return trusting(authority)
     except OSError as error:
         raise BadInput(f"HEADRACE_CA, {authority}, is not a file of PEM certificates: {error}") from None
 

@@ -101,7 +101,7 @@ class Archive:
             if "running" not in jobs.main_state(pod):
                 content = await read_log(self._cluster.client, pod, container)
         except ApiError as error:
-            if not error.transient:
+            if error.judges_request:
                 log.info("no log of %s: %s", name, error)
                 return True
         if content is None:

@@ -139,7 +139,7 @@ class Pipelines:
             for pool in active.pools:
                 await self.pools.ensure(pool, active.pipeline.spec.standby)
         except ApiError as error:
-            if error.transient:
+            if not error.judges_request:
                 raise
             return [Problem("spec.standby", f"cannot create its workers: {error}", "Refused")]
         return []

@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from aiohttp import web
-from kubernetes.aio.client import Configuration
 
 from headrace.api.base import GROUP, Json
 from headrace.kube.client import Client
@@ -75,11 +74,8 @@ async def _as_caller(sources: Sources, request: web.Request) -> AsyncIterator[Cl
             "this token is good for Headrace's server alone, and the change is made at the API server;"
             " use `headrace ui`, or sign in with a token that has no --audience",
         )
-    ours, theirs = sources.client.configuration, Configuration()
-    for setting in ("host", "ssl_ca_cert", "verify_ssl", "tls_server_name", "client_session_kwargs"):
-        setattr(theirs, setting, getattr(ours, setting))
-    theirs.api_key = {"BearerToken": f"Bearer {sources.access.token(request)}"}
-    client = Client(theirs, request.match_info["namespace"])
+    login = sources.client.login.with_token(sources.access.token(request))
+    client = Client(login, request.match_info["namespace"])
     try:
         yield client
     finally:
