@@ -22,14 +22,6 @@ def certify(folder, name, *, for_strict_clients=True):
     folder.mkdir(exist_ok=True)
     if not (folder / "ca.crt").exists():
         request("authority", "ca", *("-addext", "keyUsage=keyCertSign") * for_strict_clients)
-    request(
-        name,
-        "tls",
-        "-CA",
-        "ca.crt",
-        "-CAkey",
-        "ca.key",
-        "-addext",
-        f"subjectAltName=DNS:{name},IP:127.0.0.1,IP:::1",
-    )
+    extensions = (f"subjectAltName=DNS:{name},IP:127.0.0.1,IP:::1", "basicConstraints=CA:FALSE")
+    request(name, "tls", "-CA", "ca.crt", "-CAkey", "ca.key", *(f"-addext={it}" for it in extensions))
     return {name: (folder / name).read_text() for name in ("tls.crt", "tls.key", "ca.crt")}

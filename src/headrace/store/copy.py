@@ -50,7 +50,7 @@ def main(source: str, target: str, *options: str) -> None:
     if source.startswith("sqlite:///") and not Path(source.removeprefix("sqlite:///")).exists():
         sys.exit(f"there is no store at {source}")
     try:
-        with closing(Database(source)) as old, closing(Database(target)) as new:
+        with closing(Database(source, only_reads=True)) as old, closing(Database(target)) as new:
             count = copy(old, new)
     except (StoreError, ValueError) as error:
         sys.exit(str(error))

@@ -9,17 +9,17 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, inspect, make_url, text
+from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, inspect, text
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from headrace.api.base import Json
+from headrace.store import postgresql
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 VERSION = "6"  # the latest migration's
 _MIGRATION_LOCK = 0x68656164
-_POSTGRESQL = {"connect_timeout": 5, "tcp_user_timeout": 30_000, "keepalives_idle": 30}
 
 
 class StoreError(Exception):
@@ -32,6 +32,7 @@ class Database:
         url: str,
         longest_pause: float = 0,
         *,
+        only_reads: bool = False,
         may_write: Callable[[], bool] = lambda: True,
         on_error: Callable[[], None] = lambda: None,
         prepare: "Callable[[Database], Awaitable[None]] | None" = None,
@@ -39,21 +40,21 @@ class Database:
         """`prepare` is awaited before each `run`, and `may_write` is asked before each commit.
 
         PostgreSQL ends a transaction that is idle for `longest_pause` seconds, so a process that is paused
-        after `may_write` allowed a commit cannot make that commit much later.
+        after `may_write` allowed a commit cannot make that commit much later. A standby is refused, unless
+        the caller `only_reads`.
         """
         self._may_write, self._on_error, self._prepare = may_write, on_error, prepare
-        self._engine, self._longest_pause = _engine(url.strip()), longest_pause
-        if longest_pause and self._engine.name == "postgresql":
-            event.listen(self._engine, "connect", self._limit_pauses)
+        self._engine = _engine(url.strip(), longest_pause, only_reads=only_reads)
         self._threads = ThreadPoolExecutor(1 if self._engine.name == "sqlite" else 4, "store")
         self._migrating, self._migrated = threading.Lock(), False
 
     @property
     def address(self) -> str:
-        """Return the store's URL without its user, password and options."""
+        """Return the store's URL without its user, its password and the options that name no server."""
         url = self._engine.url
+        hosts = {key: value for key, value in url.query.items() if key in ("host", "port")}
         return URL.create(
-            self._engine.name, host=url.host, port=url.port, database=url.database
+            self._engine.name, None, None, url.host, url.port, url.database, hosts
         ).render_as_string()
 
     async def run(
@@ -83,10 +84,6 @@ class Database:
             # The driver's own error leaves out the statement's values.
             cause = error.orig if isinstance(error, DBAPIError) else error
             raise StoreError(f"the store is unavailable: {' '.join(str(cause).split())}") from None
-
-    def _limit_pauses(self, connection: Any, _: Any) -> None:
-        connection.execute(f"SET idle_in_transaction_session_timeout = {int(self._longest_pause * 1000)}")
-        connection.commit()
 
     def _migrate(self) -> None:
         with self._migrating:
@@ -120,11 +117,10 @@ class Database:
         self._engine.dispose()
 
 
-def _engine(url: str) -> Engine:
+def _engine(url: str, longest_pause: float, *, only_reads: bool) -> Engine:
     """Create the engine for a URL. Raises ValueError unless the URL is for PostgreSQL or SQLite."""
     if url.startswith(("postgres://", "postgresql://")):
-        address = make_url(url).set(drivername="postgresql+psycopg")
-        return create_engine(address, pool_pre_ping=True, connect_args=_POSTGRESQL)
+        return postgresql.engine_for(url, longest_pause, only_reads=only_reads)
     if not url.startswith("sqlite:///"):
         raise ValueError("the store's URL must start with postgresql:// or sqlite:///")
     engine = create_engine(url)
