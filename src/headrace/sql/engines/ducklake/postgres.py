@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import hashlib
+import random
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import duckdb
@@ -14,12 +16,21 @@ from headrace.sql.engines.ducklake import catalog, passwords
 from headrace.sql.engines.ducklake.catalogs import ATTACHED, Catalog
 
 _EXPIRED = "public.headrace_expired_marks"
+_ASK = "FROM postgres_query(?, ?)"
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 0.4  # in seconds, between two tries for a lock
+_WHILE_LOCKED = {
+    "tcp_keepalives_idle": 20,
+    "tcp_keepalives_interval": 10,
+    "tcp_keepalives_count": 3,
+    "idle_in_transaction_session_timeout": 0,
+}
 
 
 class PostgresCatalog(Catalog):
     def __init__(self, uri: str, db: duckdb.DuckDBPyConnection, literal: Callable[[str], str]) -> None:
         passwords.check(uri)
         super().__init__(uri, db, literal)
+        self._holders: list[tuple[duckdb.DuckDBPyConnection, str]] = []
 
     def attach(self, data: str) -> None:
         try:
@@ -33,21 +44,46 @@ class PostgresCatalog(Catalog):
 
     @contextmanager
     def lock(self, names: Iterable[str], database: str = ATTACHED) -> Iterator[None]:
-        """Hold a lock for each name. They are taken in one order everywhere, which rules out deadlocks.
+        """Hold a lock for each name. All are taken or none, which rules out deadlocks.
 
-        PostgreSQL frees them when this process ends, or within a minute of its node falling silent.
+        PostgreSQL frees them when this process ends, or within a minute of its node falling silent. They
+        belong to a transaction and not to a session, so they hold through a pooler too. A writer that has to
+        wait does so outside a transaction, or else waiters could take every connection of a pooler from the
+        writer that they wait for.
         """
         keys = {int.from_bytes(hashlib.sha256(it.lower().encode()).digest()[:7], "big") for it in names}
-        probes = {"idle": 20, "interval": 10, "count": 3}
-        script = "".join(f"SET LOCAL tcp_keepalives_{what} = {value}; " for what, value in probes.items())
-        locks = "".join(f"PERFORM pg_advisory_xact_lock({key}); " for key in sorted(keys))
-        with self._db.cursor() as holder:
-            holder.begin()
-            holder.execute("CALL postgres_execute(?, ?)", [database, f"{script}DO $$ BEGIN {locks}END $$"])
+        terms = [
+            f"set_config('{name}', '{value}', true) IS NOT NULL" for name, value in _WHILE_LOCKED.items()
+        ]
+        terms += [f"pg_try_advisory_xact_lock({key})" for key in sorted(keys)]
+        pause = _SHORTEST_PAUSE
+        while True:
+            with self._own_transaction() as holder:
+                if holder.execute(_ASK, [database, f"SELECT {' AND '.join(terms)}"]).fetchall()[0][0]:
+                    self._holders.append((holder, database))
+                    try:
+                        yield
+                    finally:
+                        self._holders.pop()
+                    return
+            time.sleep(random.uniform(0, pause := min(pause * 1.5, _LONGEST_PAUSE)))
+
+    @contextmanager
+    def _own_transaction(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        with self._db.cursor() as cursor:
+            cursor.begin()
             try:
-                yield
+                yield cursor
             finally:
-                holder.rollback()
+                # If the connection has been cut, closing a cursor that is still in its transaction makes
+                # DuckDB abort the process.
+                with suppress(duckdb.Error):
+                    cursor.rollback()
+
+    def before_commit(self) -> None:
+        """Fail if a lock's connection has been cut, since another writer may hold that lock by now."""
+        for holder, database in self._holders:
+            holder.execute("CALL postgres_execute(?, 'SELECT 1')", [database])
 
     def _commit_tables(self) -> Iterator[str]:
         """Yield the tables that hold marks. They move from the first to the second, so none is missed."""
@@ -91,4 +127,4 @@ class PostgresCatalog(Catalog):
             self._db.execute(IGNORE_BOUNDS)
 
     def ask(self, query: str) -> list[Any]:
-        return self._db.execute("FROM postgres_query(?, ?)", [ATTACHED, query]).fetchall()
+        return self._db.execute(_ASK, [ATTACHED, query]).fetchall()
