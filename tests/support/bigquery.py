@@ -15,6 +15,8 @@ class BigQueryMock:
         self.failing = self.endless = "(?!)"  # patterns of SQL
         self.children = {}  # by a script's job: those of its statements, up to the one that fails
         self.transactions = {}  # by session: the one that is open
+        self.home = "EU"  # where the tables that SQL names are
+        self.locations, self.conflicts = {}, []  # by dataset; the names that were asked for twice
 
     @property
     def queries(self):
@@ -29,16 +31,19 @@ class BigQueryMock:
                 return {"job": self.jobs[name]}
             case "GET", ["jobs"]:
                 return {"jobs": self.children[parse_qs(url.query)["parentJobId"][0]]}
-            case "GET", ["jobs", name]:
-                return self.jobs.get(name)
+            case "GET", ["jobs", name] if name in self.jobs:
+                looked_in = parse_qs(url.query).get("location", ["US", "EU"])
+                return self.jobs[name] if self.jobs[name]["jobReference"]["location"] in looked_in else None
             case "GET", ["queries", name]:
                 return self.result(self.jobs[name])
             case "POST", ["datasets"]:
                 self.datasets.append(body["datasetReference"])
+                self.locations[self.datasets[-1]["datasetId"]] = body.setdefault("location", "US")
                 return body
             case "GET", ["datasets", name]:
+                found = (it for it in self.datasets if it["datasetId"] == name)
                 return next(
-                    ({"datasetReference": it} for it in self.datasets if it["datasetId"] == name), None
+                    ({"datasetReference": it, "location": self.locations.get(name)} for it in found), None
                 )
             case "GET", ["datasets", dataset, "tables", name] if name in self.tables:
                 reference = {"projectId": "p", "datasetId": dataset, "tableId": name}
@@ -47,8 +52,12 @@ class BigQueryMock:
 
     def start(self, job):
         query, name = job["configuration"]["query"], job["jobReference"]["jobId"]
+        # A query that names no location runs where its tables are, and one without tables in the US.
+        inferred = self.home if re.search(r"(FROM|INTO|TABLE) \S+\.", query["query"]) else "US"
+        location = job["jobReference"]["location"] = job["jobReference"].get("location") or inferred
         if name in self.jobs:
-            return {"error": {"code": 409, "message": f"Already Exists: Job {name}"}}
+            self.conflicts.append(name)
+            return {"error": {"code": 409, "message": f"Already Exists: Job p:{location}.{name}"}}
         job["status"] = {"state": "RUNNING" if re.search(self.endless, query["query"]) else "DONE"}
         if re.search(self.failing, query["query"]):
             job["status"]["errorResult"] = {"reason": "invalidQuery", "message": "Unrecognized name: oops"}

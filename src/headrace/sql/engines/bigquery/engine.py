@@ -1,4 +1,9 @@
-"""BigQuery. An action's jobs share a session, and a write's job is named after its mark."""
+"""BigQuery. An action's jobs share a session, and a write's job is named after its mark.
+
+BigQuery finds a job outside the US and the EU only if it is told the job's location. If the connection names
+none, jobs go where the target's dataset is. Operations may work elsewhere, so BigQuery places the first of
+them by its tables. A retry that then looks in the wrong place learns the right one when the name is taken.
+"""
 
 from __future__ import annotations
 
@@ -39,6 +44,8 @@ class BigQuery(Engine):
         self.connection = connection
         self.session: str | None = None
         self.running: Any = None
+        self._location = setting(connection, "location", "") or None
+        self._dataset_location: str | None = None
         self.has_written = self._operating = False
 
     def open(self) -> None:
@@ -51,14 +58,15 @@ class BigQuery(Engine):
             credentials = AnonymousCredentials()  # type: ignore[no-untyped-call]
         self.client: Any = bigquery.Client(
             project=setting(self.connection, "project"),
-            location=setting(self.connection, "location", "") or None,
+            location=self._location,
             credentials=credentials,
             client_options={"api_endpoint": endpoint} if endpoint else None,
         )
 
     def perform(self, step: Step) -> Json:
         for _ in range(_TRIES):
-            self._jobs, self._table, self._is_new = Jobs(self.client, step.run_keys[0]), step.table, False
+            self._jobs = Jobs(self.client, step.run_keys[0], self._location or self._dataset_location)
+            self._table, self._is_new = step.table, False
             try:
                 return self._cancelling(step.run)
             except Overtaken:
@@ -104,10 +112,17 @@ class BigQuery(Engine):
             config.connection_properties = [bigquery.ConnectionProperty("session_id", self.session)]
         else:
             config.create_session = True
+        may_name_tables = self._operating and "." in sql
+        location = self._location or (None if may_name_tables else self._dataset_location)
         try:
-            self.running = job = self.client.query(sql, job_config=config, job_id=job_id, job_retry=None)
+            self.running = job = self.client.query(
+                sql, job_config=config, job_id=job_id, location=location, job_retry=None
+            )
         except Conflict as error:  # an attempt that was thought lost has taken the job's name
+            if where := re.search(rf":([-\w]+)\.{job_id}", error.message):  # PROJECT:LOCATION.JOB
+                self._location = where[1]
             raise Overtaken from error
+        self._location = self._location or job.location
         if reported:
             self.job_id = job.job_id
             print(f"BigQuery job {job.job_id}")
@@ -180,9 +195,12 @@ class BigQuery(Engine):
 
     def create_schema(self, table: Table) -> None:
         try:  # an account that may write to a dataset often may not create one
-            self.client.get_dataset(self._dataset(table))
+            dataset = self.client.get_dataset(self._dataset(table))
         except NotFound:
-            self.client.create_dataset(self._dataset(table), exists_ok=True)
+            wanted = bigquery.Dataset(self._dataset(table))
+            wanted.location = self._location or self._dataset_location
+            dataset = self.client.create_dataset(wanted, exists_ok=True)
+        self._dataset_location = self._dataset_location or dataset.location
 
     def expect_new_table(self) -> None:
         self._is_new = True

@@ -33,8 +33,8 @@ class Jobs:
     An attempt that is thought lost may take a name afterwards. Creating that job then fails.
     """
 
-    def __init__(self, client: Any, key: str) -> None:
-        self._client, self._key = client, key
+    def __init__(self, client: Any, key: str, location: str | None) -> None:
+        self._client, self._key, self._location = client, key, location
         self._tries: dict[str, Tries] = {}
         self._part, self._step, self._skipped_state, self._has_run = "", 0, False, False
         self._has_skipped = False
@@ -118,7 +118,7 @@ class Jobs:
         stem, last = f"headrace_{hashlib.sha256(mark.encode()).hexdigest()[:40]}", None
         for number in itertools.count():
             try:
-                last = self._client.get_job(f"{stem}_{number}")
+                last = self._client.get_job(f"{stem}_{number}", location=self._location)
             except NotFound:
                 break
         if not last:
