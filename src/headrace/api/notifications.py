@@ -4,19 +4,29 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from headrace.api.base import Model, exactly_one
+from headrace.api.base import Model, Rule, exactly_one
 from headrace.api.scalars import EMAIL, WEB_URL, Flag, Line
 
 
 class Webhook(Model):
-    rules = (exactly_one("url", "urlKey"),)
+    rules = (
+        exactly_one("url", "urlKey"),
+        Rule(
+            "the format PAGERDUTY needs routingKeyFrom, and no other format takes it",
+            "(has(self.format) && self.format == 'PAGERDUTY') == has(self.routingKeyFrom)",
+            lambda it: (it.format == "PAGERDUTY") == (it.routing_key_from is not None),
+            field="routingKeyFrom",
+        ),
+    )
 
     url: Annotated[str, StringConstraints(pattern=WEB_URL, max_length=2048)] | None = None
     """Where to post. The chart's `allowedHosts` must have its host."""
     url_key: Line | None = None
     """For a URL that is a credential: the key of the Secret `headrace-notifications` that holds it."""
-    format: Literal["JSON", "SLACK"] = "JSON"
-    """`JSON` (the default) is the run's outcome, and `SLACK` a message for an incoming webhook."""
+    format: Literal["JSON", "SLACK", "TEAMS", "PAGERDUTY"] = "JSON"
+    """`JSON` (the default) is the run's outcome. The others are what that service's webhook takes."""
+    routing_key_from: Line | None = None
+    """For `PAGERDUTY`: the key of the Secret `headrace-notifications` that holds the integration key."""
 
 
 class NotificationsConfig(Model):

@@ -85,6 +85,7 @@ class Smtp(Model):
     port: Annotated[StrictInt, Field(ge=1, le=65535)] = 587
     tls: Literal["STARTTLS", "TLS", "NONE"] = "STARTTLS"
     sender: Line = Field("headrace@localhost", alias="from")
+    ehlo_name: Annotated[str, StringConstraints(pattern=r"^([-A-Za-z0-9]+(\.[-A-Za-z0-9]+)+)?$")] = ""
     allowed_recipients: list[Line] = ["*"]
     secret: str = ""
 
@@ -137,7 +138,8 @@ class Settings(Model):
     server_authority: str = ""
     """With TLS, the certificates that workers trust."""
     port: int = 8080
-    address: str = "0.0.0.0"
+    address: str = "::"
+    """Where the server listens. `::` stands for every address, of IPv4 and of IPv6."""
     watch_silence_seconds: float = 70
     """The API server sends a bookmark about once a minute, so a longer silence means a dead watch."""
     resync_seconds: float = 600

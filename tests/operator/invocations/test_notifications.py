@@ -8,6 +8,7 @@ import pytest
 import requests
 from aiosmtpd.controller import Controller
 
+from tests.support.api import Refused
 from tests.support.manifests import invocation, task
 from tests.support.processes import free_port
 from tests.support.waiting import eventually
@@ -86,3 +87,21 @@ def test_an_odd_address_holds_up_no_other(api, kubelet, operator):
         kubelet.end(kubelet.next_pod(), 1)
         eventually(lambda: "team@example.com" in [mail["To"] for mail in received] and not_sent(api))
         assert requests.get(f"{operator.url}/readyz").ok
+
+
+@pytest.mark.slow
+def test_teams_gets_its_signed_url_as_written_and_pager_duty_its_key(api, kubelet, hook):
+    url, signed = f"http://127.0.0.1:{hook.server_port}", "/invoke?sp=%2Ftriggers%2Fmanual%2Frun&sig=a-b_c"
+    keys = {"teams": url + signed, "pager": "R0UT1NG\n"}
+    api.create({"kind": "Secret", "metadata": {"name": "headrace-notifications"}, "stringData": keys})
+    pager = {"url": f"{url}/v2/enqueue", "format": "PAGERDUTY"}
+    with pytest.raises(Refused, match="needs routingKeyFrom"):
+        api.create(invocation(notificationsConfig={"webhooks": [pager]}))
+    hooks = [{"urlKey": "teams", "format": "TEAMS"}, pager | {"routingKeyFrom": "pager"}]
+    api.create(invocation(notificationsConfig={"webhooks": hooks}))
+    kubelet.end(kubelet.next_pod(), 1)
+    eventually(lambda: hook.posts.keys() == {signed, "/v2/enqueue"}, describe=lambda: hook.posts)
+    assert hook.posts[signed][0]["attachments"][0]["content"]["type"] == "AdaptiveCard"
+    assert {"routing_key": "R0UT1NG", "event_action": "trigger"}.items() <= hook.posts["/v2/enqueue"][
+        0
+    ].items()

@@ -1,7 +1,5 @@
 """Builds the notifications that a finished run or an alert sends."""
 
-import html
-
 from headrace.api.base import Json
 from headrace.api.meta import PIPELINE_LABEL, TASK_LABEL
 from headrace.api.notifications import NotificationsConfig
@@ -9,6 +7,7 @@ from headrace.api.problems import Invalid, parse
 from headrace.api.scalars import format_time
 from headrace.api.task import Alert, LakeTask
 from headrace.core.tasks.new_runs import workflow_of
+from headrace.core.tasks.webhooks import Notice, body_for
 
 
 def messages_for(invocation: Json) -> list[Json]:
@@ -73,15 +72,15 @@ def stale_messages(owner: Json, table: str, alert: Alert) -> list[Json]:
 
 def _addressed(config: NotificationsConfig, subject: str, facts: Json, command: str) -> list[Json]:
     """Return one message for each recipient, so that a recipient that fails holds up no other."""
-    text = "\n".join([*(f"{key}: {value}" for key, value in facts.items()), "", command])
-    slack = {"text": html.escape(f"{subject}\n{text}", quote=False), "mrkdwn": False}
+    notice = Notice(subject, facts, command)
     return [
         *(
-            {"to": to, "subject": f"[Headrace] {subject}", "text": text}
+            {"to": to, "subject": f"[Headrace] {subject}", "text": notice.text}
             for to in dict.fromkeys(config.notification_email_addresses)
         ),
         *(
-            {"url": hook.url, "urlKey": hook.url_key, "body": slack if hook.format == "SLACK" else facts}
+            {"url": hook.url, "urlKey": hook.url_key, "routingKeyFrom": hook.routing_key_from, "body": body}
             for hook in config.webhooks
+            if (body := body_for(hook, notice))
         ),
     ]

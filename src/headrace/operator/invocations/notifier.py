@@ -3,22 +3,22 @@
 import asyncio
 import logging
 import os
-import smtplib
-import ssl
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from email.message import EmailMessage
-from email.utils import formatdate
 from fnmatch import fnmatchcase
 
 import aiohttp
+from yarl import URL
 
+from headrace.api.base import Json
 from headrace.api.meta import NOTIFICATIONS_SECRET, Event
-from headrace.api.settings import Smtp
+from headrace.api.scalars import WEB_URL
 from headrace.core.reporting import clip
 from headrace.kube.resources import INVOCATIONS, PIPELINES, TASKS
 from headrace.operator import logs
 from headrace.operator.cluster.view import Cluster
+from headrace.operator.invocations import mail
 from headrace.operator.queue import sleep_unless
 from headrace.operator.storage import buckets
 from headrace.operator.storage.buckets import Unavailable
@@ -105,11 +105,7 @@ class Notifier:
             raise Unavailable("the chart has no smtp.host")
         if not any(fnmatchcase(to.lower(), pattern.lower()) for pattern in smtp.allowed_recipients):
             raise Unavailable("the chart's smtp.allowedRecipients does not have this address")
-        mail = EmailMessage()
-        mail["From"], mail["To"], mail["Subject"] = smtp.sender, to, letter.message["subject"]
-        mail["Date"], mail["Message-ID"] = formatdate(usegmt=True), f"<{letter.uid}.{letter.number}@headrace>"
-        mail.set_content(letter.message["text"], cte="quoted-printable")
-        await asyncio.wrap_future(self._threads.submit(_send_mail, smtp, mail))
+        await asyncio.wrap_future(self._threads.submit(mail.send, self._cluster.settings, letter))
 
     async def _post(self, letter: Letter) -> None:
         """Call a webhook, or OpenLineage's endpoint. A URL can be a credential, so no error may show it."""
@@ -119,37 +115,30 @@ class Notifier:
             if key := os.environ.get("HEADRACE_OPENLINEAGE_API_KEY"):
                 headers["Authorization"] = f"Bearer {key.strip()}"
         else:
-            url, body = await self._webhook_url(letter), letter.message["body"]
+            url, body = await self._webhook(letter)
+        # A signed URL, as Teams gives, must arrive with its escapes as they are.
+        address = URL(url, encoded=True) if re.fullmatch(WEB_URL, url) else url
         try:
             async with (
-                aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS)) as session,
-                session.post(url, allow_redirects=False, json=body, headers=headers) as reply,
+                aiohttp.ClientSession(
+                    timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS), trust_env=True
+                ) as session,
+                session.post(address, allow_redirects=False, json=body, headers=headers) as reply,
             ):
                 if not 200 <= reply.status < 300:
                     raise Unavailable(f"HTTP {reply.status}")
         except aiohttp.ClientError as error:
             raise Unavailable(type(error).__name__) from None
 
-    async def _webhook_url(self, letter: Letter) -> str:
-        url, key = letter.message["url"], letter.message["urlKey"]
-        if not (
-            url := url
-            or (await buckets.secret(self._cluster, letter.namespace, NOTIFICATIONS_SECRET)).get(key)
-        ):
-            raise Unavailable(f"the Secret {NOTIFICATIONS_SECRET} has no key {key}")
-        return buckets.allowed_url(self._cluster, url)
+    async def _webhook(self, letter: Letter) -> tuple[str, Json]:
+        """Return a webhook's URL and body. Their credentials are read only now, so the store holds none."""
+        message = letter.message
+        url, body = message["url"] or await self._secret(letter, message["urlKey"]), message["body"]
+        if key := message.get("routingKeyFrom"):
+            body = body | {"routing_key": await self._secret(letter, key)}
+        return buckets.allowed_url(self._cluster, url), body
 
-
-def _send_mail(smtp: Smtp, mail: EmailMessage) -> None:
-    tls = ssl.create_default_context()
-    server = (
-        smtplib.SMTP_SSL(smtp.host, smtp.port, "headrace", timeout=_TIMEOUT_SECONDS, context=tls)
-        if smtp.tls == "TLS"
-        else smtplib.SMTP(smtp.host, smtp.port, "headrace", timeout=_TIMEOUT_SECONDS)
-    )
-    with server:
-        if smtp.tls == "STARTTLS":
-            server.starttls(context=tls)
-        if user := os.environ.get("HEADRACE_SMTP_USERNAME"):
-            server.login(user.strip(), os.environ.get("HEADRACE_SMTP_PASSWORD", "").strip())
-        server.send_message(mail)
+    async def _secret(self, letter: Letter, key: str) -> str:
+        if value := (await buckets.secret(self._cluster, letter.namespace, NOTIFICATIONS_SECRET)).get(key):
+            return value
+        raise Unavailable(f"the Secret {NOTIFICATIONS_SECRET} has no key {key}")
