@@ -6,6 +6,7 @@ import random
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -193,31 +194,31 @@ class Client:
         extra: Json | None = None,
     ) -> aiohttp.ClientResponse:
         """Send a request. After a 401, which means that nothing was done, renew the login and resend it."""
-        renewals = self.login.renewals
+        patch = "apply-patch+yaml" if "fieldManager" in (query or {}) else "merge-patch+json"
+        headers = {"Content-Type": f"application/{patch if method == 'PATCH' else 'json'}"}
+        headers |= {"User-Agent": "headrace", **(extra or {})}
+        parameters = urlencode({key: value for key, value in (query or {}).items() if value})
+        url = f"{self.configuration.host}{path}?{parameters}"
+        send, renewals = partial(self._send, method, path, url, body, limits, headers), self.login.renewals
         try:
-            return await self._send(method, path, query, body, limits, extra)
+            return await send()
         except ApiError as error:
             if error.code != 401:
                 raise
         await self.login.renew(renewals)
-        return await self._send(method, path, query, body, limits, extra)
+        return await send()
 
     async def _send(
         self,
         method: str,
         path: str,
-        query: Json | None,
+        url: str,
         body: Json | None,
         limits: aiohttp.ClientTimeout,
-        extra: Json | None,
+        headers: Json,
     ) -> aiohttp.ClientResponse:
-        patch = "apply-patch+yaml" if "fieldManager" in (query or {}) else "merge-patch+json"
-        headers = {"Content-Type": f"application/{patch if method == 'PATCH' else 'json'}"}
-        headers |= {"User-Agent": "headrace", **(extra or {})}
         if token := await self.login.authorization():
-            headers["Authorization"] = token
-        parameters = urlencode({key: value for key, value in (query or {}).items() if value})
-        url = f"{self.configuration.host}{path}?{parameters}"
+            headers = headers | {"Authorization": token}
         if method != "GET" and not self._may_write():
             raise ApiError(0, "NotLeader", "nothing is written until the Lease is renewed")
         started = time.monotonic()

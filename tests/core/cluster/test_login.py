@@ -8,7 +8,9 @@ from contextlib import asynccontextmanager
 
 import pytest
 from aiohttp import web
+from kubernetes.aio.config import incluster_config
 
+from headrace.kube import login
 from headrace.kube.client import ApiError, connect
 from headrace.kube.resources import PODS
 from headrace.pod.trust import trusting
@@ -139,6 +141,20 @@ def test_with_no_better_credentials_the_refusal_is_reported(site, mishap):
     with pytest.raises(ApiError) as refusal:
         site.calls(mishaps[mishap])
     assert (refusal.value.code, site.seen) == (401, ["one", "one"])
+
+
+def test_a_pod_reads_its_new_token_and_reaches_an_ipv6_api_server_without_the_proxy(site, monkeypatch):
+    (token := site.folder / "token").write_text("old")
+    (namespace := site.folder / "namespace").write_text("etl")
+    monkeypatch.setattr(incluster_config, "SERVICE_TOKEN_FILENAME", str(token))
+    monkeypatch.setattr(incluster_config, "SERVICE_CERT_FILENAME", str(site.folder / "ca.crt"))
+    monkeypatch.setattr(login, "_POD_NAMESPACE", str(namespace))
+    env = {"KUBERNETES_SERVICE_HOST": "::1", "KUBERNETES_SERVICE_PORT": str(site.port), "KUBECONFIG": ""}
+    env |= dict.fromkeys(("HTTPS_PROXY", "https_proxy"), f"http://127.0.0.1:{free_port()}")
+    for name, value in (env | {"HOME": str(site.folder), "NO_PROXY": "", "no_proxy": ""}).items():
+        monkeypatch.setenv(name, value)
+    site.kubeconfig = ""
+    assert site.calls(lambda: token.write_text("one")) == ["old", "one"]
 
 
 def test_an_api_server_may_have_an_ipv6_address(site):

@@ -34,6 +34,14 @@ def test_writers_and_their_doubles_add_each_row_once_even_if_they_outnumber_the_
     assert lake.table("t") == [(0,), (1,), (2,), (3,)]
 
 
+def test_three_pooled_connections_are_enough_to_create_a_lake_and_write_it(lake_servers):
+    lake = lake_servers()
+    with pgbouncer(lake.connection["catalog"], default_pool_size=3, query_wait_timeout=5) as url:
+        for number in range(2):
+            append(lake, number, url)
+    assert lake.table("t") == [(0,), (1,)]
+
+
 @pytest.mark.parametrize(
     ("settings", "remedy"),
     [
