@@ -159,7 +159,8 @@ def test_why_and_doctor_notice_that_no_operator_answers(api, monkeypatch):
     monkeypatch.delenv("HEADRACE_URL")
     assert "the operator is not running: no endpoints" in call(api, "why", "job").stdout
     found = checks(api, expect=1)
-    assert (having("problem", found), having("skipped", found)) == ({"operator", "server"}, {"store"})
+    assert having("problem", found) == {"operator", "server"}
+    assert having("skipped", found) == {"store", "mail", "proxy", "mounts"}
     assert "headrace-system/headrace is not ready" in found["operator"]
 
 

@@ -23,9 +23,9 @@ class Plane:
         self.host = f"https://127.0.0.1:{self.parts.api_port}"
         self.cluster = {"server": self.host, "certificate-authority": str(self.certificate)}
 
-    def restart_api_server(self):
+    def restart_api_server(self, *more_flags):
         self.api_server.close()
-        argv = [*self.parts.api_server(), *self._flags]
+        argv = [*self.parts.api_server(), *self._flags, *more_flags]
         self.api_server.enter_context(running(argv, self._folder / "api-server.log"))
         eventually(lambda: succeeds(*self.parts.client_of_api("kubectl"), "get", "--raw=/readyz"), 120)
 

@@ -18,6 +18,8 @@ from headrace.kube.resources import CALLER_REVIEWS, INVOCATIONS, TOKEN_REVIEWS
 from headrace.server.errors import Refusal
 from headrace.store.reader import Reader
 
+PROXY_TOKEN_HEADER = "X-Forwarded-Access-Token"  # where a sign-in proxy puts an access token
+
 _REVIEWS_AT_ONCE = 8  # a limit keeps callers from crowding out the operator's own requests
 _TRUST_SECONDS = 10
 _REMEMBERED = 10_000
@@ -83,9 +85,10 @@ class Access:
     def token(self, request: web.Request) -> str:
         # The API server's proxy does not pass the Authorization header on, so Headrace has one of its own.
         header = request.headers.get(TOKEN_HEADER) or request.headers.get("Authorization", "")
-        if not (bearer := re.fullmatch(r"(?i)bearer +([!-~]+) *", header)):
-            raise Refusal(401, "send a Kubernetes token, as `Authorization: Bearer TOKEN`")
-        return bearer[1]
+        for offered in (header, f"Bearer {request.headers.get(PROXY_TOKEN_HEADER, '')}"):
+            if bearer := re.fullmatch(r"(?i)bearer +([!-~]+) *", offered):
+                return bearer[1]
+        raise Refusal(401, "send a Kubernetes token, as `Authorization: Bearer TOKEN`")
 
     async def caller(self, request: web.Request) -> Json:
         """Return the holder of a token that was made for this server, or else for the API server."""

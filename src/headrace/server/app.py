@@ -1,13 +1,15 @@
 """Defines the server's routes. Only the probes, the metrics and the UI's static files need no token."""
 
 import ssl
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
+from dataclasses import asdict
 
 from aiohttp import web
 from prometheus_client.aiohttp import make_aiohttp_handler
 
 from headrace.api.base import Json
+from headrace.core.diagnosis.findings import Finding
 from headrace.kube.cache import Cache
 from headrace.kube.client import Client
 from headrace.kube.resources import Resource
@@ -16,12 +18,15 @@ from headrace.server.errors import as_google_errors
 from headrace.server.files import Files, Intake
 from headrace.server.forwarding import Forwarder
 from headrace.server.history import History
+from headrace.server.other_sites import refuse_other_sites
 from headrace.server.query import Query
 from headrace.server.tables import Tables
 from headrace.server.ui.routes import add_routes
 from headrace.server.ui.sources import Lake, Sources
 from headrace.server.work import Board, WorkItems
 from headrace.store.reader import Reader
+
+_LONGEST_HEADER = 2**16  # a sign-in proxy's token and cookies grow with the user's groups
 
 
 def application(
@@ -33,6 +38,7 @@ def application(
     is_ready: Callable[[], bool],
     forwarder: Forwarder,
     lake: Lake,
+    examine: Callable[[str], Awaitable[Mapping[str, Finding]]] | None = None,
 ) -> web.Application:
     async def healthz(_: web.Request) -> web.Response:
         return web.Response(text="ok\n")
@@ -40,13 +46,19 @@ def application(
     async def readyz(_: web.Request) -> web.Response:
         return web.Response(text="ok\n") if is_ready() else web.Response(text="still listing\n", status=503)
 
+    async def checks(request: web.Request) -> web.Response:
+        if not examine:
+            raise web.HTTPNotFound
+        findings = await examine(await access.require_list(request))
+        return web.json_response({name: asdict(it) for name, it in findings.items()})
+
     access = Access(client, reader, is_ready)
     query, history = Query(access, reader), History(access, reader, client)
     files, on_leader = Files(access, intake), forwarder.on_leader
     tables = Tables(access, reader.database, caches)
     google = "/v1/projects/{namespace}/locations/{location}/repositories/{repository}"
     own = "/v1/namespaces/{namespace}"
-    app = web.Application(middlewares=[as_google_errors])
+    app = web.Application(middlewares=[as_google_errors, refuse_other_sites])
     app.add_routes(
         [
             web.get("/healthz", healthz),
@@ -58,6 +70,7 @@ def application(
             web.get(own + "/invocations/{name}/action", history.action),
             web.get(own + "/tasks/{name}/slots", history.slots),
             web.get(own + "/jobs/{name}/log", history.log),
+            web.get(own + "/checks", checks),
             web.get(own + "/tables", tables.list),
             web.get(own + "/tables/{name}", tables.get),
             web.get(own + "/lineage/{name}", tables.lineage),
@@ -79,10 +92,11 @@ def application(
 async def serve(
     app: web.Application, address: str, port: int, tls: ssl.SSLContext | None
 ) -> AsyncIterator[None]:
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2, max_field_size=_LONGEST_HEADER)
     await runner.setup()
     try:
-        await web.TCPSite(runner, address, port, ssl_context=tls).start()
+        # With no address it listens in each family that the host has. On `::` it would take IPv6 alone.
+        await web.TCPSite(runner, None if address == "::" else address, port, ssl_context=tls).start()
         yield
     finally:
         await runner.cleanup()

@@ -11,10 +11,11 @@ from aiohttp.typedefs import Handler
 from yarl import URL
 
 from headrace.api.meta import TOKEN_HEADER
+from headrace.server.access import PROXY_TOKEN_HEADER
 from headrace.server.errors import Refusal
 
 _FORWARDED = "X-Headrace-Forwarded"
-_PASSED_ON = ("Authorization", TOKEN_HEADER, "Content-Type", "ce-type")
+_PASSED_ON = ("Authorization", TOKEN_HEADER, PROXY_TOKEN_HEADER, "Content-Type", "ce-type")
 _PATIENCE_SECONDS = 5  # how long a request waits for a new leader
 
 

@@ -4,15 +4,17 @@ import json
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from datetime import UTC, datetime
+from functools import partial
 
 import click
 
 from headrace.api.base import API_VERSION, Json
 from headrace.api.meta import DEFAULT_ACCOUNT, STORAGE_SECRET, USABLE_LABEL
+from headrace.cli.client.checkup import CHECKS, Checkup
 from headrace.cli.client.lookup import server_for
 from headrace.cli.client.probe import probe, shows_an_outage
 from headrace.cli.client.reaching import Service, find_service
-from headrace.core.diagnosis import findings
+from headrace.core.diagnosis import findings, surroundings
 from headrace.core.diagnosis.findings import Finding
 from headrace.kube.client import ApiError, Client
 from headrace.kube.namespace import account_objects
@@ -28,7 +30,7 @@ _REACH = "Let the control plane reach the operator's port 8080, or set HEADRACE_
 
 async def examine(client: Client) -> AsyncIterator[tuple[str, Finding]]:
     """Yield each check's name and finding. A check is skipped unless the one that it builds on passed."""
-    checks, passed = _Checks(client), set()
+    checks, checkup, passed = _Checks(client), Checkup(client), set()
     table: list[tuple[str, Callable[[], Awaitable[Finding]], str | None]] = [
         ("cluster", checks.cluster, None),
         ("crds", checks.crds, "cluster"),
@@ -40,6 +42,7 @@ async def examine(client: Client) -> AsyncIterator[tuple[str, Finding]]:
         ("namespace", checks.namespace, "cluster"),
         ("storage", checks.storage, "cluster"),
         ("objects", checks.objects, "crds"),
+        *((it, partial(checkup.finding, it), "server") for it in CHECKS),
     ]
     for name, check, basis in table:
         if basis and basis not in passed:
@@ -110,6 +113,8 @@ class _Checks:
         if deployment and deployment["spec"].get("replicas") == 0:
             scale = f"Run `kubectl scale deployment/{name} -n {home} --replicas=1`"
             return Finding("problem", f"The Deployment {service} is scaled to 0", scale)
+        if deployment and (refused := surroundings.of_refused_pod(deployment)):
+            return refused
         if deployment:
             labels = ",".join(map("=".join, deployment["spec"]["selector"]["matchLabels"].items()))
             trouble = findings.pod_trouble(await self._client.list(PODS, home, labelSelector=labels))

@@ -23,7 +23,6 @@ from headrace.server.ui.commands import Commands, json_body
 from headrace.server.ui.routes import NAMESPACE, views
 
 _COOKIE = "headrace-ui"
-_PAGE_HEADER = "X-Headrace-Page"  # another origin cannot send this header without a CORS preflight
 _NEED_LOGS = ("/logs/{name}", "/log", "/notebook", "/output")
 
 
@@ -74,7 +73,7 @@ class Proxy:
             raise Refusal(403, f"this server answers only as {self._host}")
         if request.match_info.route.name not in ("enter", "file"):
             ours = request.headers.get("Origin") in (None, f"http://{self._host}")
-            if not (ours and _PAGE_HEADER in request.headers and self._has_session(request)):
+            if not (ours and page.PAGE_HEADER in request.headers and self._has_session(request)):
                 raise Refusal(403, "this browser has not opened the link; run `headrace ui` for a new one")
         try:
             return await handler(request)

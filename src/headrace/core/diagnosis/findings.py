@@ -12,7 +12,7 @@ from headrace import __version__
 from headrace.api.base import GROUP, Json
 from headrace.api.crds import DEFINITIONS, structural_schema
 from headrace.api.meta import STORAGE_SECRET
-from headrace.api.scalars import STORAGE_URI
+from headrace.api.scalars import STORAGE_URI, WEB_HOST
 from headrace.core.diagnosis.explanation import unseen
 from headrace.core.diagnosis.remedies import Commands
 from headrace.pod.schemes import PREFIXES, SCHEMES
@@ -114,9 +114,9 @@ def of_storage(secret: Json | None, allowed_hosts: Sequence[str] | None) -> Find
             "problem", f"{subject} has a bad {_OUTPUT_KEY}", f"Set it to an {' or '.join(PREFIXES)} folder"
         )
     if endpoint := values.get("AWS_ENDPOINT_URL"):
-        if not (url := re.match(r"https?://([-\w.]+)(:\d+)?(/|$)", endpoint, re.ASCII)):
+        if not (url := re.match(rf"https?://{WEB_HOST}(:\d+)?(/|$)", endpoint, re.ASCII)):
             return Finding("problem", f"{subject} has a bad AWS_ENDPOINT_URL", "Write https://HOST[:PORT]")
-        host = url[1].lower()
+        host = url[1].lower().strip("[]")
         if allowed_hosts is not None and not any(fnmatchcase(host, it.lower()) for it in allowed_hosts):
             detail = f"The operator may not call {host}, so it cannot list sources or read graph files there"
             return Finding("warning", detail, "Add the host to the chart's allowedHosts")

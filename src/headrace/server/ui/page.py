@@ -6,6 +6,7 @@ from aiohttp import web
 
 STATIC = Path(__file__).with_name("static")
 FILE = r"{file:(?:(?:views|parts|styles)/)?(?:[a-z-]+\.(?:js|css|svg))?}"  # empty for the page itself
+PAGE_HEADER = "X-Headrace-Page"  # another origin cannot send this header without a CORS preflight
 
 _TYPES = {"": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _POLICY = (

@@ -22,7 +22,8 @@ export function setToken(token) {
 }
 
 export async function request(url, body) {
-  const headers = { "X-Headrace-Page": "1" };
+  // With Accept, a sign-in proxy whose session has ended answers 401, and not with its own page.
+  const headers = { "X-Headrace-Page": "1", Accept: "application/json" };
   if (hasToken()) headers["X-Headrace-Authorization"] = `Bearer ${sessionStorage.getItem(TOKEN)}`;
   const sending = body ? { method: "POST", body: JSON.stringify(body) } : {};
   const response = await fetch(url, { headers, ...sending }).catch(() => {
