@@ -22,6 +22,25 @@ runNamespaces: []
 # webhook, and the host of an https:// graph. `*` matches any text.
 allowedHosts: []
 
+# Private certificate authorities, for the operator and for every pod.
+trustedCa:
+  # A ConfigMap in this namespace and in each that has runs. Its bundle replaces the images' own, so it needs
+  # the public authorities too.
+  configMap: ""
+  key: ca-bundle.crt
+  # For Spark: a key that holds the same authorities as a Java trust store.
+  javaKey: ""
+
+# A proxy for the operator and for every pod, such as http://proxy.example.com:3128.
+proxy:
+  https: ""
+  http: ""
+  # Hosts and domains to call directly, besides loopback, .svc, .cluster.local and the clouds' credential addresses.
+  noProxy: []
+
+# Whether the cluster assigns the user, as OpenShift does: true, false, or auto to ask the cluster.
+openShift: auto
+
 # Limits that actions share through `concurrencyPool`, such as
 #   warehouse: {limit: 5, namespaces: ["sales-*"]}
 concurrencyPools: {}
@@ -71,7 +90,10 @@ smtp:
   port: 587
   # STARTTLS, TLS or NONE
   tls: STARTTLS
+  # Most servers want a domain of yours here.
   from: headrace@localhost
+  # The full domain name that the operator greets the server with. Empty: its own, RELEASE.NAMESPACE.svc.
+  ehloName: ""
   # A Secret with the keys `username` and `password`.
   secret: ""
   allowedRecipients: ["*"]
@@ -134,3 +156,5 @@ operator:
   affinity: {}
   priorityClassName: ""
   podAnnotations: {}
+  # More variables, as in a pod's `env`. For actions' pods, use defaults.podTemplate.env.
+  extraEnv: []

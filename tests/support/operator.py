@@ -14,6 +14,7 @@ from tests.support.waiting import eventually
 
 class Operator:
     module = "headrace.operator"
+    wrapper = ()  # a command that runs it, such as `env`
 
     def __init__(self, folder, route, token, store=None, **settings):
         """`route` is a proxy, or the control plane itself."""
@@ -38,7 +39,7 @@ class Operator:
         self.kubeconfig.write_text(json.dumps(config))
 
     def launch(self, store=None, **changes):
-        settings = self.settings | changes | {"address": "127.0.0.1", "port": self.port}
+        settings = {"address": "127.0.0.1"} | self.settings | changes | {"port": self.port}
         env = {
             "KUBECONFIG": str(self.kubeconfig),
             "HEADRACE_SETTINGS": json.dumps(settings),
@@ -46,7 +47,7 @@ class Operator:
             "HEADRACE_RUNNER_IMAGE": "runner:1",
             "HEADRACE_SPARK_IMAGE": "spark:1",
         }
-        argv = [sys.executable, "-m", self.module]
+        argv = [*self.wrapper, sys.executable, "-m", self.module]
         self.process = self._running.enter_context(running(argv, self.log, env=os.environ | env))
 
     def start(self, store=None, **changes):

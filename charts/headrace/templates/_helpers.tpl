@@ -35,7 +35,9 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- define "headrace.settings" -}}
 {{- $name := include "headrace.name" . }}
 {{- $settings := pick .Values "watchNamespaces" "allowedHosts" "smtp" "openLineage" "shard" "concurrencyPools" }}
-{{- $_ := set $settings "run" (pick .Values "defaults" "caps") }}
+{{- $defaults := deepCopy .Values.defaults }}
+{{- $_ := set $defaults "podTemplate" (include "headrace.surrounded" (dict "root" . "own" $defaults.podTemplate) | fromJson) }}
+{{- $_ := set $settings "run" (dict "defaults" $defaults "caps" .Values.caps) }}
 {{- $ephemeral := not (or .Values.store.postgresqlSecret .Values.store.volume.enabled) }}
 {{- $_ := set $settings "storeRecord" (dict "namespace" .Release.Namespace "name" (printf "%s-store" $name) "acceptLoss" (or .Values.store.acceptLoss $ephemeral)) }}
 {{- $_ := set $settings "retentionDays" .Values.store.retentionDays }}

@@ -9,6 +9,7 @@
 {{- $rolling := and $postgresql (not $copying) }}
 {{- $claimed := and .Values.store.volume.enabled (not $rolling) }}
 {{- $scheme := include "headrace.scheme" . | upper }}
+{{- $added := include "headrace.surrounded" (dict "root" . "own" (dict "env" .Values.operator.extraEnv)) | fromJson }}
 {{- if $claimed }}
 apiVersion: v1
 kind: PersistentVolumeClaim
@@ -61,9 +62,11 @@ spec:
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
+        {{- if not (include "headrace.onOpenShift" .) }}
         runAsUser: 185
         runAsGroup: 185
         fsGroup: 185
+        {{- end }}
         seccompProfile:
           type: RuntimeDefault
       {{- range $key := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
@@ -95,6 +98,9 @@ spec:
         {{- else }}
         emptyDir: {}
         {{- end }}
+      {{- with $added.volumes }}
+      {{- toYaml . | nindent 6 }}
+      {{- end }}
       {{- if $copying }}
       initContainers:
       - name: copy-store
@@ -104,8 +110,14 @@ spec:
         - name: HEADRACE_STORE
           valueFrom:
             secretKeyRef: {name: {{ quote $postgresql }}, key: url}
+        {{- with $added.env }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
         volumeMounts:
         - {name: data, mountPath: /data}
+        {{- with $added.volumeMounts }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
         resources: {{- toYaml .Values.operator.resources | nindent 10 }}
         securityContext: {{- include "headrace.confined" . | nindent 10 }}
       {{- end }}
@@ -146,11 +158,17 @@ spec:
             fieldRef: {fieldPath: status.podIP}
         - name: SQLITE_TMPDIR
           value: /data
+        {{- with $added.env }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
         volumeMounts:
         {{- if include "headrace.on" .Values.server.tls }}
         - {name: tls, mountPath: /tls}
         {{- end }}
         - {name: data, mountPath: /data}
+        {{- with $added.volumeMounts }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
         terminationMessagePolicy: FallbackToLogsOnError
         ports:
         - name: http
