@@ -16,6 +16,7 @@ from obstore.store import ObjectStore, from_url
 from headrace.api.base import Json
 from headrace.api.meta import STORAGE_SECRET, ConfigMapAlias
 from headrace.api.problems import quote
+from headrace.api.scalars import WEB_HOST
 from headrace.core.documents.graph_file import part_names
 from headrace.kube.resources import CONFIG_MAPS, SECRETS
 from headrace.operator.cluster.view import Cluster
@@ -97,7 +98,7 @@ def credentials(cluster: Cluster, values: Mapping[str, str]) -> Credentials:
 
 def allowed_url(cluster: Cluster, url: str) -> str:
     """A namespace must not make the operator call hosts that only the operator can reach."""
-    if not re.match(r"https?://[-\w.]+(:\d+)?(/|$)", url, re.ASCII):
+    if not re.match(rf"https?://{WEB_HOST}(:\d+)?(/|$)", url, re.ASCII):
         raise Unavailable("expected a URL such as https://HOST[:PORT]/PATH")
     host = urlsplit(url).hostname or ""
     if not any(fnmatchcase(host, pattern.lower()) for pattern in cluster.settings.allowed_hosts):
@@ -107,7 +108,7 @@ def allowed_url(cluster: Cluster, url: str) -> str:
 
 async def _from_web(cluster: Cluster, url: str, limit: int) -> bytes:
     async with (
-        aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(60, sock_connect=5)) as session,
+        aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(60, sock_connect=5), trust_env=True) as session,
         session.get(allowed_url(cluster, url), allow_redirects=False) as response,
     ):
         if response.status != 200:
