@@ -7,6 +7,7 @@ import tracemalloc
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from benchmarks.results import Result
@@ -31,8 +32,8 @@ class DirectLake(Lake):
     def __init__(self, bucket: Any) -> None:
         self._bucket = bucket
 
-    async def _locate(self, namespace: str, uri: str) -> Any:
-        return self._bucket, uri.removeprefix("s3://lake/")
+    async def _open(self, namespace: str, uri: str) -> Any:
+        return SimpleNamespace(store=self._bucket)
 
 
 async def upload(bucket: Any, count: int) -> None:
@@ -52,7 +53,7 @@ async def watcher(
         SourceStatus(id="lab", uri=folder, since=datetime.now(UTC)),
     )
     registry.put(Active(parse(Pipeline, pipeline(name, uri=folder)), sources={folder: source}))
-    poller, key = Poller(registry, DirectLake(bucket), database), ("default", folder)
+    poller, key = Poller(registry, DirectLake(bucket), database, lambda _: None), ("default", folder)
     due = await poller.reconcile(key)
     assert sum((await database.run(ledger.counts, ("default", name))).values()) == count
 

@@ -1,9 +1,13 @@
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.support")
+
+# No test may ask a cloud's metadata address, even on a machine that has one.
+os.environ.update(AWS_EC2_METADATA_DISABLED="true", NO_GCE_CHECK="true")
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -12,7 +16,7 @@ settings.load_profile("seeded")
 
 LAYERS = ("images", "core", "promises", "runner", "cli", "store")
 CLUSTER_LAYERS = ("operator", "chaos", "e2e", "distribution")
-SERVER_FIXTURES = {"postgres", "bucket", "spark", "on_spark", "shared_lake", "dbt_environment"}
+SERVER_FIXTURES = {"postgres", "bucket", "spark", "on_spark", "shared_lake", "dbt_environment", "moto"}
 
 
 def pytest_addoption(parser):

@@ -53,6 +53,11 @@ rules:
 - apiGroups: [""]
   resources: [serviceaccounts]
   verbs: [list, watch]
+# To read storage as the namespace when it has no keys. The admission policy below confines this.
+- apiGroups: [""]
+  resources: [serviceaccounts/token]
+  resourceNames: [headrace-runner]
+  verbs: [create]
 # list finds why a pod was refused or cannot mount a volume.
 - apiGroups: [""]
   resources: [events]
@@ -79,3 +84,38 @@ subjects:
   name: {{ $name }}
   namespace: {{ $.Release.Namespace | quote }}
 {{- end }}
+---
+# RBAC cannot limit what a token is for. With this, the operator gets none that the API server would accept.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $name }}-{{ .Release.Namespace }}-tokens
+  labels: {{- include "headrace.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - apiGroups: [""]
+      apiVersions: ["*"]
+      operations: [CREATE]
+      resources: [serviceaccounts/token]
+  matchConditions:
+  - name: is-the-operator
+    expression: request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:{{ $name }}'
+  validations:
+  - message: the operator may get a token only for Amazon's or Google's STS, and only for ten minutes
+    reason: Forbidden
+    expression: >-
+      object.spec.expirationSeconds <= 600
+      && object.spec.?audiences.orValue([]).size() == 1
+      && object.spec.audiences[0].matches(
+        '^(sts[.]amazonaws[.]com|[-a-z0-9]+[.]svc[.]id[.]goog|https://iam[.]googleapis[.]com/projects/.+)$')
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ $name }}-{{ .Release.Namespace }}-tokens
+  labels: {{- include "headrace.labels" . | nindent 4 }}
+spec:
+  policyName: {{ $name }}-{{ .Release.Namespace }}-tokens
+  validationActions: [Deny]

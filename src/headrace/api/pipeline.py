@@ -1,5 +1,6 @@
 """Pipeline: a protocol to run on each file that matches."""
 
+from datetime import timedelta
 from typing import Annotated, Literal
 
 from pydantic import Field, StrictInt, StringConstraints
@@ -11,7 +12,19 @@ from headrace.api.meta import ConfigMapAlias, Message, Metadata, ResourceStatus
 from headrace.api.notifications import NotificationsConfig
 from headrace.api.pod import PodTemplate
 from headrace.api.protocol import Steps, Version
-from headrace.api.scalars import SOURCE_ID, Count, Duration, Flag, Line, Name, Opaque, Prose, StorageUri, Time
+from headrace.api.scalars import (
+    SOURCE_ID,
+    Count,
+    Duration,
+    Flag,
+    Line,
+    Name,
+    Opaque,
+    Prose,
+    StorageUri,
+    Time,
+    parse_duration,
+)
 from headrace.api.triggers import TriggerCondition
 from headrace.api.workflow import RetryBehavior
 
@@ -25,8 +38,11 @@ class Source(Model):
     """A folder, with all that lies below it."""
     exclude: list[Line] = Field([], max_length=64)
     """Globs of files and folders below `uri` to leave out, such as `*.tmp` or `scratch/`."""
-    poll_interval: Duration = "30s"
-    """The wait between two listings, at least 1s. Default: 30s."""
+    queue: Line | None = None
+    """Where the folder's file events arrive: the URL of an SQS queue, or a Pub/Sub subscription as
+    `projects/PROJECT/subscriptions/NAME`. The operator deletes the messages that it has read."""
+    poll_interval: Duration | None = None
+    """The wait between two listings, at least 1s. Default: 30s, or 1h with a `queue`."""
     name: Line | None = None
     """The `sourceName` of its files. Default: `id`."""
     type: Line | None = None
@@ -35,6 +51,10 @@ class Source(Model):
     @property
     def folder(self) -> str:
         return f"{self.uri.rstrip('/')}/"
+
+    @property
+    def interval(self) -> timedelta:
+        return parse_duration(self.poll_interval or ("1h" if self.queue else "30s"))
 
 
 class PipelineSpec(Model):

@@ -5,25 +5,32 @@ obstore is imported on first use, so a script that touches no file runs in an im
 
 from __future__ import annotations
 
+import gzip
 import itertools
 import mimetypes
+import os
+import re
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 from headrace.pod import local_bucket, marks
 from headrace.pod.plan import RunnerError
-from headrace.pod.schemes import scheme_of
+from headrace.pod.regions import region_of
+from headrace.pod.schemes import SCHEMES, s3, scheme_of
 
 if TYPE_CHECKING:
     from obstore import GetOptions, PutMode
-    from obstore.store import ClientConfig, ObjectStore, RetryConfig
+    from obstore.store import ObjectStore, RetryConfig
 
 _CHUNK = 8 * 2**20
 _CHUNKS_IN_ONE_REQUEST = 4
+_ENDPOINT_VARIABLES = ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT", "AWS_S3_EXPRESS")
 # obstore reports these among an object's user metadata.
 _HEADERS = {
     *("cache-control", "content-disposition", "content-encoding", "content-language", "content-type"),
@@ -44,10 +51,19 @@ def locate(uri: str) -> tuple[ObjectStore, str]:
     from obstore.store import from_url
 
     bucket, _, key = uri.partition("://")[2].partition("/")
+    scheme, environment = scheme_of(uri), os.environ
+    # obstore itself ignores the variable that forbids it to ask the metadata address.
+    if scheme.is_without_credentials(environment):
+        raise PermissionError(scheme.no_credentials)
+    config: Any = {}
+    if scheme.name == "s3" and not any(map(environment.get, _ENDPOINT_VARIABLES)):
+        region = region_of(bucket, s3.region(environment))
+        config = {"region": region, "endpoint": s3.SERVER.format(region=region)}
     # An endpoint is plain HTTP only if its owner wrote it so, and a large file may take any time.
-    options: ClientConfig = {"allow_http": True, "timeout": timedelta(hours=12)}
+    options: Any = {"allow_http": True, "timeout": timedelta(hours=12), **scheme.client_options}
     retries: RetryConfig = {"max_retries": 5, "retry_timeout": timedelta(minutes=1)}
-    return from_url(f"{scheme_of(uri).name}://{bucket}", client_options=options, retry_config=retries), key
+    root = f"{scheme.name}://{bucket}"
+    return from_url(root, config=config, client_options=options, retry_config=retries), key
 
 
 class Buckets:
@@ -128,16 +144,31 @@ class Buckets:
             kinds = {AlreadyExistsError: FileExistsError, PermissionDeniedError: PermissionError}
             kind = next((ours for theirs, ours in kinds.items() if isinstance(error, theirs)), OSError)
             summary = str(error).partition("\n\n")[0]
+            if scheme in SCHEMES and re.search(SCHEMES[scheme].node_url, summary):
+                summary = SCHEMES[scheme].no_credentials
             raise kind(f"cannot {doing} {uri}: {summary}") from None
 
 
 def download(uri: str, path: Path) -> None:
     """Copy an object to a local file, or raise RunnerError."""
     try:
-        with Buckets().using(uri, "read") as (store, key), path.open("wb") as file:
-            file.writelines(store.get(key).stream())
+        with Buckets().using(uri, "read") as (store, key):
+            found = store.get(key)
+            with path.open("wb") as file:
+                if scheme_of(uri).is_packed(found.attributes):
+                    unpack(found.stream(), file, path.parent)
+                else:
+                    file.writelines(found.stream())
     except OSError as error:
         raise RunnerError(str(error)) from None
+
+
+def unpack(chunks: Iterable[bytes], target: IO[bytes], folder: Path | str) -> None:
+    """Write what a gzipped object holds. Its packed bytes pass through a file in `folder`."""
+    with tempfile.TemporaryFile(dir=folder) as packed:
+        packed.writelines(chunks)
+        packed.seek(0)
+        shutil.copyfileobj(gzip.GzipFile(fileobj=packed, mode="rb"), target)
 
 
 def upload(content: Path | bytes, uri: str) -> None:

@@ -9,6 +9,8 @@ from __future__ import annotations
 import re
 from collections import deque
 
+from headrace.pod.schemes import s3
+
 _LOG_LINE = re.compile(r"\d\d/\d\d/\d\d \d\d:\d\d:\d\d [A-Z]+ |\{\"ts\": ")
 _JAVA_START = re.compile(r'Exception in thread "main" (.*)|(Error: (?:Failed to load|No main class).*)')
 _PYTHON_ERROR = re.compile(r"[\w.<>]+(:|$)")
@@ -53,6 +55,8 @@ class CauseFinder:
         self._exception, self._root, self._state = line, "", "stack"
 
     def cause(self) -> str | None:
+        if s3.NO_CREDENTIALS.search(f"{self._exception} {self._root}"):
+            return s3.S3().no_credentials
         if self._exception:
             return f"{self._exception} {self._root}".rstrip()
         # A single line is all that the program had to say, as with `echo REASON; exit 1`.

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import gzip
 import io
 import re
-import shutil
 import tempfile
 from pathlib import PurePosixPath
 from typing import IO
 
 from headrace.pod import marks
-from headrace.pod.storage import Stored
+from headrace.pod.storage import Stored, unpack
 from headrace.sdk.model import File, ReadResult, uri_of
 
 FORMS = ("body", "file_obj", "download")
@@ -71,10 +69,7 @@ def read(file: File, stored: Stored, form: str, folder: str) -> ReadResult:
 
 
 def _save(stored: Stored, target: IO[bytes], folder: str) -> None:
-    if not stored.gzipped:
+    if stored.gzipped:
+        unpack(stored.chunks, target, folder)
+    else:
         target.writelines(stored.chunks)
-        return
-    with tempfile.TemporaryFile(dir=folder) as packed:
-        packed.writelines(stored.chunks)
-        packed.seek(0)
-        shutil.copyfileobj(gzip.GzipFile(fileobj=packed, mode="rb"), target)

@@ -92,7 +92,10 @@ def bundles(spec: Json) -> list[Json]:
         bounds, extra = [spec["start"], *({"key": it} for it in cuts), spec["end"]] if uris else [], {}
     else:
         store, key = storage.locate(spec["bytes"])
-        about = store.head(key)
+        found = store.get(key, options={"head": True})
+        if found.attributes.get("Content-Encoding") == "gzip":
+            raise ValueError(f"{spec['bytes']} is gzip-encoded, so it cannot be split; store it unpacked")
+        about = found.meta
         offsets = sorted({about["size"] * part // spec["parts"] for part in range(spec["parts"] + 1)})
         bounds, extra = [{"byteOffset": str(it)} for it in offsets], {"version": about["e_tag"]}
     return [

@@ -9,7 +9,7 @@ from aiohttp import web
 from headrace.api.base import GROUP, Json
 from headrace.api.pipeline import ReprocessRequest
 from headrace.api.problems import Invalid, parse
-from headrace.core.pipelines.file_events import Notice, read_notices
+from headrace.core.pipelines.file_events import Notice, Subscription, read_notices, read_subscription
 from headrace.kube.resources import PIPELINES
 from headrace.server import paging
 from headrace.server.access import Access
@@ -25,6 +25,8 @@ _STATES = {"unprocessed": _UNPROCESSED, "failed": _FAILED, "all": (*_UNPROCESSED
 class Intake(Protocol):
     async def receive(self, namespace: str, notices: Sequence[Notice]) -> int: ...
 
+    async def subscribe(self, namespace: str, subscription: Subscription) -> None: ...
+
     async def reprocess(
         self, namespace: str, name: str, choice: Choice, pattern: str | None, after: int, dry_run: bool
     ) -> tuple[list[Json], int | None]: ...
@@ -37,9 +39,12 @@ class Files:
     async def announce(self, request: web.Request) -> web.Response:
         namespace = await self._access.require(request, **_RIGHT)
         try:
-            notices = read_notices(await request.read(), request.headers.get("ce-type", ""))
+            subscription = read_subscription(body := await request.read())
+            notices = read_notices(body, request.headers.get("ce-type", ""))
         except Invalid as error:
             raise Refusal(400, str(error)) from None
+        if subscription:
+            await self._intake.subscribe(namespace, subscription)
         return web.json_response(
             {"files": len(notices), "new": await self._intake.receive(namespace, notices)}
         )

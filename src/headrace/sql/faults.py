@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from headrace.pod.plan import RunnerError
+from headrace.pod.schemes import s3
 from headrace.sql.model import ConnectionFault, brief
 
 _LONGEST = 1500
+_S3 = s3.S3()
 # Each pattern, in DuckDB's or in Spark's words, has the sentence to use in its place.
 _KNOWN = {
     r"Table with name (.+?) does not exist|\[TABLE_OR_VIEW_NOT_FOUND\] The table or view (\S+)": (
@@ -30,13 +33,20 @@ _KNOWN = {
         "the catalog cannot be reached; check catalog.uri, and that the pod's network allows it"
     ),
     r"HTTP Error.*?(\w+://[^/']*).*HTTP (?:code )?403\b": (
-        "storage at {} refused access; check the pod's AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+        "storage at {} refused access; check the pod's AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in the"
+        " Secret headrace-storage, or the rights of its account's role"
     ),
 }
 
 
 def explained(message: str, connection: str) -> str | None:
     """Return the sentence for an error about a connection or a missing table, or None for any other."""
+    # Without keys DuckDB sends an unsigned request, since a bucket may be public.
+    if s3.NO_CREDENTIALS.search(message) or (
+        re.search(r"(IO|HTTP) Error.*s3[-.\w]*\.amazonaws\.com", message)
+        and _S3.is_without_credentials(os.environ)
+    ):
+        return _S3.no_credentials
     for pattern, sentence in _KNOWN.items():
         if found := re.search(pattern, message):
             names = [it.replace("`", "").replace('"', "") for it in found.groups() if it]

@@ -1,6 +1,7 @@
 """Records what each pipeline has done with each version of each file."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,7 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, FromClause, exists, func, select, update
 
 from headrace.api.base import Json
-from headrace.core.pipelines.file_versions import Sighting
+from headrace.core.pipelines.file_versions import Sighting, in_sequence
 from headrace.pod.marks import file_id
 from headrace.store.database import insert_new, upsert
 from headrace.store.schema import LEDGER, LISTED_SOURCES
@@ -89,10 +90,10 @@ def add_new(
             "modified": it.modified,
             "state": state.value,
             "round": 0,
-            "sighting": json.dumps([it.version_id, it.given, it.unverified]),
+            "sighting": json.dumps([it.version_id, it.given, it.unverified, it.sequence]),
             "input_file": json.dumps(file) if (file := (files or {}).get((it.uri, it.version))) else None,
         }
-        for it, state in sightings
+        for it, state in _sequenced(connection, pipeline, sightings)
     }
     known = select(LEDGER.c.file_id, LEDGER.c.version).where(
         _of(pipeline), LEDGER.c.file_id.in_([it for it, _ in rows])
@@ -101,6 +102,24 @@ def add_new(
         rows.pop((identity, version), None)
     insert_new(connection, LEDGER, list(rows.values()))
     return [(str(it["uri"]), State(str(it["state"]))) for it in rows.values()]
+
+
+def _sequenced(
+    connection: Connection, pipeline: Key, sightings: Sequence[tuple[Sighting, State]]
+) -> Sequence[tuple[Sighting, State]]:
+    """Give each version that came with a sequence number its place among those of its file."""
+    if not (numbered := [it for it, _ in sightings if it.sequence is not None]):
+        return sightings
+    near = _of(pipeline) & LEDGER.c.file_id.in_([file_id(it.uri) for it in numbered])
+    if not any(it.unverified for it in numbered):  # a file may have a long history
+        near &= LEDGER.c.modified > min(it.modified for it in numbered) - 1
+    versions, placed = defaultdict[str, dict[str, Sighting]](dict), []
+    for entry in _entries(connection, near, None):
+        versions[entry.sighting.uri][entry.sighting.version] = entry.sighting
+    for it, state in sightings:
+        known = versions[it.uri]
+        placed.append((known.setdefault(it.version, in_sequence(it, known.values())), state))
+    return placed
 
 
 def _entries(connection: Connection, condition: ColumnElement[bool], limit: int | None) -> list[Entry]:

@@ -1,3 +1,4 @@
+import base64
 import json
 
 import pytest
@@ -6,7 +7,7 @@ from headrace.api.input_file import InputFile
 from headrace.api.pipeline import Pipeline
 from headrace.api.problems import Invalid, parse
 from headrace.core.manifests import check_manifest
-from headrace.core.pipelines.file_events import Notice, read_notices
+from headrace.core.pipelines.file_events import Notice, Subscription, read_notices, read_subscription
 from headrace.core.pipelines.triggers import judge
 from tests.support.manifests import condition, pipeline
 
@@ -94,9 +95,18 @@ RECORD = {
     "eventName": "ObjectCreated:Put",
     "s3": {"bucket": {"name": "b"}, "object": {"key": "in/a+%2B%25%C3%A9", "versionId": "7"}},
 }
-FROM_S3, FROM_GCS = Notice("s3://b/in/a +%é", "7", ""), Notice("gs://b/a+b%20", "7")
+FROM_S3, FROM_GCS = Notice("s3://b/in/a +%é", "7", ""), Notice("gs://b/a+b%20", "7", sequence=7)
 OBJECT = {"bucket": "b", "name": "a+b%20", "generation": "7"}
 PUSHED = {"bucketId": "b", "objectId": "a+b%20", "objectGeneration": "7", "eventType": "OBJECT_FINALIZE"}
+BRIDGED = {
+    "source": "aws.s3",
+    "detail-type": "Object Created",
+    "detail": {
+        "bucket": {"name": "b"},
+        "object": {"key": "a+b", "etag": "e", "version-id": "7", "sequencer": "1F"},
+    },
+}
+CONFIRMATION = {"Type": "SubscriptionConfirmation", "TopicArn": "arn:aws:sns:eu-west-1:1:files", "Token": "t"}
 
 
 @pytest.mark.parametrize(
@@ -106,6 +116,11 @@ PUSHED = {"bucketId": "b", "objectId": "a+b%20", "objectGeneration": "7", "event
         ({"Type": "Notification", "Message": json.dumps({"Records": [RECORD]})}, "", [FROM_S3]),
         ({"Records": [RECORD | {"eventName": "s3:ObjectRemoved:Delete"}]}, "", []),
         ({"Event": "s3:TestEvent"}, "", []),
+        ({"Records": [RECORD | {"eventName": "Replication:OperationFailedReplication"}]}, "", []),
+        (BRIDGED, "", [Notice("s3://b/a b", "7", "e@1F", sequence=31, literal_uri="s3://b/a+b")]),
+        (BRIDGED | {"detail-type": "Object Tags Added"}, "", []),
+        (CONFIRMATION | {"Type": "UnsubscribeConfirmation"}, "", []),
+        ({"message": {"data": base64.b64encode(json.dumps(OBJECT).encode()).decode()}}, "", [FROM_GCS]),
         ({"message": {"attributes": PUSHED}}, "", [FROM_GCS]),
         ({"message": {"attributes": PUSHED | {"eventType": "OBJECT_DELETE"}}}, "", []),
         (OBJECT, "google.cloud.storage.object.v1.finalized", [FROM_GCS]),
@@ -133,6 +148,7 @@ def test_the_forms_of_a_file_event(body, event_type, expected):
         b"{}",
         b'{"Records": [{"s3": {"object": {}}}]}',
         b'{"fileKey": "k"}',
+        b'{"source": "aws.ec2", "detail-type": "Something Else", "detail": {}}',
         b'{"bucket": "a/b", "name": "k"}',
         b'{"bucket": "b", "name": "\\u0000"}',
         b'{"bucket": "b", "name": "\\ud800"}',
@@ -143,3 +159,30 @@ def test_the_forms_of_a_file_event(body, event_type, expected):
 def test_a_malformed_event_is_refused(body):
     with pytest.raises(Invalid):
         read_notices(body)
+
+
+def test_a_subscription_is_read_from_its_topic_and_token_alone():
+    def read(**changes):
+        return read_subscription(json.dumps(CONFIRMATION | changes).encode())
+
+    assert read(SubscribeURL="http://127.0.0.1/") == Subscription(CONFIRMATION["TopicArn"], "eu-west-1", "t")
+    assert read(Type="Notification", Message="SubscriptionConfirmation") is None
+    for wrong in ({"TopicArn": "arn:aws:sns:example.com/:1:files"}, {"Token": None}):
+        with pytest.raises(Invalid):
+            read(**wrong)
+
+
+@pytest.mark.parametrize(
+    ("queue", "words"),
+    [
+        ("https://sqs.eu-west-1.amazonaws.com/123456789012/files", None),
+        ("projects/lab/subscriptions/files", None),
+        ("https://sqs.eu-west-1.amazonaws.com/123456789012/files.fifo", "use a standard queue"),
+        ("arn:aws:sqs:eu-west-1:123456789012:files", "expected https://sqs."),
+        ("https://sqs.eu-west-1.amazonaws.com@example.com/1/files", "expected https://sqs."),
+        ("projects/lab/topics/files", "subscriptions/NAME"),
+    ],
+)
+def test_a_sources_queue_is_checked(queue, words):
+    problems = check_manifest(pipeline(sources=[{"id": "lab", "uri": "s3://b/in/", "queue": queue}]))
+    assert [words in str(it) for it in problems] == [True] * bool(words)

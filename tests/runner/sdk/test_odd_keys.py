@@ -21,6 +21,7 @@ from headrace.operator.pipelines import raw_listing
 from headrace.operator.pipelines.bucket import Lake
 from headrace.pod import marks
 from headrace.pod.schemes import gcs
+from headrace.pod.schemes.base import Credentials
 
 MODIFIED = {"Last-Modified": "Tue, 01 Jan 2030 00:00:00 GMT", "ETag": '"e"'}
 
@@ -91,7 +92,7 @@ def test_gcs_is_listed_with_a_token_that_the_namespaces_key_signed(monkeypatch):
         async with serving("in/a//b") as (storage, _):
             monkeypatch.setattr(gcs, "SERVER", storage.url)
             pages = raw_listing.pages(
-                None, {"GOOGLE_SERVICE_ACCOUNT_KEY": json.dumps(account)}, "gs://b/in/", ""
+                Credentials({"GOOGLE_SERVICE_ACCOUNT_KEY": json.dumps(account)}, str), "gs://b/in/", ""
             )
             return [it["path"] async for page in pages for it in page], storage.authorization
 

@@ -16,9 +16,12 @@ MAX_FILES = 1000
 _MAX_ENVELOPES = 5
 _MAX_GIVEN_BYTES = 32_768
 _OTHER_HAPPENINGS = re.compile(
-    "delete|remove|archive|metadata|restore|tagging|objectacl|accessed|lifecycle", re.I
+    "delete|remove|archive|metadata|restore|tagging|objectacl|accessed|lifecycle|replication|tiering|lost",
+    re.I,
 )
-_FORMS = "an S3 or GCS notification, a CloudEvent, or an inputFile with bucket and fileKey"
+_CONFIRMATIONS = ("SubscriptionConfirmation", "UnsubscribeConfirmation")
+_TOPIC = r"arn:[-a-z]+:sns:([-a-z0-9]+):\d+:[-\w.]{1,256}"
+_FORMS = "an S3, EventBridge or GCS notification, a CloudEvent, or an inputFile with bucket and fileKey"
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,31 @@ class Notice:
     version_id: str | None = None
     etag: str | None = None
     given: Json | None = None
+    sequence: int | None = None  # a later version of the same file has a higher one
+    literal_uri: str | None = None  # what it names if its key is not URL-encoded, when that differs
+
+
+@dataclass(frozen=True)
+class Subscription:
+    """Holds SNS's request to confirm a subscription to a topic."""
+
+    topic: str
+    region: str
+    token: str
+
+
+def read_subscription(body: bytes) -> Subscription | None:
+    """Return the subscription that a body asks to confirm, if it does. Raise Invalid if it is malformed."""
+    try:
+        event = json.loads(body) if b"SubscriptionConfirmation" in body else {}
+        if event["Type"] != "SubscriptionConfirmation":
+            return None
+    except (ValueError, RecursionError, LookupError, TypeError):
+        return None
+    topic = re.fullmatch(_TOPIC, str(event.get("TopicArn")), re.ASCII)
+    if not (topic and re.fullmatch(r"[!-~]{1,4096}", token := str(event.get("Token") or ""))):
+        raise Invalid([Problem("", "expected SNS's TopicArn and Token in a SubscriptionConfirmation")])
+    return Subscription(topic[0], topic[1], token)
 
 
 def read_notices(body: bytes, event_type: str = "") -> list[Notice]:
@@ -64,15 +92,39 @@ def _notices(event: Any, depth: int) -> Iterator[Notice]:
     elif "fileKey" in event:
         file = parse(InputFile, event)
         yield Notice(_uri(file.uri[:2], file.bucket, file.file_key), file.version, given=file.completed())
-    elif "object" in event:  # this is an S3 record, whose keys are URL-encoded
-        stored = event["object"]
-        uri = _uri("s3", event["bucket"]["name"], unquote_plus(stored["key"], errors="strict"))
-        etag = "@".join(filter(None, [stored.get("eTag"), stored.get("sequencer")]))
-        yield Notice(uri, _version(stored.get("versionId")), etag)
+    elif "object" in event:
+        yield _from_s3(event["bucket"]["name"], event["object"])
     elif "bucket" in event and "name" in event:
-        yield Notice(_uri("gs", event["bucket"], event["name"]), _version(event.get("generation")))
+        generation = _version(event.get("generation"))
+        yield Notice(_uri("gs", event["bucket"], event["name"]), generation, sequence=_number(generation, 10))
     else:
         raise ValueError("it is none of these")
+
+
+def _from_s3(bucket: str, stored: Json) -> Notice:
+    """Read the object of a notification, or that of an EventBridge event, whose fields have other names.
+
+    A notification's key is URL-encoded. Libraries differ on EventBridge's, so both readings are kept.
+    """
+    literal = _uri("s3", bucket, stored["key"])
+    try:
+        uri = _uri("s3", bucket, unquote_plus(stored["key"], errors="strict"))
+    except UnicodeDecodeError:
+        if "etag" not in stored:
+            raise
+        uri = literal
+    return Notice(
+        uri,
+        _version(stored.get("versionId") or stored.get("version-id")),
+        "@".join(filter(None, [stored.get("eTag") or stored.get("etag"), stored.get("sequencer")])),
+        sequence=_number(stored.get("sequencer"), 16),
+        literal_uri=literal if "etag" in stored and literal != uri else None,
+    )
+
+
+def _number(text: str | None, base: int) -> int | None:
+    digits = r"[0-9a-fA-F]{1,64}" if base == 16 else r"[0-9]{1,64}"
+    return int(text, base) if text and re.fullmatch(digits, text) else None
 
 
 def _unwrapped(event: Any) -> list[Any] | None:
@@ -86,19 +138,29 @@ def _unwrapped(event: Any) -> list[Any] | None:
         return [json.loads(data) if isinstance(data, bytes | str) else data]
     if "s3" in event:
         return [] if _OTHER_HAPPENINGS.search(event.get("eventName", "")) else [event["s3"]]
-    if "message" in event:  # a push from Pub/Sub
-        about = event["message"]["attributes"]
-        stored = {
-            "bucket": about["bucketId"],
-            "name": about["objectId"],
-            "generation": about.get("objectGeneration"),
-        }
-        return [stored] if about["eventType"] == "OBJECT_FINALIZE" else []
+    if "detail-type" in event:  # from EventBridge
+        if event["detail-type"] == "Object Created":
+            return [event["detail"]]
+        return [] if event["source"] == "aws.s3" else None
+    if "message" in event:
+        return _from_pubsub(event["message"])
     if event.get("Type") == "Notification":  # from SNS
         return [json.loads(event["Message"])]
-    if event.get("Event") == "s3:TestEvent":
+    if event.get("Event") == "s3:TestEvent" or event.get("Type") in _CONFIRMATIONS:
         return []
     return next(([event[key]] for key in ("Records", "inputFile") if key in event), None)
+
+
+def _from_pubsub(message: Json) -> list[Any]:
+    about = message.get("attributes") or {}
+    if "bucketId" not in about:  # something other than GCS has published it
+        return [json.loads(base64.b64decode(message["data"]))]
+    stored = {
+        "bucket": about["bucketId"],
+        "name": about["objectId"],
+        "generation": about.get("objectGeneration"),
+    }
+    return [stored] if about["eventType"] == "OBJECT_FINALIZE" else []
 
 
 def _version(value: object) -> str | None:

@@ -1,7 +1,8 @@
 """Identifies a version of a file in storage, and builds the `inputFile` that triggers and steps see."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from headrace.api.base import Json
@@ -12,6 +13,7 @@ from headrace.pod import marks
 from headrace.pod.schemes import SCHEMES
 
 GIVEN = "given:"  # begins a version that only an event vouches for
+MOMENT = 0.001  # what sets apart two versions of the same second
 
 
 def version_key(etag: str | None, modified: datetime) -> str:
@@ -36,6 +38,7 @@ class Sighting:
     version_id: str | None = None
     given: Json | None = None  # an inputFile that was posted
     unverified: bool = False  # storage did not confirm it
+    sequence: int | None = None  # from an event; a later version of the file has a higher one
 
     @property
     def etag(self) -> str | None:
@@ -43,6 +46,28 @@ class Sighting:
         if self.unverified and (self.given or "@" not in self.version):
             return None
         return etag_of(self.version.removeprefix(GIVEN))
+
+
+def in_sequence(sighting: Sighting, others: Iterable[Sighting]) -> Sighting:
+    """Return a new version with a time that sorts it among the file's other versions as their events say.
+
+    Events arrive in any order. Storage's times are whole seconds, and a version that storage did not confirm
+    has only the time of its event's arrival. Where storage's times do tell two versions apart, they decide.
+    """
+    if (own := sighting.sequence) is None:
+        return sighting
+    rivals = [
+        (it.sequence, it.modified)
+        for it in others
+        if it.sequence is not None
+        and (sighting.unverified or it.unverified or round(it.modified) == round(sighting.modified))
+    ]
+    after = max((time for sequence, time in rivals if sequence < own), default=-math.inf)
+    before = min((time for sequence, time in rivals if sequence > own), default=math.inf)
+    if after < sighting.modified < before:
+        return sighting
+    step = min(MOMENT, (before - after) / 2)
+    return replace(sighting, modified=before - step if sighting.modified >= before else after + step)
 
 
 @dataclass(frozen=True)

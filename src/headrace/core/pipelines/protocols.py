@@ -15,11 +15,12 @@ from headrace.api.pipeline import Pipeline
 from headrace.api.pod import KeyReference
 from headrace.api.problems import Invalid, Problem, parse, quote
 from headrace.api.protocol import Parameter, Protocol, Steps
-from headrace.api.scalars import VARIABLE, parse_duration
+from headrace.api.scalars import VARIABLE
 from headrace.api.workflow import Workflow
 from headrace.core import names
 from headrace.core.documents.graph_file import digest_of
 from headrace.core.ownership import inheritable, owner_reference
+from headrace.core.pipelines import queue_names
 from headrace.core.pipelines.file_versions import key_of
 from headrace.core.programs import placeholders
 from headrace.core.programs.memory import STARTING_MEMORY
@@ -55,7 +56,9 @@ def check_pipeline(pipeline: Pipeline) -> list[Problem]:
         if (key := key_of(source.folder)[:-1]) and ("*" in key or not is_plain_key(key)):
             message = "expected a folder, with no *, //, or part . or ..; choose files with triggerCondition"
             problems.append(Problem(f"spec.sources[{index}].uri", message))
-        if parse_duration(source.poll_interval).total_seconds() < 1:
+        if source.queue and (wrong := queue_names.problem_with(source.queue)):
+            problems.append(Problem(f"spec.sources[{index}].queue", wrong))
+        if source.interval.total_seconds() < 1:
             problems.append(Problem(f"spec.sources[{index}].pollInterval", "must be at least 1s"))
         for number, pattern in enumerate(source.exclude):
             if "://" in pattern or pattern.startswith("!"):

@@ -16,12 +16,13 @@ from obstore.store import ObjectStore
 
 from headrace.api.base import Json
 from headrace.api.meta import STORAGE_SECRET
-from headrace.core.pipelines.file_versions import Head, root_of, version_key
+from headrace.core.pipelines.file_versions import Head, key_of, root_of, version_key
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.pipelines import raw_listing
-from headrace.operator.storage import buckets
+from headrace.operator.storage import buckets, stores
 from headrace.operator.storage.buckets import Unavailable
 from headrace.pod import marks
+from headrace.pod.schemes.base import Credentials
 
 _SECRET_SECONDS = 5
 _MAX_LABEL_FILES = 10_000
@@ -33,10 +34,17 @@ _OWN_FOLDERS = (".labels", "notebooks", "outputs", "schemas")
 
 
 @dataclass
+class _Open:
+    credentials: Credentials
+    store: ObjectStore
+    checked_at: float = 0  # when the Secret was read from which its credentials were last worked out
+
+
+@dataclass
 class _Access:
     values: dict[str, str]
     read_at: float = 0
-    stores: LRUCache[tuple[str, str], ObjectStore] = field(default_factory=lambda: LRUCache(_OPEN_BUCKETS))
+    stores: LRUCache[str, _Open] = field(default_factory=lambda: LRUCache(_OPEN_BUCKETS))
 
 
 class Permits:
@@ -60,6 +68,9 @@ class Lake:
     async def output_prefix(self, namespace: str) -> str:
         return (await self._access_of(namespace)).values.get("HEADRACE_OUTPUT_URI", "").rstrip("/")
 
+    async def secret(self, namespace: str) -> Credentials:
+        return buckets.credentials(self._cluster, (await self._access_of(namespace)).values)
+
     async def is_own(self, namespace: str, uri: str) -> bool:
         """What Headrace keeps for itself triggers nothing."""
         prefix = await self.output_prefix(namespace)
@@ -67,16 +78,14 @@ class Lake:
 
     async def listing(self, namespace: str, folder: str) -> AsyncIterator[list[Any]]:
         """Yield the objects below a folder, a page at a time. Some keys may not be `is_plain_key`."""
-        with _explained(f"cannot list {folder}"):
-            store, key = await self._locate(namespace, folder)
-            last = ""
+        with explained(f"cannot list {folder}"):
+            bucket, key, last = await self._open(namespace, folder), key_of(folder), ""
             try:
-                async for items in store.list(key.rstrip("/") or None, chunk_size=1000):
+                async for items in bucket.store.list(key.rstrip("/") or None, chunk_size=1000):
                     last = items[-1]["path"] if items else last
                     yield list(items)
             except InvalidPathError:
-                values = (await self._access_of(namespace)).values
-                async for page in raw_listing.pages(self._cluster, values, folder, last):
+                async for page in raw_listing.pages(bucket.credentials, folder, last):
                     yield page
 
     async def head(self, namespace: str, uri: str, version_id: str | None = None) -> Head | None:
@@ -120,8 +129,8 @@ class Lake:
     @asynccontextmanager
     async def _reading(self, namespace: str, uri: str, doing: str) -> AsyncIterator[tuple[ObjectStore, str]]:
         async with self._by_bucket.of(namespace, root_of(uri)), self._by_namespace.of(namespace):
-            with _explained(doing):
-                yield await self._locate(namespace, uri)
+            with explained(doing):
+                yield (await self._open(namespace, uri)).store, key_of(uri)
 
     async def _access_of(self, namespace: str) -> _Access:
         access = self._access.get(namespace)
@@ -132,17 +141,22 @@ class Lake:
             access.read_at = time.monotonic()
         return access
 
-    async def _locate(self, namespace: str, uri: str) -> tuple[ObjectStore, str]:
-        scheme, _, location = uri.partition("://")
-        name, _, key = location.partition("/")
-        access = await self._access_of(namespace)
-        if (scheme, name) not in access.stores:
-            access.stores[scheme, name] = buckets.bucket(self._cluster, access.values, scheme, name)
-        return access.stores[scheme, name], key
+    async def _open(self, namespace: str, uri: str) -> _Open:
+        """Keep a bucket's connections for as long as its credentials stay the same."""
+        access, root = await self._access_of(namespace), root_of(uri)
+        if (known := access.stores.get(root)) and known.checked_at == access.read_at:
+            return known
+        scheme, _, name = root.partition("://")
+        secret = buckets.credentials(self._cluster, access.values)
+        credentials = await stores.credentials_for(self._cluster, namespace, secret, scheme, name)
+        if not (known := access.stores.get(root)) or known.credentials.values != credentials.values:
+            known = access.stores[root] = _Open(credentials, stores.opened(credentials, scheme, name))
+        known.checked_at = access.read_at
+        return known
 
 
 @contextmanager
-def _explained(doing: str) -> Iterator[None]:
+def explained(doing: str) -> Iterator[None]:
     try:
         yield
     except (Unavailable, BaseError, OSError, ValueError, aiohttp.ClientError) as error:

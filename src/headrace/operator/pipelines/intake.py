@@ -2,16 +2,20 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from headrace.api.base import Json
+from headrace.api.pipeline import PipelineSpec
 from headrace.core.pipelines import file_versions, sources
-from headrace.core.pipelines.file_events import Notice
-from headrace.core.pipelines.file_versions import Head, Sighting
+from headrace.core.pipelines.file_events import Notice, Subscription
+from headrace.core.pipelines.file_versions import MOMENT, Head, Sighting
 from headrace.core.pipelines.triggers import composed
 from headrace.kube.resources import PIPELINES
 from headrace.operator.cluster.view import Cluster
-from headrace.operator.pipelines.bucket import Lake
+from headrace.operator.pipelines import message_queues
+from headrace.operator.pipelines.bucket import Lake, explained
 from headrace.operator.pipelines.matching import BATCH, Finding, Matcher, first_state, note_added
 from headrace.operator.pipelines.registry import Active, Registry
 from headrace.operator.pipelines.writers import unfinished_runs
@@ -49,6 +53,14 @@ class Intake:
         for active, rows in zip(pipelines, added, strict=True):
             note_added(self._registry, active, rows)
         return sum(map(len, added))
+
+    async def subscribe(self, namespace: str, subscription: Subscription) -> None:
+        """Confirm a subscription to an SNS topic, which then starts to send."""
+        try:
+            with explained(f"cannot confirm the subscription to {subscription.topic}"):
+                await message_queues.confirm(await self._lake.secret(namespace), subscription)
+        except Unavailable as error:
+            raise Refusal(503, str(error)) from None
 
     async def _judge(
         self, active: Active, seen: Sequence[_Seen]
@@ -137,6 +149,8 @@ class Intake:
     async def _confirm(self, namespace: str, notice: Notice, pipelines: list[Active]) -> _Seen | None:
         """Ask storage for the file's version key, so that an event and a listing agree on it."""
         specs = [it.pipeline.spec for it in pipelines]
+        if notice.literal_uri and await self._is_literal(namespace, notice, notice.literal_uri, specs):
+            notice = replace(notice, uri=notice.literal_uri)
         if not (takers := [it for it in specs if not sources.reason_to_skip(notice.uri, it.sources)]):
             return None
         try:
@@ -151,24 +165,44 @@ class Intake:
                 raise
         version = f"{file_versions.GIVEN}{notice.version_id or notice.etag or ''}"
         version_id = None if notice.given else notice.version_id
-        return (
-            Sighting(notice.uri, version, self._cluster.clock().timestamp(), version_id, notice.given, True),
-            Head(),
-            [],
-        )
+        now = self._cluster.clock().timestamp()
+        return Sighting(notice.uri, version, now, version_id, notice.given, True, notice.sequence), Head(), []
+
+    async def _is_literal(self, namespace: str, notice: Notice, uri: str, specs: list[PipelineSpec]) -> bool:
+        """Return whether the announced version is at `uri`, whose key is the event's, not decoded."""
+        if all(sources.reason_to_skip(uri, it.sources) for it in specs):
+            return False
+        with suppress(NoAccess):
+            head = await self._lake.head(namespace, uri, notice.version_id)
+            return bool(
+                head and file_versions.etag_of(head.version) == file_versions.etag_of(notice.etag or "")
+            )
+        return False
 
     async def _look_up(self, namespace: str, notice: Notice) -> _Seen | None:
         head, labels = await asyncio.gather(
             self._lake.head(namespace, notice.uri), self._lake.labels(namespace, notice.uri)
         )
         latest = head
-        if notice.version_id and head and head.version_id not in (None, notice.version_id):
+        # A version is still there behind a delete marker. An inputFile's version need not be storage's.
+        is_hidden = not latest and not notice.given
+        if notice.version_id and (
+            is_hidden or (latest and latest.version_id not in (None, notice.version_id))
+        ):
             head = await self._lake.head(namespace, notice.uri, notice.version_id)
-        if not (head and latest):
+        if not head:
             return None
         # Times are whole seconds, and an old version must sort before the latest even if its event is late.
-        modified = head.modified if head is latest else min(head.modified, latest.modified - 0.001)
-        return Sighting(notice.uri, head.version, modified, head.version_id, notice.given), head, labels
+        modified = (
+            head.modified if head is latest or not latest else min(head.modified, latest.modified - MOMENT)
+        )
+        # Without versioning, a late event leads to a later version than its number stands for.
+        sequence = notice.sequence if notice.version_id and head.version_id == notice.version_id else None
+        return (
+            Sighting(notice.uri, head.version, modified, head.version_id, notice.given, False, sequence),
+            head,
+            labels,
+        )
 
 
 def _written_by(head: Head, invocations: Collection[str]) -> bool:

@@ -1,10 +1,10 @@
 """Polls sources. One listing serves all of a namespace's pipelines on that folder."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from headrace.api.scalars import parse_duration
 from headrace.core.pipelines.file_versions import Sighting, root_of, version_key
 from headrace.core.pipelines.listing import Changes, Item
 from headrace.core.pipelines.sources import is_uncommitted, other_spellings
@@ -29,7 +29,11 @@ class _Memory:
 
 
 class Poller:
-    def __init__(self, registry: Registry, lake: Lake, database: Database) -> None:
+    def __init__(
+        self, registry: Registry, lake: Lake, database: Database, on_source: Callable[[str], None]
+    ) -> None:
+        """`on_source` gets the namespace of a source that may be new or changed."""
+        self._on_source = on_source
         self._registry, self._lake, self._database = registry, lake, database
         self._memories: dict[Key, _Memory] = {}
         self._permits = Permits(_LISTINGS_PER_BUCKET)
@@ -41,8 +45,9 @@ class Poller:
         if not (readers := [it for it in self._registry.in_namespace(namespace) if folder in it.sources]):
             return None
         self._memories[key] = memory
+        self._on_source(namespace)
         sources = (source for it in readers for source in it.pipeline.spec.sources if source.folder == folder)
-        interval = max(min(parse_duration(it.poll_interval) for it in sources), timedelta(seconds=1))
+        interval = max(min(it.interval for it in sources), timedelta(seconds=1))
         identities = frozenset((it.pipeline.metadata.uid, it.sources[folder].since) for it in readers)
         started, same = self._registry.clock(), identities <= memory.readers
         if same and started < memory.polled + interval:

@@ -5,7 +5,7 @@ request itself. S3 and GCS share the request and its XML, so ETags and times com
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from datetime import datetime
 from functools import partial
 from urllib.parse import quote, unquote_plus, urlencode
@@ -15,21 +15,20 @@ import aiohttp
 from yarl import URL
 
 from headrace.api.base import Json
-from headrace.operator.cluster.view import Cluster
 from headrace.operator.storage import buckets
+from headrace.operator.storage.calls import new_session
 from headrace.pod.schemes import scheme_of
+from headrace.pod.schemes.base import Credentials
 
 _MAX_PAGE_BYTES = 8 * 2**20
 
 
-async def pages(
-    cluster: Cluster, values: Mapping[str, str], folder: str, after: str
-) -> AsyncIterator[list[Json]]:
-    """Yield the objects whose keys follow `after`. `values` is the storage Secret, which has been checked."""
+async def pages(credentials: Credentials, folder: str, after: str) -> AsyncIterator[list[Json]]:
+    """Yield the objects whose keys follow `after`. The credentials have opened the bucket before."""
     _, _, bucket, prefix = folder.split("/", 3)
-    sign = partial(scheme_of(folder).listing_request, buckets.credentials(cluster, values))
+    sign = partial(scheme_of(folder).listing_request, credentials)
     position = {"start-after": after} if after else {}
-    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(60, sock_connect=5)) as session:
+    async with new_session() as session:
         while True:
             query = {"list-type": "2", "encoding-type": "url", "prefix": prefix} | position
             url, headers = await asyncio.to_thread(sign, f"/{bucket}?{urlencode(query, quote_via=quote)}")

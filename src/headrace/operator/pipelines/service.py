@@ -12,6 +12,7 @@ from headrace.operator.pipelines.polling import Poller
 from headrace.operator.pipelines.queues import PipelineQueues
 from headrace.operator.pipelines.reconcile import Pipelines, reconcile_protocol
 from headrace.operator.pipelines.registry import Registry
+from headrace.operator.pipelines.subscriber import Subscriber
 from headrace.operator.pipelines.versions import Versions
 from headrace.operator.pipelines.writers import Writers
 from headrace.operator.queue import Loop
@@ -31,12 +32,14 @@ class PipelineService:
         self.dispatcher = Dispatcher(cluster, registry, self.versions, database, queues.backlog)
         outcomes = Outcomes(cluster, registry, self.intake, writers, database)
         pipelines = Pipelines(cluster, registry, outcomes, queues.polls.add, queues.outcomes.add, pools)
+        subscriber = Subscriber(cluster, registry, lake, self.intake, database)
         self.loops: list[Loop] = [
             partial(queues.pipelines.work, pipelines.reconcile),
-            partial(queues.polls.work, Poller(registry, lake, database).reconcile),
+            partial(queues.polls.work, Poller(registry, lake, database, subscriber.follow).reconcile),
             partial(queues.matches.work, matcher.reconcile),
             partial(queues.retries.work, writers.reconcile_retry),
             partial(queues.outcomes.work, outcomes.tidy),
             partial(queues.protocols.work, partial(reconcile_protocol, cluster)),
             self.dispatcher.work,
+            subscriber.work,
         ]

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from headrace.pod.schemes.base import Credentials, Scheme
 
 SERVER = "https://storage.googleapis.com"
+TOKEN = "GOOGLE_BEARER_TOKEN"
 
 
 class Gcs(Scheme):
@@ -18,19 +19,42 @@ class Gcs(Scheme):
         "spark.hadoop.fs.gs.impl": "com.google.cloud.hadoop.fs.gcs.GoogleHadoopFileSystem",
         "spark.hadoop.fs.gs.auth.type": "APPLICATION_DEFAULT",
     }
+    # obstore needs a Content-Length and an ETag. GCS leaves them out when it unpacks a gzip-encoded object
+    # for a client, and over HTTP/1.1 it leaves the length of a large one out anyway.
+    client_options: ClassVar[Mapping[str, Any]] = {
+        "default_headers": {"Accept-Encoding": "gzip"},
+        "http1_only": False,
+    }
+    pod_variables = (
+        *(*secret_keys, TOKEN, "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_SERVICE_ACCOUNT"),
+        *("GOOGLE_SERVICE_ACCOUNT_PATH", "GOOGLE_SKIP_SIGNATURE"),
+    )
+    node_switch, node_url = "NO_GCE_CHECK", r"http://[^/ ]+/computeMetadata/v1/"
 
     def config(self, credentials: Credentials) -> dict[str, str]:
-        return {"service_account_key": json.dumps(_account_key(credentials))}
+        if token := credentials.values.get(TOKEN):
+            return {"base_url": SERVER, "bearer_token": token}
+        return {"base_url": SERVER, "service_account_key": json.dumps(_account_key(credentials))}
 
     def listing_request(self, credentials: Credentials, path: str) -> tuple[str, dict[str, str]]:
-        from google.auth import jwt
+        return SERVER + path, authorization(credentials, "devstorage.read_only")
 
-        scope = {"scope": "https://www.googleapis.com/auth/devstorage.read_only"}
-        signer = jwt.Credentials.from_service_account_info(  # type: ignore[no-untyped-call]
-            _account_key(credentials), audience=None, additional_claims=scope
-        )
-        signer.refresh(None)  # this signs a token, and calls no server
-        return SERVER + path, {"Authorization": f"Bearer {signer.token.decode()}"}
+    def is_packed(self, attributes: Mapping[str, str]) -> bool:
+        return attributes.get("Content-Encoding") == "gzip"
+
+
+def authorization(credentials: Credentials, scope: str) -> dict[str, str]:
+    """Return the header for a request to one of Google's services."""
+    from google.auth import jwt
+
+    if token := credentials.values.get(TOKEN):
+        return {"Authorization": f"Bearer {token}"}
+    claims = {"scope": f"https://www.googleapis.com/auth/{scope}"}
+    signer = jwt.Credentials.from_service_account_info(  # type: ignore[no-untyped-call]
+        _account_key(credentials), audience=None, additional_claims=claims
+    )
+    signer.refresh(None)  # this signs a token, and calls no server
+    return {"Authorization": f"Bearer {signer.token.decode()}"}
 
 
 def _account_key(credentials: Credentials) -> dict[str, Any]:

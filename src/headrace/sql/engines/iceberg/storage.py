@@ -21,6 +21,7 @@ from pyiceberg.manifest import (
 from pyiceberg.partitioning import PartitionSpec
 from pyiceberg.schema import Schema
 
+from headrace.pod.regions import region_of
 from headrace.sql.connection import bucket_options
 from headrace.sql.engines.iceberg.metadata import Version
 from headrace.sql.engines.iceberg.rest import Catalog
@@ -53,6 +54,8 @@ def settings(catalog: Catalog, answer: Json) -> dict[str, str]:
         found |= {
             key: it for key, it in layer.items() if key.startswith(("s3.", "gcs.")) and "sign" not in key
         }
+    if location.startswith(("s3://", "s3a://")) and "s3.endpoint" not in found:
+        found["s3.region"] = region_of(location.split("/")[2], found["s3.region"])
     # DuckDB takes this setting to mean plain HTTP, unless an endpoint says otherwise.
     style = found.pop("s3.path-style-access", "true")
     return found | ({"s3.path-style-access": style.lower()} if "s3.endpoint" in found else {})

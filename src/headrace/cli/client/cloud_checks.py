@@ -1,0 +1,36 @@
+"""Reads what `headrace doctor` needs to judge a namespace's identity in a cloud, and its queues."""
+
+import base64
+
+from headrace.api import identity
+from headrace.api.meta import STORAGE_SECRET
+from headrace.cli.client.reaching import find_service
+from headrace.core.diagnosis import cloud_findings
+from headrace.core.diagnosis.findings import Finding
+from headrace.kube.client import Client
+from headrace.kube.resources import ACCESS_REVIEWS, ACCOUNTS, PIPELINES, SECRETS
+
+
+async def cloud_identity(client: Client) -> Finding:
+    namespace = client.namespace
+    data = (await client.get(SECRETS, namespace, STORAGE_SECRET) or {}).get("data", {})
+    values = {key: base64.b64decode(it).decode(errors="replace").strip() for key, it in data.items()}
+    name = identity.account_name(values)
+    finding, needs_token = cloud_findings.of_identity(values, await client.get(ACCOUNTS, namespace, name))
+    if not (needs_token and (service := await find_service(client))):
+        return finding
+    operator = f"{service.namespace}:{service.name}"
+    right = {"verb": "create", "resource": ACCOUNTS.plural, "subresource": "token", "name": name}
+    question = {
+        "user": f"system:serviceaccount:{operator}",
+        "resourceAttributes": right | {"namespace": namespace},
+    }
+    review = await client.create(ACCESS_REVIEWS, {"metadata": {"namespace": namespace}, "spec": question})
+    if review["status"]["allowed"]:
+        return finding
+    remedy = f"Run {identity.grant_commands(namespace, name, operator)}"
+    return Finding("problem", f"The operator may not get a token for the account {name}", remedy)
+
+
+async def queues(client: Client) -> Finding:
+    return cloud_findings.of_queues(await client.list(PIPELINES, client.namespace))
