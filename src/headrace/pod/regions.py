@@ -23,7 +23,9 @@ def region_of(bucket: str, usual: str) -> str:
 
 @lru_cache(1024)
 def _ask(url: str, _period: int) -> str | None:
-    import urllib.request  # it is slow to import, and most pods never need it
+    # These are slow to import, and most pods never need them.
+    import urllib.request
+    from http.client import HTTPException
 
     try:
         with urllib.request.urlopen(urllib.request.Request(url, method="HEAD"), timeout=5) as reply:
@@ -31,5 +33,7 @@ def _ask(url: str, _period: int) -> str | None:
     except urllib.error.HTTPError as refusal:  # a 301 or a 403 names the region too
         with refusal:
             headers = refusal.headers
+    except HTTPException as error:
+        raise OSError(error) from None
     region = str(headers.get("x-amz-bucket-region", ""))
     return region if re.fullmatch(s3.REGION, region) else None

@@ -58,7 +58,8 @@ def locate(uri: str) -> tuple[ObjectStore, str]:
     config: Any = {}
     if scheme.name == "s3" and not any(map(environment.get, _ENDPOINT_VARIABLES)):
         region = region_of(bucket, s3.region(environment))
-        config = {"region": region, "endpoint": s3.SERVER.format(region=region)}
+        endpoint = s3.SERVER.format(region=region)
+        config = {"region": region, "endpoint": endpoint, "virtual_hosted_style_request": False}
     # An endpoint is plain HTTP only if its owner wrote it so, and a large file may take any time.
     options: Any = {"allow_http": True, "timeout": timedelta(hours=12), **scheme.client_options}
     retries: RetryConfig = {"max_retries": 5, "retry_timeout": timedelta(minutes=1)}

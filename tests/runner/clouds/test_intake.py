@@ -5,6 +5,7 @@ import base64
 import functools
 import itertools
 import json
+import threading
 import time
 import uuid
 from urllib.parse import quote_plus
@@ -191,6 +192,7 @@ async def test_sns_is_told_that_its_subscription_is_wanted(aws, tmp_path):
     assert aws.confirmed == [("arn:aws:sns:eu-west-1:1:files", "a&b")]
 
 
+@pytest.mark.slow
 @in_a_loop
 async def test_a_roles_keys_are_renewed_and_outlast_a_failure_of_sts_but_not_the_label(aws, bucket, tmp_path):
     aws.lifetime, uri = 4, f"s3://{bucket}/a"
@@ -249,3 +251,17 @@ async def test_a_gzip_encoded_object_in_gcs_is_polled_and_read(google, tmp_path)
         assert await buckets.limited(read("gs://b/in/a.json"), len(content)) == content
         with pytest.raises(buckets.TooLarge):
             await buckets.limited(read("gs://b/in/a.json"), 1000)
+
+
+@in_a_loop
+async def test_a_file_whose_look_up_hangs_blocks_no_other_message(aws, bucket, queue, tmp_path):
+    released = threading.Event()
+    aws.before = lambda request, _: released.wait(60) and None if "slow" in request.path else None
+    async with site_with(tmp_path, aws.env) as site:
+        await site.start(f"s3://{bucket}/in/", queue)
+        for name in ("slow", *"abcdefghijkl"):
+            event = upload(aws, bucket, f"in/{name}")
+            aws.client("sqs").send_message(QueueUrl=queue, MessageBody=json.dumps(event))
+        await until(lambda: asyncio.to_thread(lambda: left_in(aws, queue) == 1))
+        assert await site.waiting() == list("abcdefghijkl")
+        released.set()

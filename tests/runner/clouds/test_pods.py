@@ -86,7 +86,7 @@ def identity_variables(aws, kind, folder):
     return variables | {"AWS_WEB_IDENTITY_TOKEN_FILE": str(token), "AWS_ROLE_ARN": "arn:aws:iam::1:role/lake"}
 
 
-@pytest.mark.parametrize("kind", ["irsa", "pod identity"])
+@pytest.mark.parametrize("kind", [pytest.param("irsa", marks=pytest.mark.slow), "pod identity"])
 def test_duckdb_renews_the_pods_keys_during_one_query(aws, monkeypatch, tmp_path, kind):
     set_variables(monkeypatch, variables := identity_variables(aws, kind, tmp_path))
     monkeypatch.setattr(duckdb_storage, "RENEW_SECONDS", 0.1)

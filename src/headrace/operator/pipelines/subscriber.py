@@ -32,7 +32,7 @@ from headrace.store.database import Database, StoreError
 
 log = logging.getLogger(__name__)
 
-RETRY_SECONDS: float = 5
+RETRY_SECONDS: float = 2
 _LEAST_WAIT_SECONDS = 0.2  # for a server that answers at once when it has nothing
 _AT_ONCE = 100  # messages of one queue
 _EXPECTED = (Unavailable, Refusal, Invalid, StoreError, ApiError)
@@ -74,49 +74,56 @@ class Subscriber:
             return await with_access(self._cluster, key[0], await self._lake.secret(key[0]), scheme)
 
         logs.SUBJECT.set(("queue", *key))
-        queue, room = queue_named(key[1], session, access), asyncio.Semaphore(_AT_ONCE)
+        queue = queue_named(key[1], session, access)
+        taking: dict[str, asyncio.Task[None]] = {}  # by the message's id, since a slow one is delivered again
         undeleted: list[str] = []  # why the last deletion failed, if it did
         while readers := self._readers(key):
-            started, messages, trouble = time.monotonic(), [], None
-            try:
-                if await self._is_ready(readers):
-                    with explained(f"cannot read the queue {key[1]}"):
-                        messages = await queue.receive()
-            except (Unavailable, ApiError) as error:
-                trouble = str(error)
-            except Exception:  # one queue must not stop the others
-                log.exception("unexpected error")
-                trouble = f"cannot read the queue {key[1]}: its reply is not understood"
+            started = time.monotonic()
+            messages, trouble = await self._receive(key, queue, readers)
             self._report(key, trouble or next(iter(undeleted), None))
-            for message in messages:
-                await room.acquire()
-                task = group.create_task(self._take(key, queue, message, undeleted))
-                task.add_done_callback(lambda _: room.release())
-            if not messages:
-                await asyncio.sleep(
-                    RETRY_SECONDS if trouble else started + _LEAST_WAIT_SECONDS - time.monotonic()
-                )
+            for message in messages or []:
+                if len(taking) >= _AT_ONCE:
+                    await asyncio.wait(taking.values(), return_when=asyncio.FIRST_COMPLETED)
+                taking = {name: it for name, it in taking.items() if not it.done()}
+                if message.id not in taking:
+                    taking[message.id] = group.create_task(self._take(key, queue, message, undeleted))
+            if messages is None:
+                await asyncio.sleep(RETRY_SECONDS)
+            elif not messages:
+                await asyncio.sleep(started + _LEAST_WAIT_SECONDS - time.monotonic())
         self._report(key, None)
         self._reading.discard(key)
 
-    async def _is_ready(self, readers: Sequence[tuple[Active, Source]]) -> bool:
-        """Return whether the store answers, and a first listing has said which files were there before.
+    async def _receive(
+        self, key: Key, queue: MessageQueue, readers: Sequence[tuple[Active, Source]]
+    ) -> tuple[list[Message] | None, str | None]:
+        """Return some messages, or None if the queue cannot be read now, and the trouble to report."""
+        try:
+            if not await self._is_ready(readers):
+                return None, None
+            with explained(f"cannot read the queue {key[1]}"):
+                return await queue.receive(), None
+        except StoreError:
+            return None, None  # the pipeline's status says so already
+        except (Unavailable, ApiError) as error:
+            return None, str(error)
+        except Exception:  # one queue must not stop the others
+            log.exception("unexpected error")
+            return None, f"cannot read the queue {key[1]}: its reply is not understood"
 
-        Until then messages stay in the queue, where a delivery would count towards its dead-letter limit.
+    async def _is_ready(self, readers: Sequence[tuple[Active, Source]]) -> bool:
+        """Return whether a first listing has said which files were there before. Raise StoreError.
+
+        Meanwhile messages stay in the queue, where a delivery would count towards its dead-letter limit.
         """
         marks = [
             (it.pipeline.metadata.uid, source.folder, it.sources[source.folder]) for it, source in readers
         ]
-        try:
-            listed = await self._database.run(
-                lambda connection: [
-                    ledger.was_listed(connection, uid, folder, it.since.timestamp())
-                    for uid, folder, it in marks
-                ]
-            )
-        except StoreError:
-            await asyncio.sleep(RETRY_SECONDS)
-            return False
+        listed = await self._database.run(
+            lambda connection: [
+                ledger.was_listed(connection, uid, folder, it.since.timestamp()) for uid, folder, it in marks
+            ]
+        )
         # A source that cannot be listed must not hold up another on the same queue.
         return any(listed) and all(done or it.message for done, (*_, it) in zip(listed, marks, strict=True))
 
