@@ -158,6 +158,7 @@ async def test_a_message_is_deleted_only_once_the_ledger_has_it(aws, bucket, que
         assert await site.waiting() == ["a"]
 
 
+@pytest.mark.slow
 @in_a_loop
 async def test_a_queue_that_cannot_be_read_is_reported_until_it_can(aws, bucket, tmp_path):
     async with site_with(tmp_path, aws.env) as site:
@@ -253,6 +254,7 @@ async def test_a_gzip_encoded_object_in_gcs_is_polled_and_read(google, tmp_path)
             await buckets.limited(read("gs://b/in/a.json"), 1000)
 
 
+@pytest.mark.slow
 @in_a_loop
 async def test_a_file_whose_look_up_hangs_blocks_no_other_message(aws, bucket, queue, tmp_path):
     released = threading.Event()

@@ -7,8 +7,12 @@ from headrace.api.meta import STORAGE_SECRET
 from headrace.cli.client.reaching import find_service
 from headrace.core.diagnosis import cloud_findings
 from headrace.core.diagnosis.findings import Finding
-from headrace.kube.client import Client
-from headrace.kube.resources import ACCESS_REVIEWS, ACCOUNTS, PIPELINES, SECRETS
+from headrace.kube.client import ApiError, Client
+from headrace.kube.resources import ACCESS_REVIEWS, ACCOUNTS, PIPELINES, SECRETS, Resource
+
+_BINDINGS = Resource(
+    "admissionregistration.k8s.io/v1", "validatingadmissionpolicybindings", "ValidatingAdmissionPolicyBinding"
+)
 
 
 async def cloud_identity(client: Client) -> Finding:
@@ -26,10 +30,26 @@ async def cloud_identity(client: Client) -> Finding:
         "resourceAttributes": right | {"namespace": namespace},
     }
     review = await client.create(ACCESS_REVIEWS, {"metadata": {"namespace": namespace}, "spec": question})
-    if review["status"]["allowed"]:
-        return finding
-    remedy = f"Run {identity.grant_commands(namespace, name, operator)}"
-    return Finding("problem", f"The operator may not get a token for the account {name}", remedy)
+    if not review["status"]["allowed"]:
+        remedy = f"Run {identity.grant_commands(namespace, name, operator)}"
+        return Finding("problem", f"The operator may not get a token for the account {name}", remedy)
+    return await _unconfined(client, f"{service.name}-{service.namespace}-tokens") or finding
+
+
+async def _unconfined(client: Client, policy: str) -> Finding | None:
+    """Return a problem if the policy on the operator's tokens is not in force, and the caller can tell."""
+    try:
+        binding = await client.get(_BINDINGS, None, policy)
+    except ApiError as error:
+        if error.code != 403:
+            raise
+        return None
+    if binding and "Deny" in binding["spec"].get("validationActions", []):
+        return None
+    detail = (
+        f"The admission policy {policy} is not in force, so the operator could get a token for any purpose"
+    )
+    return Finding("problem", detail, "Upgrade the chart")
 
 
 async def queues(client: Client) -> Finding:
