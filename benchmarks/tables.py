@@ -6,7 +6,7 @@ import statistics
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import aclosing, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -24,10 +24,10 @@ from headrace.store.tables import browsing
 from headrace.store.tables.chains import Chain
 from tests.operator.tables.site import Site, copier
 from tests.support.host_node import HostNode
-from tests.support.lake import lakes
+from tests.support.lake import Lake, lakes
 from tests.support.manifests import invocation, table, task
 from tests.support.operator import Operator
-from tests.support.postgresql import postgres_server
+from tests.support.postgresql import Postgres, postgres_server
 from tests.support.versions import record_write
 from tests.support.waiting import eventually
 from tests.support.watching import changes, in_background
@@ -36,14 +36,15 @@ TABLES, FOLLOWERS = 10, 10_000
 
 
 @contextmanager
-def _site(bench: Bench) -> Iterator[tuple[Site, Operator]]:
+def lake_site(bench: Bench) -> Iterator[tuple[Site, Operator, Postgres, Callable[[], Lake]]]:
+    """Also gives the catalog's server, and a function that makes another lake."""
     with postgres_server() as postgres, lakes(postgres) as new_lake, bench.namespace() as (api, operator):
         lake, storage = new_lake(), {key: it for key, it in os.environ.items() if key.startswith("AWS_")}
         for name, keys in (("headrace-storage", storage), ("headrace-sql", lake.connection)):
             api.create({"kind": "Secret", "metadata": {"name": name}, "stringData": keys})
         operator.start(serverUrl=operator.url)
         with HostNode(api, bench.folder / api.namespace / "pods") as node:
-            yield Site(api, lake, node), operator
+            yield Site(api, lake, node), operator, postgres, new_lake
 
 
 def trigger(bench: Bench, rounds: int) -> Iterator[Result]:
@@ -57,7 +58,7 @@ def trigger(bench: Bench, rounds: int) -> Iterator[Result]:
                     seen[item["metadata"]["name"].partition("-")[0]] = time.time()
                     arrival.set()
 
-    with _site(bench) as (site, _), in_background(bench.plane.kubeconfig, watch):
+    with lake_site(bench) as (site, *_), in_background(bench.plane.kubeconfig, watch):
         site.write((1, 0))
         site.api.create(copier())
         site.settled(runs=1)
@@ -76,7 +77,7 @@ def trigger(bench: Bench, rounds: int) -> Iterator[Result]:
 
 
 def followers(bench: Bench, rounds: int) -> Iterator[Result]:
-    with _site(bench) as (site, operator):
+    with lake_site(bench) as (site, operator, *_):
         site.run(table("raw.t", sql={"type": "TABLE", "query": "SELECT 1 AS n"}))
         manifests = [task(f"job{it}", trigger={"tables": [{"name": "raw.later"}]}) for it in range(FOLLOWERS)]
         bench.create(
@@ -108,7 +109,7 @@ def unchanged(bench: Bench, rounds: int) -> Iterator[Result]:
         site.api.until("workflowinvocations", name, "status.archived", True, 120)
         return took
 
-    with _site(bench) as (site, _):
+    with lake_site(bench) as (site, *_):
         ours("first", 0, models.MODELS)
         dbt.edit(0)
         dbt.run("run")

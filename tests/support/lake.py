@@ -56,10 +56,10 @@ def lakes(postgres):
         yield new_lake
 
 
-def plain_ducklake(lake):
+def plain_duckdb(extension_names):
     """A connection such as another program would make, with none of Headrace's guards on its side."""
     db = duckdb.connect(config={"autoinstall_known_extensions": False})
-    for name in extensions.DUCKLAKE:
+    for name in extension_names:
         db.load_extension(str(extensions.folder() / f"{name}.duckdb_extension"))
     key, secret, endpoint = (
         os.environ[f"AWS_{it}"] for it in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "ENDPOINT_URL")
@@ -69,6 +69,11 @@ def plain_ducklake(lake):
         "CREATE SECRET (TYPE s3, KEY_ID ?, SECRET ?, ENDPOINT ?, URL_STYLE 'path', USE_SSL false)",
         [key, secret, endpoint.removeprefix("http://")],
     )
+    return db
+
+
+def plain_ducklake(lake):
+    db = plain_duckdb(extensions.DUCKLAKE)
     options = f"DATA_PATH '{lake.connection['data']}', DATA_INLINING_ROW_LIMIT 0"
     db.execute(f"ATTACH 'ducklake:postgres:{lake.connection['catalog']}' AS lake ({options}); USE lake")
     return db

@@ -190,6 +190,9 @@ class Extras(_Wire):
     solo: bool = False  # the worker holds one item at a time, so asking for another gives up the last
     # The id of the item that it ran last. Only a lease request has it, so it is no part of a report's digest.
     last_item: str = Field("", repr=False)
+    together: int = Field(1, ge=1, le=100, repr=False)  # how many items it can run in one commit
+    gives_back: bool = Field(False, repr=False)  # it has not ended the item, which is to be leased again
+    alone: bool = Field(False, repr=False)  # the item that it gives back is to share no commit
     wait_seconds: Annotated[FiniteFloat, Field(ge=0, le=30)] = 5
     log: str = ""  # base64
     message: Annotated[str, StringConstraints(max_length=8192)] = ""  # as a termination message

@@ -121,7 +121,7 @@ class LocalBackend:
         resolution = replace(it.resolution, executor=None)
         plan = plans.runner_plan(resolution, wrapped=True)
         assert plan
-        plan.hands_on, plan.properties = True, spark.local_properties(resolution)
+        plan.properties = spark.local_properties(resolution)
         mounted = (plans.plan_config_map(resolution, "plan", plan) or {})["data"]
         place.fill({name: text.encode() for name, text in mounted.items()} | self.supplies.files(resolution))
         own = attempt_variables(resolution, it.started.name, plan)

@@ -106,7 +106,11 @@ class Plan:
 
     @classmethod
     def load(cls) -> Plan:
-        fields = json.loads((INPUT / PLAN_FILE).read_bytes())
+        return cls.parse((INPUT / PLAN_FILE).read_bytes())
+
+    @classmethod
+    def parse(cls, data: bytes) -> Plan:
+        fields = json.loads(data)
         fields["sources"] = [Source(source["uri"], Role(source["role"])) for source in fields["sources"]]
         return cls(**fields)
 

@@ -15,7 +15,7 @@ from importlib import import_module
 from typing import Any
 
 from headrace.pod.plan import RunnerError
-from headrace.runners import steps
+from headrace.runners import steps, tables
 from headrace.sql.connection import mounted
 from headrace.sql.engines.duckdb import instances
 from headrace.sql.engines.ducklake.local import LocalLake
@@ -23,20 +23,18 @@ from headrace.sql.run import run
 
 
 def _attempt(order: dict[str, Any]) -> int:
-    before, log = dict(os.environ), os.open(order["log"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    log = os.open(order["log"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
     os.dup2(log, 1)
     os.dup2(log, 2)
     os.close(log)
-    os.environ.update(order["env"])
     try:
-        return steps.perform("alone")
+        with steps.variables(order["env"]):
+            return steps.perform("alone", hands_on=True)
     except Exception:
         traceback.print_exc()
         return 1
     finally:
         sys.stdout.flush()
-        os.environ.clear()
-        os.environ.update(before)
 
 
 def _probe(request: dict[str, Any]) -> dict[str, Any]:
@@ -49,8 +47,7 @@ def _probe(request: dict[str, Any]) -> dict[str, Any]:
 def main() -> None:
     answers = os.fdopen(os.dup(1), "w", 1)
     os.dup2(2, 1)
-    # DuckDB would spend half a second on importing pandas, only to see that no argument is a data frame.
-    sys.modules["pandas"] = None  # type: ignore[assignment]
+    tables.do_without_pandas()
     for module in ("numpy", "sqlglot.dialects.duckdb", "headrace.runners.stage"):
         import_module(module)
     LocalLake.load_ahead()

@@ -6,6 +6,8 @@ import contextlib
 import os
 import signal
 import sys
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
 from headrace.pod import table_notes
 from headrace.pod.plan import Plan, RunnerError
@@ -47,13 +49,33 @@ def _add_tables(plan: Plan, report: Report) -> None:
     report.details = pack(tables | {"incomplete": True} if report.error is not None else tables)
 
 
-def perform(step: str) -> int:
-    """Returns the exit code."""
+@contextlib.contextmanager
+def variables(own: Mapping[str, str]) -> Iterator[None]:
+    """Set an attempt's variables, in a process that goes on to other attempts."""
+    before = dict(os.environ)
+    os.environ.update(own)
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)
+
+
+def perform(step: str, *, hands_on: bool = False) -> int:
+    """Return the exit code. With `hands_on`, a SQL action may leave its lake attached for the next one."""
     # Process 1 ignores a signal that it has no handler for.
     signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
-    report, code, plan = Report(), 0, Plan.load()
+    plan = Plan.load()
+    plan.hands_on = hands_on
+    return reported(plan, partial(_run, step, plan), is_last=step in ("main", "alone"))
+
+
+def reported(plan: Plan, work: Callable[[Report], None], *, is_last: bool) -> int:
+    """Do a step's work, write its report and return the exit code. Only an attempt's last step has tables."""
+    report, code = Report(), 0
     try:
-        _run(step, plan, report)
+        work(report)
     except process.ProcessFailed as failure:
         report.error, code = redact(str(failure)), failure.code
     except RunnerError as error:
@@ -62,7 +84,7 @@ def perform(step: str) -> int:
     if code:  # what a failed action reports describes its failure, and is no data for those that follow
         report.output = redact(report.output)
     report.remark = redact(report.remark)
-    if step in ("main", "alone") and "tracking" in plan.request:
+    if is_last and "tracking" in plan.request:
         _add_tables(plan, report)
     (handover.send_by_log if plan.request.get("kind") == "probe" else handover.send_report)(report)
     return code

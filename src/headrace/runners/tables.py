@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from headrace.pod import table_notes
@@ -13,6 +14,7 @@ from headrace.pod.redaction import redact
 from headrace.runners import dbt, handover, output, process, spark
 from headrace.runners.report import Report
 from headrace.sql.connection import engine_of, mounted
+from headrace.sql.model import DIALECTS, Result, SqlFailed
 
 _DRIVERS_REPORT = SCRATCH / "table-report.json"
 
@@ -22,15 +24,25 @@ def _variables(plan: Plan) -> dict[str, Any]:
     return {**plan.variables, **(json.loads(given.read_bytes()) if given.exists() else {})}
 
 
-def load_engine() -> None:
-    if (name := engine_of(mounted())) == "ducklake":
+def load_engine() -> str:
+    """Load DuckDB before an action needs it. Return the engine's name, or nothing if it is not DuckDB's."""
+    if DIALECTS[name := engine_of(mounted())] != "duckdb":
+        return ""
+    if name == "ducklake":
+        do_without_pandas()
         from headrace.sql.engines.ducklake.engine import DuckLake
 
         DuckLake.load_ahead()
-    elif name == "iceberg":
+    else:
         from headrace.sql.engines.iceberg.engine import Iceberg
 
         Iceberg.load_ahead()
+    return name
+
+
+def do_without_pandas() -> None:
+    """DuckDB would spend half a second on importing pandas, only to see that no argument is a data frame."""
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
 
 
 def run_sql(plan: Plan, report: Report) -> None:
@@ -60,18 +72,23 @@ def in_spark_driver() -> None:
 
 def _perform(plan: Plan, report: Report) -> None:
     from headrace.runners import run_file
-    from headrace.sql.model import Result, SqlFailed
     from headrace.sql.run import run, uses_file
 
-    result, connection, variables = Result(), mounted(), _variables(plan)
+    connection, variables = mounted(), _variables(plan)
     if (
         "inputFile" in plan.context
         and "file" not in map(str.lower, variables)
         and uses_file(plan.request, connection)
     ):
         variables["file"] = str(run_file.fetch(plan.context["inputFile"]))
+    record(lambda: run(plan.request | {"variables": variables}, connection, hands_on=plan.hands_on), report)
+
+
+def record(action: Callable[[], Result], report: Report) -> None:
+    """Put an action's result in its log, its report and its output, as far as it got."""
+    result = Result()
     try:
-        result = run(plan.request | {"variables": variables}, connection, hands_on=plan.hands_on)
+        result = action()
     except SqlFailed as failure:
         result = failure.result
         raise

@@ -48,7 +48,7 @@ class Caller:
 class Board(Protocol):
     async def lease(
         self, caller: Caller, request: LeaseRequest, is_there: Callable[[], bool]
-    ) -> Json | None: ...
+    ) -> list[Json]: ...
 
     async def report(self, caller: Caller, worker: str, status: WorkItemStatus, extras: Extras) -> Json: ...
 
@@ -73,8 +73,7 @@ class WorkItems:
 
         if not is_there():
             raise Refusal(403, "the worker's pod is being deleted")
-        item = await self._board.lease(caller, asked, is_there)
-        return web.json_response({"workItems": [item] if item else []})
+        return web.json_response({"workItems": await self._board.lease(caller, asked, is_there)})
 
     async def report(self, request: web.Request) -> web.Response:
         """Apply a worker's statuses in order. If one is refused, those before it stay accepted."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
 from sqlglot import exp
@@ -21,6 +23,11 @@ Kind = Literal["TABLE", "VIEW"]
 Columns = dict[str, str]  # name: type, as the engine writes it
 SAMPLE_ROWS = 3
 STAGED = "headrace_incoming"  # the temporary table that holds a query's rows
+
+
+@lru_cache(maxsize=1024)
+def _quoted(name: str, dialect: str) -> str:
+    return exp.to_identifier(name, quoted=True).sql(dialect)
 
 
 class Engine(ABC):
@@ -117,6 +124,10 @@ class Engine(ABC):
         """Take an action through its stages, and return its output. An engine makes its write happen once."""
         return step.run()
 
+    def reading(self) -> AbstractContextManager[None]:
+        """Group statements that only read, where that makes them cheaper. It raises nothing of its own."""
+        return nullcontext()
+
     def history(self) -> History | None:
         """Return the lake's history, if this engine can read one. Call it once the session is open."""
         return None
@@ -160,7 +171,7 @@ class Engine(ABC):
         return str(error)
 
     def quote(self, *parts: str | None) -> str:
-        return ".".join(exp.to_identifier(part, quoted=True).sql(self.dialect) for part in parts if part)
+        return ".".join(_quoted(part, self.dialect) for part in parts if part)
 
     def literal(self, value: Any) -> str:
         return exp.convert(value).sql(self.dialect)

@@ -15,6 +15,7 @@ from headrace.sql.connection import engine_of, is_local, is_rest
 from headrace.sql.engine import Engine
 from headrace.sql.model import DIALECTS, Json, Result, SqlFailed
 from headrace.sql.preparations.loading import PreparationAction
+from headrace.sql.sharing import only_queries
 from headrace.sql.steps import Step, Work
 from headrace.sql.tokens import arguments_in
 from headrace.sql.versions.probe import probe
@@ -45,13 +46,6 @@ def uses_file(request: Json, connection: Mapping[str, str]) -> bool:
     return any("file" in arguments_in(it, body.get("dialect") or "duckdb") for it in texts)
 
 
-def _only_queries(request: Json) -> bool:
-    """Return whether an action has no statement that could change a setting for later sessions."""
-    body = request["body"]
-    parts = (body, body.get("incremental", {}))
-    return body.get("type") != "OPERATIONS" and not any("Operations" in key for it in parts for key in it)
-
-
 def run(request: Json, connection: Mapping[str, str], *, hands_on: bool = False) -> Result:
     """Run an action. It raises RunnerError, or SqlFailed with the result so far once there is an engine.
 
@@ -67,8 +61,17 @@ def run(request: Json, connection: Mapping[str, str], *, hands_on: bool = False)
         cause = faults.cause(error, message, request.get("connection", ""))
         raise SqlFailed(_place(request, message) + cause, result) from None
     finally:
-        result.job_id, result.script = engine.job_id, "".join(f"{it}\n;\n" for it in engine.script)
-        (engine.hand_on if hands_on and _only_queries(request) else engine.close)()
+        result.job_id, result.script = engine.job_id, as_script(engine.script)
+        (engine.hand_on if hands_on and only_queries(request) else engine.close)()
+    return judged(request, result)
+
+
+def as_script(statements: list[str]) -> str:
+    return "".join(f"{it}\n;\n" for it in statements)
+
+
+def judged(request: Json, result: Result) -> Result:
+    """Return the result of an action that has run to its end, or raise if it is a failed assertion's."""
     if (count := result.output.get("failingRows")) and not request["body"].get("warnOnly"):
         rows = "1 row, which the log shows" if count == 1 else f"{count} rows, and the log shows some"
         raise SqlFailed(f"{_place(request, '')}the assertion found {rows}", result)
@@ -79,23 +82,36 @@ def _place(request: Json, message: str) -> str:
     return origins.located(request["body"].get("origin"), request["body"].get("query", ""), message)
 
 
-def _perform(engine: Engine, request: Json, result: Result) -> None:
-    action = _ACTIONS[request["kind"]](engine, request)
-    engine.open()
-    for table in action.schemas():
-        engine.create_schema(table)
-    history = engine.history() if "tracking" in request else None
-    tracker = Tracker(engine, history, request, action.table) if history else None
+class Action:
+    """Readies an action on an open engine. Its schemas exist afterwards."""
 
-    def start() -> Work:
+    def __init__(self, engine: Engine, request: Json) -> None:
+        self._engine, self._request = engine, request
         work = _ACTIONS[request["kind"]](engine, request)
         for table in work.schemas():
-            refuse_namesake(engine, table)
-        return tracker.guard(work) if tracker else work
+            engine.create_schema(table)
+        history = engine.history() if "tracking" in request else None
+        self.tracker = Tracker(engine, history, request, work.table) if history else None
+        self.step = Step(work.table, run_keys(request), self._start, request.get("tracking", {}).get("by"))
 
-    step = Step(action.table, run_keys(request), start, request.get("tracking", {}).get("by"))
-    result.output = engine.perform(step)
-    result.tables = tracker.of_action(step, result.output) if tracker else None
+    def new_work(self) -> Work:
+        work = _ACTIONS[self._request["kind"]](self._engine, self._request)
+        for table in work.schemas():
+            refuse_namesake(self._engine, table)
+        return work
+
+    def _start(self) -> Work:
+        return self.tracker.guard(self.new_work()) if self.tracker else self.new_work()
+
+
+def _perform(engine: Engine, request: Json, result: Result) -> None:
+    _ACTIONS[request["kind"]](engine, request)  # a fault in the request is reported before one of the lake
+    engine.open()
+    action = Action(engine, request)
+    result.output = engine.perform(action.step)
+    if action.tracker:
+        with engine.reading():
+            result.tables = action.tracker.of_action(action.step, result.output)
 
 
 def _look_after(engine: Engine, request: Json, result: Result) -> None:
@@ -126,10 +142,13 @@ def without_spark(connection: Mapping[str, str], name: str, purpose: str) -> Map
     raise RunnerError(faults.of_connection(name, sentence))
 
 
+def arguments_of(request: Json) -> Json:
+    return {name: _bindable(value) for name, value in request.get("variables", {}).items()}
+
+
 def engine_for(connection: Mapping[str, str], request: Json) -> Engine:
-    arguments = {name: _bindable(value) for name, value in request.get("variables", {}).items()}
     try:
-        return _engine(connection, arguments)
+        return _engine(connection, arguments_of(request))
     except RunnerError as error:
         raise RunnerError(faults.of_connection(request.get("connection", ""), str(error))) from None
 

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
 
@@ -55,6 +55,11 @@ def save(
     insert_new(connection, COUNTER_NAMES, rows)
     if log is not None:
         files.append_log(connection, work.namespace, work.name, work.invocation_uid, log)
+
+
+def save_all(connection: Connection, works: Iterable[Work]) -> None:
+    """Save work that is still active."""
+    connection.execute(_SAVE, [_row(it) | {"work_id": it.id} for it in works])
 
 
 def named(connection: Connection, uid: str, name: str) -> Work | None:

@@ -83,7 +83,11 @@ def receive(
         splitting.split(work, item, lease, status)
     _note_progress(item, lease, status, now)
     lease.next_index += 1
-    if status.completed or status.errors:
+    if extras.gives_back:
+        if not work.shares:
+            raise ValueError("only an item that may share a commit can be given back")
+        work.give_back(item, alone=extras.alone)
+    elif status.completed or status.errors:
         _complete(work, item, status, extras, now)
     else:
         lease.expires = now + lease_seconds(status.requested_lease_duration)

@@ -31,6 +31,7 @@ class Lease(BaseModel):
     held_for: float = 0  # for how long its worker's reports have named the same record
     asked_at: float | None = None  # when it was last asked to split
     divisible: bool = True
+    is_shared: bool = False  # its worker holds others with it
 
 
 class Item(BaseModel):
@@ -75,6 +76,7 @@ class Work(BaseModel):
     concurrency_pool: str | None = None
     created: float
     splittable: bool = False
+    shares: bool = False  # it may be leased with others of its run, for one commit
     source: Json = {}  # what all its items share
     items: list[Item] = []
     first_leased: float | None = None
@@ -114,11 +116,18 @@ class Work(BaseModel):
         if all(it.done for it in self.items):
             self.ending = Ending(outcome=Outcome.SUCCEEDED, at=now, message=message)
 
+    def give_back(self, item: Item, *, alone: bool) -> None:
+        """Let an item wait for another lease, from which its timeout will count."""
+        item.lease, self.first_leased, self.shares = None, None, self.shares and not alone
+
     def fail(self, item: Item, outcome: Outcome, cause: str, now: float, message: str = "") -> None:
         """Record that an item failed, and drop its lease together with the lease's counters.
 
         A splittable action's item is tried again here. The invocation decides the retries of a whole action.
         """
+        if outcome == Outcome.OUT_OF_MEMORY and self.is_open and item.lease and item.lease.is_shared:
+            self.give_back(item, alone=True)  # any of the worker's items may have taken the memory
+            return
         item.lease, item.failures = None, item.failures + 1
         if not self.is_open or (self.splittable and item.failures < MAX_ITEM_ATTEMPTS):
             return

@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from headrace.api.base import Json
 from headrace.api.dataflow import Extras, LeaseRequest, WorkItemStatus
 from headrace.api.progress import Outcome
-from headrace.core.work import reports
+from headrace.core.work import reports, sharing
 from headrace.core.work.reports import LeaseLost
 from headrace.core.work.state import FIRST_REPORT, LEASE_BITS, LEASE_SECONDS, Item, Lease, Work
 from headrace.kube.cache import Key
@@ -25,6 +25,7 @@ from headrace.store.database import Database
 from headrace.store.files import Deflated
 
 _REMEMBERED = 1000  # how many ended attempts stay in memory
+_GATHERING_PAUSE_SECONDS, _GATHERING_PAUSES = 0.02, 10
 
 
 @dataclass
@@ -34,6 +35,7 @@ class _Desk:
     works: dict[int, Work] = field(default_factory=dict)
     configurations: dict[int, str] = field(default_factory=dict)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    submitted_at: float = 0
 
 
 @dataclass(eq=False)
@@ -115,6 +117,7 @@ class Board:
                 )
                 if not self.cached(added.invocation_uid, added.name):
                     desk.configurations[added.id] = configuration
+                    desk.submitted_at = time.monotonic()
                     self._put(added)
                     handed.set_result(taken and reports.work_item(added, *taken, configuration))
         self._on_demand((work.namespace, work.pool))
@@ -141,12 +144,20 @@ class Board:
                     await self._database.run(stored.save, copy)
                     self._put(copy)
 
-    async def lease(self, caller: Caller, request: LeaseRequest, is_there: Callable[[], bool]) -> Json | None:
+    async def lease(self, caller: Caller, request: LeaseRequest, is_there: Callable[[], bool]) -> list[Json]:
         await self.load()
-        extras = request.unified_worker_request
-        if extras.solo and (again := await self._give_up_held(caller, request.worker_id, extras.last_item)):
+        extras, waiter = request.unified_worker_request, _Waiter(caller, request, is_there)
+        if extras.solo and (
+            again := await self._give_up_held(caller, request.worker_id, extras.last_item, extras.together)
+        ):
             return again
-        deadline, waiter = time.monotonic() + extras.wait_seconds, _Waiter(caller, request, is_there)
+        if not (item := await self._first_item(waiter)):
+            return []
+        return [item, *await self._more_items(int(item["id"]), waiter)] if extras.together > 1 else [item]
+
+    async def _first_item(self, waiter: _Waiter) -> Json | None:
+        caller, is_there = waiter.caller, waiter.is_there
+        deadline = time.monotonic() + waiter.request.unified_worker_request.wait_seconds
         self._idle.append(waiter)
         try:
             while is_there():
@@ -164,6 +175,33 @@ class Board:
             return None
         finally:
             self._idle.remove(waiter)
+
+    async def _more_items(self, lease_id: int, waiter: _Waiter) -> list[Json]:
+        """Lease the work that may share a commit with this lease's."""
+        first = next((it for it in self._visible(waiter.caller) if it.id == lease_id >> LEASE_BITS), None)
+        if not (first and first.shares):
+            return []
+        desk, most = self._desks[first.namespace, first.pool], waiter.request.unified_worker_request.together
+        # The actions that one commit has made ready arrive one by one, and the first has woken this worker.
+        for _ in range(_GATHERING_PAUSES):
+            if time.monotonic() - desk.submitted_at > _GATHERING_PAUSE_SECONDS:
+                break
+            await asyncio.sleep(_GATHERING_PAUSE_SECONDS)
+        async with desk.lock:
+            others = sharing.companions(first, list(desk.works.values()), most)
+            current = desk.works.get(first.id)
+            if not (others and current and [it.id for _, it in current.leases()] == [lease_id]):
+                return []
+            works, items = [it.model_copy(deep=True) for it in (current, *others)], []
+            for work in works[1:]:
+                item, lease = waiter.take(work, self._clock().timestamp())
+                items.append(reports.work_item(work, item, lease, await self._configuration(work)))
+            for _, lease in (pair for it in works for pair in it.leases()):
+                lease.is_shared = True
+            await self._database.run(stored.save_all, works)
+            for work in works:
+                self._put(work, news=False)
+            return items
 
     async def report(self, caller: Caller, worker: str, status: WorkItemStatus, extras: Extras) -> Json:
         """Record a worker's report and return the reply. Raises LeaseLost or ValueError."""
@@ -209,8 +247,8 @@ class Board:
             self._put(work, news=False)
             return reports.work_item(work, item, lease, configuration)
 
-    async def _give_up_held(self, caller: Caller, worker: str, last_item: str) -> Json | None:
-        """End the leases that a worker holds, or return an item whose grant it missed and so never ran."""
+    async def _give_up_held(self, caller: Caller, worker: str, last_item: str, most: int) -> list[Json]:
+        """End the leases that a worker holds, but return the items whose grant it missed and so never ran."""
 
         def give_up(work: Work) -> None:
             for item, lease in work.leases():
@@ -222,6 +260,7 @@ class Board:
                         self._clock().timestamp(),
                     )
 
+        missed = []
         for work in self._visible(caller):
             for item, lease in work.leases():
                 if (
@@ -231,10 +270,11 @@ class Board:
                     and str(lease.id) != last_item
                     and lease.expires > self._clock().timestamp() + 5
                 ):
-                    return reports.work_item(work, item, lease, await self._configuration(work))
+                    missed.append(reports.work_item(work, item, lease, await self._configuration(work)))
+                    break
                 if lease.worker == worker:
                     await self.change(work, give_up)
-        return None
+        return missed[:most]
 
     async def _configuration(self, work: Work) -> str:
         known = self._desks[work.namespace, work.pool].configurations

@@ -1,1 +1,1 @@
-"""A warm worker: it leases one item at a time, and runs each in a child that it forks."""
+"""A warm worker: it leases items, and runs them in a child that it forks."""

@@ -1,4 +1,4 @@
-"""The process in which one item runs, and the clean slate that it starts from."""
+"""The process in which an item runs, and the clean slate that it starts from."""
 
 from __future__ import annotations
 
@@ -11,8 +11,10 @@ import signal
 import socket
 import sys
 import traceback
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from headrace.pod import channel
 from headrace.pod.plan import (
@@ -24,18 +26,26 @@ from headrace.pod.plan import (
     RUNNER,
     SCRATCH,
     TEMPORARY,
+    TERMINATION_LOG,
     WORK,
+    Plan,
 )
 from headrace.runners import steps
 
+# What a child that runs SQL says: the item whose statements it runs, the endings of those that it has
+# committed together, and its exit code if it waits for more items instead of ending.
+AT, ENDINGS, STAYS = "at", "endings", "stays"
+_MOST_ROUNDS = 100  # DuckLake's caches grow with each commit
 _KEPT = {LIBRARIES, PASSWD, POOL_PACKAGES, RUNNER}
 
 
-def wipe() -> None:
+def wipe(*, child_stays: bool) -> None:
+    """A child that stays has only DuckDB's own folder among the temporary files."""
+    kept = _KEPT | {TEMPORARY} if child_stays else _KEPT
     for path in (*INPUT.iterdir(), *SCRATCH.iterdir()):
-        if path.is_dir() and not path.is_symlink() and path not in _KEPT:
+        if path.is_dir() and not path.is_symlink() and path not in kept:
             _remove(path)
-        elif path not in _KEPT:
+        elif path not in kept:
             path.unlink()
 
 
@@ -57,7 +67,11 @@ def end_all(pid: int, number: int) -> None:
         os.kill(-1 if os.getpid() == 1 and number == signal.SIGKILL else -pid, number)
 
 
-def run(output: int, link: socket.socket) -> NoReturn:
+def termination_message() -> str:
+    return TERMINATION_LOG.read_text("utf-8", errors="replace")[:4096] if TERMINATION_LOG.exists() else ""
+
+
+def run(output: int, link: socket.socket, *, may_stay: bool) -> NoReturn:
     code = 1
     try:
         os.setsid()
@@ -65,22 +79,65 @@ def run(output: int, link: socket.socket) -> NoReturn:
         os.dup2(output, 1)
         os.dup2(output, 2)
         sys.stdout = open(1, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
-        for folder in (TEMPORARY, WORK, HOME):
-            folder.mkdir()
-        item = json.loads(link.makefile("rb").readline())
-        configuration = json.loads(item["configuration"])
-        for name, content in configuration["files"].items():
-            (INPUT / name).parent.mkdir(parents=True, exist_ok=True)
-            (INPUT / name).write_bytes(base64.b64decode(content))
-        os.environ.update(configuration["env"], TMPDIR=str(TEMPORARY))
-        channel.current = channel.Channel(link, item)
-        code = steps.perform("alone")
+        os.environ["TMPDIR"] = str(TEMPORARY)
+        _make_folders()
+        orders = map(json.loads, link.makefile("rb"))
+        code = _serve_sql(orders, link) if may_stay else _serve_one(next(orders)[0], link)
     except SystemExit as ending:
         code = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
     except BaseException:
         traceback.print_exc()
     finally:
-        with contextlib.suppress(Exception):
-            sys.stdout.flush()
-            sys.stderr.flush()
+        _flush()
         os._exit(code)
+
+
+def _make_folders() -> None:
+    for folder in (TEMPORARY, WORK, HOME):
+        folder.mkdir(exist_ok=True)
+
+
+def _flush() -> None:
+    with contextlib.suppress(Exception):
+        sys.stdout.flush()
+        sys.stderr.flush()
+
+
+def _write_input(configuration: dict[str, Any]) -> None:
+    for name, content in configuration["files"].items():
+        (INPUT / name).parent.mkdir(parents=True, exist_ok=True)
+        (INPUT / name).write_bytes(base64.b64decode(content))
+
+
+def _serve_one(item: dict[str, Any], link: socket.socket) -> int:
+    _write_input(configuration := json.loads(item["configuration"]))
+    os.environ.update(configuration["env"], TMPDIR=str(TEMPORARY))
+    channel.current = channel.Channel(link, item)
+    return steps.perform("alone")
+
+
+def _serve_sql(orders: Iterator[list[dict[str, Any]]], link: socket.socket) -> int:
+    """Run items for as long as each leaves the lake attached, which an action with effects never does."""
+    from headrace.runners.worker import shared_commit
+    from headrace.sql.engines.duckdb import instances
+
+    def say(key: str, value: Any) -> None:
+        link.sendall(json.dumps({key: value}).encode() + b"\n")
+
+    for number, items in enumerate(orders, 1):
+        _make_folders()
+        first, *others = configurations = [json.loads(it["configuration"]) for it in items]
+        if others:
+            say(ENDINGS, shared_commit.perform(configurations, partial(say, AT)))
+            code = 0
+        else:
+            _write_input(first)
+            plan = Plan.load()
+            with steps.variables(first["env"] | {"TMPDIR": str(TEMPORARY)}):
+                # DuckDB caches files by path, and the next item may have another file at the same one.
+                code = steps.perform("alone", hands_on=not (plan.sources or plan.context))
+        if not instances.has_lake() or number == _MOST_ROUNDS:
+            return code
+        _flush()
+        say(STAYS, code)
+    return 0

@@ -14,16 +14,16 @@ from typing import Any
 
 from headrace.pod.plan import LIBRARIES, POOL_PACKAGES, Plan, Role, RunnerError, Source
 from headrace.runners import prepare, process, tables
-from headrace.runners.worker import child
-from headrace.runners.worker.client import Client, Refused
-from headrace.runners.worker.supervisor import LEASE_SECONDS, Supervisor
+from headrace.runners.worker import child, leases, sharing, supervisor
+from headrace.runners.worker.client import Client
+from headrace.runners.worker.forked import Forked
 
 # Importing opens no connection, and leaves no thread that an item would need, so a fork is safe.
 _WARM = ["headrace.runners.stage", "headrace.sdk.call", "headrace.sdk.parallel", "obstore.store"]
 _WARM_FOR_SQL = [
     "numpy",
-    "pandas",  # where the image has it, DuckDB imports it to bind a parameter
     "headrace.sql.run",
+    "headrace.runners.worker.shared_commit",
     "sqlglot.dialects.bigquery",
     "sqlglot.dialects.duckdb",
 ]
@@ -38,35 +38,41 @@ def main() -> None:
         except RunnerError as error:
             sys.exit(f"headrace: {error}")
     sys.path.append(str(LIBRARIES))
-    for module in _WARM + (_WARM_FOR_SQL if settings["sql"] else []):
-        with contextlib.suppress(ImportError):  # the item that needs it says so
-            importlib.import_module(module)
+    engine = ""
     if settings["sql"]:
-        with contextlib.suppress(Exception):  # likewise
-            tables.load_engine()
+        with contextlib.suppress(Exception):  # the item that needs it says what is wrong
+            engine = tables.load_engine()
+    for module in _WARM + (_WARM_FOR_SQL if settings["sql"] else []):
+        with contextlib.suppress(ImportError):  # likewise
+            importlib.import_module(module)
     gc.freeze()
     client = Client(settings["url"], os.environ["HEADRACE_POD"], settings.get("authority"))
     print("headrace: the worker is ready", file=sys.stderr, flush=True)
-    item = {"id": ""}
-    while True:
-        child.wipe()
-        Supervisor(client).run(item := _lease(client, settings["job"], item["id"]))
+    _work(client, settings["job"], engine)
 
 
-def _lease(client: Client, job: str, last_item: str) -> dict[str, Any]:
-    request = {
-        "requestedLeaseDuration": f"{LEASE_SECONDS}s",
-        "unifiedWorkerRequest": {"solo": True, "lastItem": last_item, "waitSeconds": 15},
-    }
+def _work(client: Client, job: str, engine: str) -> None:
+    """`engine` names the SQL engine that has been loaded, if there is one."""
+    last_item, together, forked = "", 1, None
     while True:
-        try:
-            items: list[dict[str, Any]] = client.call(job, "lease", request)["workItems"]
-        except Refused as refusal:  # the operator may not have seen this pod yet
-            print(f"headrace: no lease: {refusal}", file=sys.stderr, flush=True)
-            time.sleep(0.5)
-            continue
-        if items:
-            return items[0]
+        child.wipe(child_stays=bool(forked))
+        is_new, forked = not forked, forked or Forked(client, may_stay=bool(engine))
+        # A child that has a lake attached is ended after one wait in vain, which frees its connections.
+        while not (held := leases.ask(client, job, last_item, together)) and is_new:
+            pass
+        started = time.monotonic()
+        if len(held) > 1:
+            sharing.supervise(forked, held)
+        elif held:
+            supervisor.supervise(forked, held[0])
+        if held:
+            last_item = held[0].item["id"]
+            together = (
+                sharing.how_many((time.monotonic() - started) / len(held)) if engine == "ducklake" else 1
+            )
+        if not (held and forked.stays):
+            forked.close()
+            forked = None
 
 
 def _install(settings: dict[str, Any]) -> None:

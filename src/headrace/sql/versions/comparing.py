@@ -9,7 +9,7 @@ from headrace.pod.plan import RunnerError
 from headrace.sql import ranges
 from headrace.sql.engine import Engine
 from headrace.sql.versions.history import Delta
-from headrace.sql.versions.scheme import Scheme
+from headrace.sql.versions.scheme import WHOLE, Scheme
 
 # Rows are compared while that costs about as much as writing them did. Past that, they count as changed.
 _ALWAYS_COMPARED, _PER_ADDED_ROW, _MOST_COMPARED = 5_000_000, 4, 200_000_000
@@ -56,7 +56,10 @@ def digest_of(engine: Engine, query: str) -> str:
 
 
 def compare(scheme: Scheme, delta: Delta, rows_after: str) -> Difference:
-    gained, lost = (counts(scheme, it, delta.within) for it in (delta.gained, delta.lost))
+    gained, lost = (
+        {WHOLE: size} if size else counts(scheme, query, delta.within)
+        for query, size in zip((delta.gained, delta.lost), delta.sizes, strict=True)
+    )
     added = sum(gained.values()) if delta.added is None else delta.added
     removed = sum(lost.values()) if delta.removed is None else delta.removed
     alike = {it for it, count in gained.items() if lost.get(it) == count}

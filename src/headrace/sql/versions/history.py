@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from headrace.sql.engine import Columns
 from headrace.sql.layout import Partition
 from headrace.sql.model import Json, Table
 from headrace.sql.versions.scheme import Scheme
@@ -40,6 +41,8 @@ class Delta:
     grown: set[str] = field(default_factory=set)  # partitions that certainly changed, and have rows
     added: int | None = None  # None if the queries' rows are to be counted
     removed: int | None = None
+    # For a table without partitions, how many rows each query has, where that is known.
+    sizes: tuple[int | None, int | None] = None, None
 
 
 class History(ABC):
@@ -87,6 +90,10 @@ class History(ABC):
     @abstractmethod
     def delta(self, name: str, before: Point, after: Point, scheme: Scheme) -> Delta | None:
         """Compare consecutive versions with the same columns. Return None if the first has expired."""
+
+    def columns(self, name: str, point: Point) -> Columns | None:
+        """Return a version's columns, if they are known without a query."""
+        return None
 
     def functions(self) -> set[str]:
         """Return the names of the macros that the lake holds."""

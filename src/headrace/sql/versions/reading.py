@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from headrace.sql.model import Json
 from headrace.sql.scanning.names import TableName, TableUse
@@ -26,6 +27,7 @@ _MOST_FILES = 20
 @dataclass
 class Reads:
     tables: dict[str, Point] = field(default_factory=dict)
+    names: set[str] = field(default_factory=set)  # also those that the lake did not have
     files: list[str] = field(default_factory=list)
     doubt: str | None = None  # why the same tables may give another result next time
 
@@ -34,17 +36,28 @@ class Reads:
         return {"reads": reads, "files": self.files[:_MOST_FILES], "doubt": self.doubt}
 
 
+@lru_cache(maxsize=64)  # an action's reads are asked for before its commit and after it
+def _scanned(texts: tuple[str, ...]) -> tuple[TableUse, list[list[Word]]]:
+    add_tables(use := TableUse(), list(texts), "duckdb", TableName.as_written)
+    return use, [words_of(text, "duckdb") for text in texts]
+
+
+def names_read(statements: list[str], schema: str) -> dict[str, TableName]:
+    """Return the names in these statements that may be the lake's, each with the way it is written."""
+    reads = _scanned(tuple(statements))[0].reads
+    return {f"{it.schema or schema}.{it.name}".lower(): it for it in reads if it.database in OWN_DATABASES}
+
+
 def reads_of(history: History, statements: list[str], schema: str) -> Reads:
     """Return what some statements read, also through views. `schema` is that of names without one."""
     found, waiting = Reads(), [(statements, schema)]
     while waiting:
         texts, schema = waiting.pop()
-        add_tables(use := TableUse(), texts, "duckdb", TableName.as_written)
-        for text in texts:
-            _note_words(found, words_of(text, "duckdb"), history)
-        own = {
-            f"{it.schema or schema}.{it.name}".lower(): it for it in use.reads if it.database in OWN_DATABASES
-        }
+        use, words = _scanned(tuple(texts))
+        for each in words:
+            _note_words(found, each, history)
+        own = names_read(texts, schema)
+        found.names |= own.keys()
         made = {f"{it.schema or schema}.{it.name}".lower() for it in use.creates}
         unknown = [str(it) for it in use.reads if it.database not in OWN_DATABASES]
         for name, point in history.as_read(own.keys() - found.tables.keys()).items():

@@ -17,19 +17,20 @@ class Survey:
     def __init__(self, engine: Engine, history: History, name: str) -> None:
         self._engine, self._history, self._name = engine, history, name
         self._known: dict[str, Columns] = {}
-        self.present = cache(self._present)
+        self.present, self.scheme = cache(self._present), cache(self._scheme)
 
     def rows_at(self, point: Point) -> str:
         return self._history.rows_at(self._name, point)
 
     def columns(self, point: Point) -> Columns:
+        if point.kind == "ABSENT":
+            return {}
         if point.version not in self._known:
-            self._known[point.version] = (
-                {} if point.kind == "ABSENT" else self._engine.columns(self.rows_at(point))
-            )
+            known = self._history.columns(self._name, point)
+            self._known[point.version] = known or self._engine.columns(self.rows_at(point))
         return self._known[point.version]
 
-    def scheme(self, point: Point) -> Scheme:
+    def _scheme(self, point: Point) -> Scheme:
         partitions = self._history.partitions(self._name, point) if point.kind == "TABLE" else []
         return Scheme.of(self._engine, partitions, self.columns(point) if partitions else {})
 

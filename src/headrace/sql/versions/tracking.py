@@ -46,14 +46,15 @@ class Tracker:
         self._target = f"{target.schema or engine.default_schema}.{target.name}".lower()
 
     def guard(self, work: Work) -> Work:
-        return Guarded(work, self._refuse_replaced) if self._tracking.get("expects") else work
+        return Guarded(work, self.refuse_replaced) if self._tracking.get("expects") else work
 
-    def _reads(self) -> Reads:
+    def reads(self) -> Reads:
         return reads_of(self._history, self._engine.script, self._schema)
 
-    def _refuse_replaced(self) -> None:
-        expected = self._tracking["expects"]
-        for name, read in self._reads().tables.items():
+    def refuse_replaced(self) -> None:
+        if not (expected := self._tracking.get("expects")):
+            return
+        for name, read in self.reads().tables.items():
             if name not in expected or expected[name]["version"] == read.version:
                 continue
             ours, *later = self._history.after(name, expected[name]["version"]) or [read]
@@ -84,12 +85,13 @@ class Tracker:
 
         No fault here may fail it, as its work is done.
         """
-        report: Json = {"lake": self._history.lake}
+        report: Json = {}
         try:
+            report["lake"] = self._history.lake
             if output.get("alreadyWritten"):
                 report |= {"doubt": "an earlier attempt made its write", "incomplete": True}
             else:
-                report |= self._reads().to_json()
+                report |= self.reads().to_json()
             writes = []
             for name, before, after in self._history.written(step.marks):
                 survey = Survey(self._engine, self._history, name)

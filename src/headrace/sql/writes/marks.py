@@ -13,6 +13,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from headrace.sql.model import Json
 
 BY = "by"  # in a DuckLake commit's output, the run that made it
+TABLE = "table"  # under BY in a commit that several actions share, the one table that this action writes
 ICEBERG_BY = "headrace-by"  # the same in an Iceberg snapshot's summary
 EXPIRED = "headrace.expired-runs"  # an Iceberg table's property, with digests of its expired marks
 
@@ -54,14 +55,27 @@ def ducklake_output(commits: Iterable[tuple[str, str]], marks: Sequence[str]) ->
     return None
 
 
-def ducklake_author(message: str | None, packed: str | None, table: str) -> Json | None:
-    """Return the run that a commit names as a table's writer. Other programs' commits have any message."""
-    pairs = list(zip((message or "").split("\n"), (packed or "").split("\n"), strict=False))
-    own = [output for output, line in pairs if line.rpartition("/")[0].lower().endswith(table)]
+def ducklake_authors(message: str | None, packed: str | None) -> dict[str, Json]:
+    """Return what each mark's output says of its run, by the mark's line.
+
+    Other programs' commits have any message.
+    """
+    pairs = zip((packed or "").split("\n"), (message or "").split("\n"), strict=False)
     try:
-        return author_in(json.dumps(json.loads([*own, pairs[0][0]][0])[BY]))
-    except (ValueError, LookupError, TypeError):
-        return None
+        return {line: dict(json.loads(output).get(BY, {})) for line, output in pairs}
+    except (ValueError, TypeError, AttributeError):
+        return {}
+
+
+def own_tables(authors: Mapping[str, Json], marks: Sequence[str]) -> list[str]:
+    """Return the table that the action with these marks wrote, if it shared this commit with others."""
+    return [by[TABLE] for it in marks if TABLE in (by := authors.get(_line(it), {}))]
+
+
+def ducklake_author(authors: Mapping[str, Json], table: str) -> Json | None:
+    """Return the run that a commit names as a table's writer."""
+    own = (it for it in authors.values() if it.get(TABLE, table) == table)
+    return author_in(json.dumps(next(own, None)))
 
 
 def author_in(text: str | None) -> Json | None:

@@ -32,6 +32,7 @@ IGNORE_BOUNDS = (
     "SET disabled_optimizers = 'statistics_propagation,filter_pushdown,join_filter_pushdown,top_n'"
 )
 _STAGED = f"SELECT * FROM {STAGED}"
+_OWN_TEMPORARY = re.compile(r"TEMP TABLE (?:temp\.)?(headrace_\w+)")
 _BATCH_ROWS = 100_000
 
 
@@ -53,13 +54,14 @@ class DuckDb(Engine):
     def __init__(self, arguments: Json, lake: Hashable = None) -> None:
         """Sessions with the same `lake` may follow each other on one instance."""
         super().__init__(arguments)
-        self._lake = lake
+        self._lake = lake and (lake, *sorted(it for it in os.environ.items() if it[0].startswith("AWS_")))
         self._new_database()
 
     def _new_database(self) -> None:
         self._instance = instances.take(self._lake)
         self.db = self._instance.db.cursor()  # with variables, temporary tables and a random seed of its own
         self._readers = Readers(self, self._rows)
+        self._temporary: set[str] = set()
 
     def _set_up(self) -> None:
         """Do what holds for all of an instance's sessions."""
@@ -97,11 +99,17 @@ class DuckDb(Engine):
         """Return a statement in the form that DuckDB is to run."""
         return self._readers.rewrite(sql)
 
+    def drop_temporary(self) -> None:
+        """Drop the temporary tables that Headrace has made for an action's query."""
+        while self._temporary:
+            self.db.execute(f"DROP TABLE IF EXISTS temp.main.{self._temporary.pop()}")
+
     def _statements(self, sql: str) -> list[duckdb.Statement]:
         """Parse on another connection. A PRAGMA would ask the lake's catalog while it holds Python's lock."""
         return self._instance.db.extract_statements(sql)
 
     def _send(self, sql: str) -> duckdb.DuckDBPyConnection:
+        self._temporary.update(_OWN_TEMPORARY.findall(sql))
         used = {name.lower() for it in self._statements(sql) for name in it.named_parameters}
         given = {name.lower(): value for name, value in self.arguments.items()}
         if missing := used - given.keys():

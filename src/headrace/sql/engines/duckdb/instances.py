@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Hashable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -25,6 +26,7 @@ class Instance:
         )
         self.held = ExitStack()  # what must last as long as it does
         self.lake: Hashable = None  # set once it is ready for sessions on that lake
+        self.left: Any = None  # what its last session left for the next one
 
     def load(self, files: Iterable[Path]) -> None:
         """Load extensions. One that is loaded already costs nothing."""

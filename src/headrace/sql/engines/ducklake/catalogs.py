@@ -45,6 +45,27 @@ class Catalog(ABC):
     def after_commit(self) -> None:  # noqa: B027
         """Mend what DuckLake has just written to the catalog."""
 
+    def _guard(self) -> None:  # noqa: B027
+        """Protect the session from what other programs may have done to the lake."""
+
+    def landmark(self) -> str:
+        """Return a condition that the latest snapshot meets, and no other of any catalog."""
+        ((snapshot, time),) = self.ask(
+            "SELECT snapshot_id, CAST(snapshot_time AS text) FROM public.ducklake_snapshot"
+            " ORDER BY snapshot_id DESC LIMIT 1"
+        )
+        return f"snapshot_id = {snapshot} AND snapshot_time = {self._literal(time)}"
+
+    def resume(self, landmark: str) -> bool:
+        """Take over a lake that an earlier session attached. Return False if it is another one by now.
+
+        DuckLake caches by the numbers of snapshots, which a restored or rebuilt catalog uses again.
+        """
+        if not self.ask(f"SELECT 1 FROM public.ducklake_snapshot WHERE {landmark}"):
+            return False
+        self._guard()
+        return True
+
     def masked(self, text: str) -> str:
         """Return the text without the catalog's password."""
         return text

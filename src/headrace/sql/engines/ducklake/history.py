@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
-from headrace.sql.engine import Engine
+from headrace.sql.engine import Engine, Kind
 from headrace.sql.engines.duckdb.engine import LAKE
 from headrace.sql.engines.ducklake.catalogs import Catalog, partition_of
 from headrace.sql.layout import Partition
+from headrace.sql.model import Json
 from headrace.sql.versions.history import Delta, History, Point, table_of
 from headrace.sql.versions.scheme import Scheme
 from headrace.sql.writes import marks
@@ -62,6 +63,19 @@ WHERE table_id = {id} AND p.begin_snapshot <= {at} AND coalesce(p.end_snapshot, 
   AND c.begin_snapshot <= {at} AND coalesce(c.end_snapshot, {never}) > {at}
 ORDER BY partition_key_index
 """
+# The rows with which tables without partitions were created. The catalog has them exactly, unless that commit
+# also deleted or inlined rows, or its files have since been merged with later ones.
+_FIRST_ROWS = """
+SELECT t.table_id, snapshot_id, CAST(coalesce(sum(record_count), 0) AS bigint) FROM public.ducklake_table AS t
+JOIN public.ducklake_snapshot_changes ON snapshot_id = t.begin_snapshot
+LEFT JOIN public.ducklake_data_file AS f ON f.table_id = t.table_id AND f.begin_snapshot <= snapshot_id
+WHERE t.table_id IN ({ids}) AND changes_made NOT LIKE '%delet%' AND changes_made NOT LIKE '%inline%'
+  AND t.table_id NOT IN (SELECT table_id FROM public.ducklake_partition_info)
+  AND t.table_id NOT IN (SELECT table_id FROM public.ducklake_delete_file)
+GROUP BY t.table_id, snapshot_id
+HAVING count(partial_max) = 0 AND coalesce(min(f.begin_snapshot), snapshot_id) = snapshot_id
+  AND snapshot_id = (SELECT min(begin_snapshot) FROM public.ducklake_table WHERE table_id = t.table_id)
+"""
 
 
 @dataclass(frozen=True)
@@ -72,7 +86,7 @@ class _Life:
     query: str
 
     @property
-    def kind(self) -> Literal["TABLE", "VIEW"]:
+    def kind(self) -> Kind:
         return "VIEW" if self.query else "TABLE"
 
 
@@ -80,6 +94,9 @@ class DuckLakeHistory(History):
     def __init__(self, engine: Engine, catalog: Catalog) -> None:
         self._engine, self._catalog, self._ask = engine, catalog, catalog.ask
         self._readable: dict[int, int | None] = {}
+        self._as_read: dict[tuple[str, int], Point] = {}
+        self._written: list[tuple[dict[str, Json], list[tuple[str, Point, Point]]]] = []  # by commit
+        self._first_rows: dict[tuple[int, int], int] = {}  # by a table's id and the snapshot that created it
         self.read_at = _NEVER - 1  # the snapshot on which the engine's last transaction began
 
     @cached_property
@@ -127,17 +144,37 @@ class DuckLakeHistory(History):
         }
 
     def as_read(self, names: Iterable[str]) -> dict[str, Point]:
-        return self._at(names, self.read_at)
+        keys = [(it, self.read_at) for it in names]
+        found = self._at((name for name, at in keys if (name, at) not in self._as_read), self.read_at)
+        known = self._as_read | {(name, self.read_at): it for name, it in found.items()}
+        if self.read_at != _NEVER - 1:  # what a name was at a given snapshot never changes
+            self._as_read = known
+        return {name: known[name, at] for name, at in keys}
+
+    def kinds(self, names: Iterable[str]) -> dict[str, Kind]:
+        """Return what those of the names that existed stood for when the last transaction began."""
+        lives = self._lives(f"{self._among(names)} AND first <= {self.read_at} AND stop > {self.read_at}")
+        return {name: it[0].kind for name, it in lives.items()}
 
     def written(self, own_marks: list[str]) -> list[tuple[str, Point, Point]]:
-        if not (commits := self._ask(_COMMITS.format(condition=self._catalog.carries_any(own_marks)))):
-            return []
-        (snapshot, _, changes, *_) = commit = commits[0]
+        """A commit that several actions share is looked up once, and each gets its own table from it."""
+        known = next((it for it in self._written if marks.own_tables(it[0], own_marks)), None)
+        if not known:
+            if not (commits := self._ask(_COMMITS.format(condition=self._catalog.carries_any(own_marks)))):
+                return []
+            self._written.append(known := (marks.ducklake_authors(*commits[0][3:]), self._moves(commits[0])))
+        own = marks.own_tables(known[0], own_marks)
+        return [it for it in known[1] if it[0] in own or not own]
+
+    def _moves(self, commit: tuple[Any, ...]) -> list[tuple[str, Point, Point]]:
+        snapshot, _, changes, *_ = commit
         ids = ", ".join(["-1", *(str(id_) for _, id_ in _changes(changes))])
         touched = f"{snapshot} IN (first, stop) OR (id IN ({ids}) AND {snapshot} BETWEEN first AND stop)"
         lives = self._lives(touched)
         before = self._at(lives, snapshot - 1)
         self._readable[snapshot] = snapshot
+        listed = ", ".join(["-1", *(str(life.id) for it in lives.values() for life in it)])
+        self._first_rows |= {(id_, at): rows for id_, at, rows in self._ask(_FIRST_ROWS.format(ids=listed))}
         return [
             (name, before[name], _with_commit(name, _point(lives[name], snapshot), commit))
             for name in sorted(lives)
@@ -213,11 +250,17 @@ class DuckLakeHistory(History):
         rows = f"SELECT * FROM {self._engine.quote(LAKE, table.schema, table.name)}"
         return rows if point.kind == "VIEW" else f"{rows} AT (VERSION => {self._snapshot_of(name, point)})"
 
+    def _known_rows(self, point: Point) -> int | None:
+        return self._first_rows.get((point.key.id, point.order)) if isinstance(point.key, _Life) else None
+
     def count(self, name: str, point: Point) -> int:
-        return self._engine.count(self.rows_at(name, point))
+        known = self._known_rows(point)
+        return self._engine.count(self.rows_at(name, point)) if known is None else known
 
     def partitions(self, name: str, point: Point) -> list[Partition]:
         assert isinstance(point.key, _Life)
+        if self._known_rows(point) is not None:
+            return []
         found = self._ask(_PARTITIONS.format(id=point.key.id, at=point.order, never=_NEVER))
         return [partition_of(*it) for it in found]
 
@@ -226,7 +269,8 @@ class DuckLakeHistory(History):
         if not self._snapshot_of(name, before):
             return None
         if before.key.id != after.key.id:
-            return Delta(self.rows_at(name, after), self.rows_at(name, before))
+            sizes = self._known_rows(after), self._known_rows(before)
+            return Delta(self.rows_at(name, after), self.rows_at(name, before), sizes=sizes)
         table = table_of(name)
         arguments = ", ".join(
             map(self._engine.literal, (LAKE, table.schema, table.name, after.order, after.order))
@@ -265,5 +309,5 @@ def _with_commit(name: str, point: Point, commit: tuple[Any, ...] | None) -> Poi
     life = point.key if isinstance(point.key, _Life) else None
     own = [kind for kind, id_ in _changes(changes) if life and id_ == life.id and life.first != snapshot]
     is_compaction = bool(own) and all(it in _COMPACTIONS for it in own)
-    by = marks.ducklake_author(message, packed, name)
+    by = marks.ducklake_author(marks.ducklake_authors(message, packed), name)
     return replace(point, time=time.timestamp(), by=by, is_compaction=is_compaction)

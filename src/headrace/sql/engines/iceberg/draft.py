@@ -50,17 +50,17 @@ class Draft:
         self.dropped_schemas: list[str] = []
         self.marked: set[Key] = set()  # the tables in which an earlier attempt's commit was found
         self._listed: dict[tuple[str, Collection], list[str]] = {}
-        self._schemas: dict[str, str] = {}
+        self.schemas: dict[str, str] = {}  # the catalog's spelling of those that have been found
         self._storage_at: dict[Key, float] = {}
 
     def schema_named(self, name: str) -> str | None:
         """Return the catalog's own spelling of a schema's name, or None if it has no such schema."""
-        if name.lower() not in self._schemas:
+        if name.lower() not in self.schemas:
             if self.catalog.call("GET", self.catalog.path(name)) is not None:
-                self._schemas[name.lower()] = name
+                self.schemas[name.lower()] = name
             elif "." not in name:
-                self._schemas = {it.lower(): it for it in self.catalog.schemas()} | self._schemas
-        return self._schemas.get(name.lower())
+                self.schemas = {it.lower(): it for it in self.catalog.schemas()} | self.schemas
+        return self.schemas.get(name.lower())
 
     def create_schema(self, name: str) -> None:
         self.dropped_schemas = [it for it in self.dropped_schemas if it.lower() != name.lower()]
@@ -95,6 +95,11 @@ class Draft:
             return None
         self._renew_credentials(present[1])
         return present[1]
+
+    def adopt(self, version: Version) -> None:
+        """Take a table as the catalog has just described it, in place of asking again."""
+        self.found[key := key_of(version.origin)] = version
+        self.tables[key] = version.origin, version.copy()
 
     def view(self, name: Table) -> View | None:
         if (key := key_of(name)) not in self.views:

@@ -7,6 +7,7 @@ import random
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from typing import TypeVar
 
 import duckdb
@@ -24,6 +25,7 @@ from headrace.sql.engines.iceberg.draft import DATABASE, Draft
 from headrace.sql.engines.iceberg.history import IcebergHistory
 from headrace.sql.engines.iceberg.maintenance import Maintenance
 from headrace.sql.engines.iceberg.marks import Committed
+from headrace.sql.engines.iceberg.metadata import Version
 from headrace.sql.engines.iceberg.rest import Catalog, Conflict
 from headrace.sql.engines.iceberg.server import DraftServer
 from headrace.sql.engines.iceberg.types import storable
@@ -55,32 +57,45 @@ class Iceberg(DuckDb):
 
     def __init__(self, connection: Mapping[str, str], arguments: Json) -> None:
         self._catalog = Catalog(connection)
-        super().__init__(arguments)
+        super().__init__(arguments, tuple(sorted(connection.items())))
         self.default_schema = setting(connection, "schema", "default")
-        self._server = DraftServer(Draft(self._catalog, []))
         self._checked_merge = ""
+        self._unattached_in: str | None = None  # the schema to enter, until DuckDB first needs the draft
+        self._published: Version | None = None  # the action's only table, as the catalog has committed it
         self._history = IcebergHistory(
-            self, iceberg_lake(connection), lambda: self._draft, lambda: self.new_draft([])
+            self, iceberg_lake(connection), lambda: self._draft, self._draft_after_commit
         )
 
     def open(self) -> None:
-        self._catalog.open()
+        if self._instance.lake is None:
+            self._catalog.open()
         self._start_session()
         self.new_draft([])
 
-    def _start_session(self) -> None:
-        super().open()
+    def _set_up(self) -> None:
+        super()._set_up()
         self.db.execute(
             "".join(f"SET GLOBAL {it} = true; " for it in _SETTINGS) + limits.settings(os.environ)
         )
+        server = self._instance.held.enter_context(closing(DraftServer(Draft(self._catalog, []))))
+        self._instance.left = self._catalog, server
+
+    def _start_session(self) -> None:
+        super().open()
+        self._catalog, self._server = self._instance.left
 
     def new_draft(self, own_marks: list[str]) -> Draft:
         self._draft = self._server.draft = Draft(self._catalog, own_marks)
-        self.db.execute(f"ATTACH OR REPLACE ':memory:' AS {VIEWS}")
         self._views = Views(self, self._draft, self._rows)
         self._definitions = Definitions(self, self._server, self._views, self._run_to_end)
-        self._attach(self.default_schema)
+        self._unattached_in = self.default_schema
         return self._draft
+
+    def _draft_after_commit(self) -> Draft:
+        draft = self.new_draft([])
+        if self._published:
+            draft.adopt(self._published)
+        return draft
 
     def _attach(self, schema: str) -> None:
         """Attach the draft afresh, since DuckDB remembers which tables and schemas it has found."""
@@ -97,6 +112,7 @@ class Iceberg(DuckDb):
                 cause = str(conflict)
             print(f"Starting over, because another writer came first: {cause}")
             del self.script[written:]
+            self._draft.schemas.clear()
             self._instance.close()  # with all that the last try declared
             self._new_database()
             self._start_session()
@@ -114,16 +130,20 @@ class Iceberg(DuckDb):
             return earlier.output | {"alreadyWritten": True}
 
     def _try(self, step: Step) -> Json:
-        draft, own = self.new_draft(step.marks), self._in_schema(step.table)
+        schemas, draft = self._draft.schemas, self.new_draft(step.marks)
+        draft.schemas, own = schemas, Table(step.table.name, self.default_schema)
         draft.table(own)  # it raises Committed if the table has the mark
         output = step.run()
         if step.table.database:
             self._claim(own, step.table.database)
         # A retry of a failed assertion looks for its rows again, so it must not find this mark.
         own_marks = [f"{it}/failed" for it in step.marks] if output.get("failingRows") else step.marks
-        publishing.Publisher(self._catalog, own_marks, output, step.by).publish(
-            publishing.calls_of(draft, own)
-        )
+        publisher = publishing.Publisher(self._catalog, own_marks, output, step.by)
+        publisher.publish(calls := publishing.calls_of(draft, own))
+        if len(calls) == 1 and (metadata := publisher.committed):
+            name = Table(calls[0]["name"], calls[0]["schema"])
+            written = draft.table(name)
+            self._published = written and Version(name, metadata, metadata, written.storage)
         return output
 
     def _claim(self, table: Table, database: str) -> None:
@@ -136,6 +156,10 @@ class Iceberg(DuckDb):
         return Table(table.name, table.schema or self._views.current_schema())
 
     def _send(self, sql: str) -> duckdb.DuckDBPyConnection:
+        if schema := self._unattached_in:
+            self._unattached_in = None
+            self.db.execute(f"ATTACH OR REPLACE ':memory:' AS {VIEWS}")
+            self._attach(schema)
         try:
             return super()._send(sql)
         finally:
@@ -232,6 +256,10 @@ class Iceberg(DuckDb):
     def maintain(self, request: Json) -> Json:
         return Maintenance(self, self._catalog, self.default_schema).perform(request)
 
-    def close(self) -> None:
-        super().close()
-        self._server.close()
+    def hand_on(self) -> None:
+        """Forget the keys that the catalog vended for this action's tables, and its guard for floats."""
+        self.db.execute(f"USE memory.main; DETACH DATABASE IF EXISTS {LAKE}; RESET disabled_optimizers")
+        for (name,) in self.db.execute("SELECT name FROM duckdb_secrets()").fetchall():
+            if name != "headrace":
+                self.db.execute(f"DROP SECRET {self.quote(name)}")
+        super().hand_on()

@@ -11,9 +11,9 @@ from datetime import UTC, datetime, timedelta
 
 from pyiceberg.manifest import DataFile, DataFileContent, ManifestContent, ManifestFile
 
-from headrace.sql.engine import Engine
+from headrace.sql.engine import Columns, Engine
 from headrace.sql.engines.duckdb.engine import LAKE
-from headrace.sql.engines.iceberg import marks, storage
+from headrace.sql.engines.iceberg import marks, storage, types
 from headrace.sql.engines.iceberg.draft import Draft, View, is_shown, key_of
 from headrace.sql.engines.iceberg.metadata import Version
 from headrace.sql.layout import GRAINS, Partition
@@ -117,7 +117,11 @@ class IcebergHistory(History):
     def count(self, name: str, point: Point) -> int:
         """Count by the manifests, unless another writer's deletes may match any number of rows."""
         place = _place(point)
-        manifests, summary = _manifests(place), (place.snapshot or {}).get("summary", {})
+        summary = (snapshot := place.snapshot or {}).get("summary", {})
+        is_first = summary.get("operation") == "append" and snapshot.get("parent-snapshot-id") is None
+        if is_first and marks.MARK in summary and "added-records" in summary:
+            return int(summary["added-records"])
+        manifests = _manifests(place)
         deletes = [it for it in manifests if it.content != ManifestContent.DATA and storage.is_live(it)]
         is_exact = not deletes or (
             marks.MARK in summary and summary.get("total-equality-deletes", "0") == "0"
@@ -129,6 +133,14 @@ class IcebergHistory(History):
             * (1 if it.content == ManifestContent.DATA else -1)
             for it in manifests
         )
+
+    def columns(self, name: str, point: Point) -> Columns | None:
+        if not isinstance(place := point.key, _Place):
+            return None
+        schema = place.table.schema
+        if place.snapshot and not place.is_present and place.snapshot.get("schema-id") != schema["schema-id"]:
+            return None
+        return types.plain_columns(schema)
 
     def partitions(self, name: str, point: Point) -> list[Partition]:
         table = _place(point).table

@@ -98,6 +98,7 @@ def _view_call(view: View, found: View | None) -> Json:
 class Publisher:
     def __init__(self, catalog: Catalog, own_marks: list[str], output: Json, by: Json | None = None) -> None:
         self._catalog, self._marks, self._output, self._by = catalog, own_marks, output, by
+        self.committed: Json | None = None  # a table's metadata after the last commit
 
     def publish(self, calls: list[Json]) -> None:
         """Make the calls. If it raises Conflict, the action must start over."""
@@ -203,8 +204,9 @@ class Publisher:
         body["updates"] = [*updates, {"action": "set-snapshot-ref"} | main]
         if view := call.get("replaces"):  # a table and a view cannot have one name
             self._make(view, [])
-        if self._catalog.call("POST", self._catalog.path_of(_table(call)), body) is None:
+        if (answer := self._catalog.call("POST", self._catalog.path_of(_table(call)), body)) is None:
             raise Conflict(f"{_table(call)} was dropped")
+        self.committed = answer.get("metadata")
 
     def _write_view(self, call: Json) -> None:
         catalog, body = self._catalog, call["body"]

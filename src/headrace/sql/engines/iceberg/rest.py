@@ -50,6 +50,10 @@ class Catalog:
     def open(self) -> None:
         with self._reaching():
             self._client = _Client("lake", **self._options)
+        # Finding the proxy among the variables costs as much as a nearby catalog takes, so it is done once.
+        self._route = self._client._session.merge_environment_settings(
+            self._client.url(""), {}, None, None, None
+        )
         self.properties: dict[str, str] = self._client.properties
         self.has_views = any(it.path.endswith("/views") for it in self._client._supported_endpoints)
 
@@ -63,7 +67,12 @@ class Catalog:
     def call(self, method: str, path: str, body: Json | None = None, **query: str) -> Json | None:
         """Return the answer, or None if the catalog has nothing at this path."""
         data = None if body is None else json.dumps(body).encode()
-        send = partial(self._client._session.request, method, self._client.url("") + path, query, data)
+        request = requests.Request(method, self._client.url("") + path, params=query, data=data)
+
+        def send() -> requests.Response:
+            session = self._client._session
+            return session.send(session.prepare_request(request), timeout=_TIMEOUTS, **self._route)
+
         with self._reaching():
             if (response := send()).status_code in (401, 419):  # the token may have expired
                 self._client._refresh_token()

@@ -5,7 +5,21 @@ from __future__ import annotations
 import re
 
 from headrace.pod.plan import RunnerError
+from headrace.sql.engine import Columns
+from headrace.sql.model import Json
 
+# What DuckDB calls the commonest of Iceberg's types.
+_READ_AS = {
+    "boolean": "BOOLEAN",
+    "int": "INTEGER",
+    "long": "BIGINT",
+    "float": "FLOAT",
+    "double": "DOUBLE",
+    "string": "VARCHAR",
+    "date": "DATE",
+    "timestamp": "TIMESTAMP",
+    "timestamptz": "TIMESTAMP WITH TIME ZONE",
+}
 _WIDER = {
     r"U?TINYINT|U?SMALLINT": "INTEGER",
     r"UINTEGER": "BIGINT",
@@ -37,3 +51,14 @@ def refuse_unstorable(text: str) -> None:
 
 def _outside_names(pattern: str, replacement: str, text: str) -> str:
     return re.sub(f"({_QUOTED})|{pattern}", lambda it: it[1] or replacement, text, flags=re.IGNORECASE)
+
+
+def plain_columns(schema: Json) -> Columns | None:
+    """Return an Iceberg schema's columns in DuckDB's types, or None if only DuckDB can say what one is."""
+    columns = {}
+    for field in schema["fields"]:
+        type_ = str(field["type"]).replace(" ", "")
+        if not (known := type_.upper() if type_.startswith("decimal(") else _READ_AS.get(type_)):
+            return None
+        columns[field["name"]] = known
+    return columns

@@ -1,0 +1,33 @@
+"""Decides which attempts a worker may lease together, to run them in one commit."""
+
+import math
+from collections.abc import Sequence
+from datetime import timedelta
+
+from headrace.api.scalars import parse_duration
+from headrace.core.programs.resolve import Resolution
+from headrace.core.programs.table_requests import table_request
+from headrace.core.work.state import Work
+from headrace.sql.sharing import may_share_commit
+
+_SHORTEST_TIMEOUT = timedelta(minutes=1)  # waiting for the others takes seconds, and counts against it
+_LEAST_SHARE = 8  # fewer quick actions take less time than the commit that another worker would add
+
+
+def may_share(resolution: Resolution) -> bool:
+    """Return whether an attempt needs nothing of its own: no files, no keys for storage, and no haste."""
+    action = resolution.action
+    return bool(
+        action.sql
+        and not (action.sql.archive_uris or resolution.invocation.spec.file)
+        and not any(it.startswith("AWS_") for it in resolution.variables)
+        and parse_duration(resolution.summary.timeout) >= _SHORTEST_TIMEOUT
+        and may_share_commit(table_request(action) or {})
+    )
+
+
+def companions(first: Work, pool: Sequence[Work], most: int) -> list[Work]:
+    """Return the waiting work that a worker gets with `first`. The pool's other workers keep their share."""
+    alike = [it for it in pool if it.shares and it.invocation_uid == first.invocation_uid]
+    share = max(math.ceil(len(alike) / max(first.workers, 1)), _LEAST_SHARE)
+    return [it for it in alike if it.pending()][: min(share, most) - 1]

@@ -1,0 +1,70 @@
+"""Seeing several SQL items through one commit.
+
+Only an item that the child has committed is reported as ended. Any other is given back, to be leased again,
+which spends none of its attempts. That is safe however the child ended, since a commit holds its marks.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+import time
+from typing import Any
+
+from headrace.pod.redaction import redact
+from headrace.runners.worker.child import AT, ENDINGS
+from headrace.runners.worker.client import Refused
+from headrace.runners.worker.forked import Forked
+from headrace.runners.worker.leases import Lease
+
+_MOST_ITEMS = 32
+_QUICK_SECONDS = 2  # after an item that took longer, the worker leases one at a time
+_ITEM_SECONDS = 3  # for how long one item's statements may keep the others waiting
+_COMMON_SECONDS = 10  # the same for attaching and locking, and for committing and reading the new versions
+
+
+def how_many(seconds_each: float) -> int:
+    """Return how many items to ask for, given how long the last ones took."""
+    return _MOST_ITEMS if seconds_each < _QUICK_SECONDS else 1
+
+
+def supervise(child: Forked, leases: list[Lease]) -> None:
+    child.start([it.item for it in leases])
+    is_stopped = not _wait(child, leases)
+    child.drain()
+    endings, culprit = child.state.get(ENDINGS), child.state.get(AT)
+    for index, lease in enumerate(leases):
+        with contextlib.suppress(Refused):  # it has been stopped, and asking for the next lease gives it up
+            if ending := (endings or {}).get(str(index)):
+                _complete(lease, bytes(child.log), ending)
+            else:
+                is_suspect = endings is None and not is_stopped and culprit in (None, index)
+                lease.report({}, bytearray(), givesBack=True, alone=is_suspect)
+
+
+def _wait(child: Forked, leases: list[Lease]) -> bool:
+    """Wait until the child has ended, or has taken too long. Return False if an item must stop."""
+    at, since = None, time.monotonic()
+    renewed = since
+    while child.code is None:
+        child.pump(0.1, until_told=True)
+        now = time.monotonic()
+        if child.state.get(AT) != at:
+            at, since = child.state.get(AT), now
+        if now - since > (_COMMON_SECONDS if at is None else _ITEM_SECONDS):
+            break
+        if child.code is None and now - renewed > leases[0].interval:
+            try:
+                for lease in leases:
+                    lease.report({}, bytearray())
+            except Refused:
+                child.signal(signal.SIGKILL)
+                return False
+            renewed = time.monotonic()
+    return True
+
+
+def _complete(lease: Lease, common_log: bytes, ending: dict[str, Any]) -> None:
+    log = bytearray(common_log + redact(ending["log"].encode(errors="backslashreplace")))
+    errors = [{"code": 2, "message": ""}] if ending["code"] else []
+    lease.complete({"errors": errors}, log, ending["code"], ending["message"])

@@ -1,0 +1,37 @@
+"""Says which actions leave nothing behind in DuckDB, and which of those may share a commit."""
+
+from __future__ import annotations
+
+import re
+
+from headrace.sql.model import Json
+
+# A query can change its session or its instance only through functions like these.
+_WITH_EFFECTS = re.compile(
+    r"\b(setseed|(en|dis)able_\w+|\w+_logs?|(force_)?checkpoint|(ducklake|postgres|pg|iceberg)_\w+|set_\w+"
+    r'|query|json_execute\w+)"?\s*\(',
+    re.IGNORECASE,
+)
+
+
+def only_queries(request: Json) -> bool:
+    """Return whether an action has no statement that could change anything for a later session."""
+    body = request["body"]
+    parts = (body, body.get("incremental", {}))
+    has_operations = any(it.get(key) for it in parts for key in ("preOperations", "postOperations"))
+    return (
+        body.get("type") != "OPERATIONS"
+        and not has_operations
+        and not any(_WITH_EFFECTS.search(it.get("query", "")) for it in parts)
+    )
+
+
+def may_share_commit(request: Json) -> bool:
+    """Return whether an action writes nothing but its own table, so that its part of a commit is known."""
+    body = request["body"]
+    return (
+        request["kind"] == "sql"
+        and body["type"] in ("TABLE", "VIEW", "INCREMENTAL", "ASSERTION")
+        and not body.get("keepView")
+        and only_queries(request)
+    )
