@@ -60,7 +60,8 @@ def _call_here(function: str, file: str) -> None:
     """A worker has forked this process for the one call, with the SDK already imported."""
     from headrace.sdk.call import main
 
-    sys.path[:0] = map(str, PACKAGES.glob("lib/python*/site-packages"))
+    if PACKAGES.exists():
+        sys.path[:0] = map(str, PACKAGES.glob("lib/python*/site-packages"))
     try:
         main(str(_ERROR), function, file)
     except SystemExit as ending:

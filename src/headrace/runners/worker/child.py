@@ -10,6 +10,8 @@ import shutil
 import signal
 import socket
 import sys
+import tempfile
+import threading
 import traceback
 from collections.abc import Iterator
 from functools import partial
@@ -32,9 +34,10 @@ from headrace.pod.plan import (
 )
 from headrace.runners import steps
 
-# What a child that runs SQL says: the item whose statements it runs, the endings of those that it has
-# committed together, and its exit code if it waits for more items instead of ending.
-AT, ENDINGS, STAYS = "at", "endings", "stays"
+# A child says its exit code before it ends, which takes a while, or before it waits for more items.
+ENDS, STAYS = "ends", "stays"
+# In a shared commit it also names the item whose statements it runs, and then gives the items' endings.
+AT, ENDINGS = "at", "endings"
 _MOST_ROUNDS = 100  # DuckLake's caches grow with each commit
 _KEPT = {LIBRARIES, PASSWD, POOL_PACKAGES, RUNNER}
 
@@ -72,14 +75,14 @@ def termination_message() -> str:
 
 
 def run(output: int, link: socket.socket, *, may_stay: bool) -> NoReturn:
-    code = 1
+    code, pid = 1, os.getpid()
     try:
         os.setsid()
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(output, 1)
         os.dup2(output, 2)
         sys.stdout = open(1, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
-        os.environ["TMPDIR"] = str(TEMPORARY)
+        os.environ["TMPDIR"] = tempfile.tempdir = str(TEMPORARY)
         _make_folders()
         orders = map(json.loads, link.makefile("rb"))
         code = _serve_sql(orders, link) if may_stay else _serve_one(next(orders)[0], link)
@@ -89,7 +92,15 @@ def run(output: int, link: socket.socket, *, may_stay: bool) -> NoReturn:
         traceback.print_exc()
     finally:
         _flush()
+        # A script may have forked, or may have left a thread in the middle of a line on the link.
+        if os.getpid() == pid and threading.active_count() == 1:
+            with contextlib.suppress(OSError):
+                _say(link, ENDS, code & 0xFF)
         os._exit(code)
+
+
+def _say(link: socket.socket, key: str, value: Any) -> None:
+    link.sendall(json.dumps({key: value}).encode() + b"\n")
 
 
 def _make_folders() -> None:
@@ -121,14 +132,11 @@ def _serve_sql(orders: Iterator[list[dict[str, Any]]], link: socket.socket) -> i
     from headrace.runners.worker import shared_commit
     from headrace.sql.engines.duckdb import instances
 
-    def say(key: str, value: Any) -> None:
-        link.sendall(json.dumps({key: value}).encode() + b"\n")
-
     for number, items in enumerate(orders, 1):
         _make_folders()
         first, *others = configurations = [json.loads(it["configuration"]) for it in items]
         if others:
-            say(ENDINGS, shared_commit.perform(configurations, partial(say, AT)))
+            _say(link, ENDINGS, shared_commit.perform(configurations, partial(_say, link, AT)))
             code = 0
         else:
             _write_input(first)
@@ -139,5 +147,5 @@ def _serve_sql(orders: Iterator[list[dict[str, Any]]], link: socket.socket) -> i
         if not instances.has_lake() or number == _MOST_ROUNDS:
             return code
         _flush()
-        say(STAYS, code)
+        _say(link, STAYS, code)
     return 0

@@ -31,7 +31,6 @@ class Forked:
         self.state: dict[str, Any] = {}  # the latest that the child has said
         self.code: int | None = None  # set once it has ended its items
         self.stays = False  # it has ended them, and waits for more
-        self._may_stay = may_stay
         reader, writer = os.pipe()
         self._link, far = socket.socketpair()
         self._partial = {reader: b"", self._link.fileno(): b""}  # by what is still open
@@ -64,8 +63,8 @@ class Forked:
             )[0]
             for descriptor in ready:
                 self._read(descriptor)
-            if self._may_stay and child.STAYS in self.state:
-                self.code, self.stays = self.state.pop(child.STAYS), True
+            if said := self.state.keys() & {child.ENDS, child.STAYS}:
+                self.code, self.stays = self.state.pop(word := min(said)), word == child.STAYS
                 return
             pid, status = os.waitpid(self._pid, os.WNOHANG)
             if pid:
