@@ -78,7 +78,7 @@ class Pool:
 
         async def lease(request):
             await request.read()
-            while self._is_submitting or not self._board.active():
+            while self._is_submitting or not self._board.active():  # noqa: ASYNC110
                 await asyncio.sleep(0.005)
             return await items.lease(request)
 

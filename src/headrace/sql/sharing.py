@@ -33,5 +33,6 @@ def may_share_commit(request: Json) -> bool:
         request["kind"] == "sql"
         and body["type"] in ("TABLE", "VIEW", "INCREMENTAL", "ASSERTION")
         and not body.get("keepView")
+        and str(request["target"]).isascii()  # PostgreSQL may put other letters in lower case in its own way
         and only_queries(request)
     )

@@ -63,8 +63,8 @@ class _Member:
         )
 
 
-class _Overlap(Exception):
-    """An action has read what another has not yet committed, so the version that it read has no name."""
+class _Unshareable(Exception):
+    """An action's versions could not be told, as when it has read what another has not yet committed."""
 
 
 def run_together(
@@ -109,6 +109,8 @@ def _turns(engine: DuckLake, members: list[_Member], watch: Watcher) -> Iterator
     deadline, done = time.monotonic() + GATHERING_SECONDS, []
     for member in members:
         watch(member.index)
+        if not member.name.isascii():  # the connection may have given its schema
+            raise _Unshareable
         with member.in_session():
             yield member.step
         done.append(member)
@@ -123,7 +125,7 @@ def _turns(engine: DuckLake, members: list[_Member], watch: Watcher) -> Iterator
             watch(member.index)
             with member.in_session():
                 if member.tracker.reads().names & written:
-                    raise _Overlap
+                    raise _Unshareable
                 member.tracker.refuse_replaced()
         written.add(member.name)
     watch(None)

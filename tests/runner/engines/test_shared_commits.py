@@ -200,7 +200,8 @@ def commits_held(lake):
         db.execute(
             "CREATE OR REPLACE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS"
             " 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';"
-            " DROP TRIGGER IF EXISTS hold ON ducklake_snapshot; CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON"
+            " DROP TRIGGER IF EXISTS hold ON ducklake_snapshot;"
+            " CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON"
             " ducklake_snapshot INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION hold();"
             " SELECT pg_advisory_lock(1)"
         )
