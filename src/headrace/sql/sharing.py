@@ -18,12 +18,18 @@ def only_queries(request: Json) -> bool:
     """Return whether an action has no statement that could change anything for a later session."""
     body = request["body"]
     parts = (body, body.get("incremental", {}))
-    has_operations = any(it.get(key) for it in parts for key in ("preOperations", "postOperations"))
-    return (
-        body.get("type") != "OPERATIONS"
-        and not has_operations
-        and not any(_WITH_EFFECTS.search(it.get("query", "")) for it in parts)
+    return not (
+        request["kind"] == "maintenance"
+        or body.get("type") == "OPERATIONS"
+        or any(it.get(key) for it in parts for key in ("preOperations", "postOperations"))
+        or _has_effects(body)
     )
+
+
+def _has_effects(value: object) -> bool:
+    if isinstance(value, (dict, list)):
+        return any(map(_has_effects, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and bool(_WITH_EFFECTS.search(value))
 
 
 def may_share_commit(request: Json) -> bool:

@@ -39,6 +39,7 @@ def resolved(name="s.t", *, timeout=None, **sql):
         ({"query": "SELECT SetSeed (0.5)"}, False),
         ({"query": "FROM enable_logging()"}, False),
         ({"query": "FROM headrace_lake.set_option('a', 'b')"}, False),
+        ({"checks": {"conditions": ["true AND\nsetseed(0) IS NULL"]}}, False),
         ({"archiveUris": ["s3://lake/a.zip"]}, False),
     ],
 )

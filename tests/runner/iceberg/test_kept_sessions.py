@@ -33,8 +33,8 @@ def test_a_kept_instance_has_nothing_of_the_last_action(lake):
 
 def test_a_write_reports_the_columns_and_rows_that_a_reader_finds(lake):
     query = (
-        "SELECT true AS a, 1 AS b, 1::BIGINT AS c, 1::FLOAT AS d, 1::DOUBLE AS e, 'x' AS \"F f\", today() AS g,"
-        " TIMESTAMP '2030-01-01' AS h, now() AS i, 1.25::DECIMAL(20, 2) AS j FROM range({})"
+        "SELECT true AS a, 1 AS b, 1::BIGINT AS c, 1::FLOAT AS d, 1::DOUBLE AS e, 'x' AS \"F f\","
+        " today() AS g, TIMESTAMP '2030-01-01' AS h, now() AS i, 1.25::DECIMAL(20, 2) AS j FROM range({})"
     )
     for rows in (3, 0, 2):
         (write,) = tracked(lake, "t", "TABLE", query.format(rows)).writes

@@ -134,6 +134,7 @@ def _serve_sql(orders: Iterator[list[dict[str, Any]]], link: socket.socket) -> i
 
     for number, items in enumerate(orders, 1):
         _make_folders()
+        os.chdir(WORK)
         first, *others = configurations = [json.loads(it["configuration"]) for it in items]
         if others:
             _say(link, ENDINGS, shared_commit.perform(configurations, partial(_say, link, AT)))

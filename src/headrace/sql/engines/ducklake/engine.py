@@ -75,7 +75,7 @@ class DuckLake(DuckDb):
             self._instance.left = self._catalog.landmark()
 
     def _resume(self) -> bool:
-        with suppress(duckdb.Error), self.reading():  # attaching afresh will say what is wrong
+        with suppress(duckdb.Error):  # attaching afresh will say what is wrong
             return self._catalog.resume(self._instance.left)
         return False
 
