@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Iterable, Mapping
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, insert, select, update
 
 from headrace.api.base import Json
 from headrace.core.work.state import Work
@@ -13,6 +13,11 @@ from headrace.store.database import insert_new
 from headrace.store.schema import COUNTER_NAMES, WORK, WORK_CONFIGURATIONS
 
 _SAVE = update(WORK).where(WORK.c.id == bindparam("work_id"))
+# Building a statement costs more than running it, and each step of a run needs these.
+_ADD, _ADD_CONFIGURATION = insert(WORK).returning(WORK.c.id), insert(WORK_CONFIGURATIONS)
+_DROP_CONFIGURATION = delete(WORK_CONFIGURATIONS).where(WORK_CONFIGURATIONS.c.id == bindparam("work_id"))
+_STATES = select(WORK.c.id, WORK.c.state).order_by(WORK.c.id)
+_NAMED = _STATES.where(WORK.c.uid == bindparam("uid"), WORK.c.name == bindparam("name"))
 
 
 def is_active(work: Work) -> bool:
@@ -30,15 +35,18 @@ def _row(work: Work) -> Json:
 
 
 def _select(connection: Connection, condition: ColumnElement[bool]) -> list[Work]:
-    rows = connection.execute(select(WORK.c.id, WORK.c.state).where(condition).order_by(WORK.c.id))
+    return _parsed(connection.execute(_STATES.where(condition)))
+
+
+def _parsed(rows: Iterable[Row[int, str]]) -> list[Work]:
     return [Work.model_validate(json.loads(state) | {"id": identity}) for identity, state in rows]
 
 
 def add(connection: Connection, work: Work, configuration: str) -> Work:
     row = _row(work) | {"uid": work.invocation_uid, "name": work.name}
-    identity = connection.execute(insert(WORK).returning(WORK.c.id), row).scalar_one()
+    identity = connection.execute(_ADD, row).scalar_one()
     if row["active"]:
-        connection.execute(insert(WORK_CONFIGURATIONS), {"id": identity, "content": configuration})
+        connection.execute(_ADD_CONFIGURATION, {"id": identity, "content": configuration})
     return work.model_copy(update={"id": identity}, deep=True)
 
 
@@ -50,7 +58,7 @@ def save(
 ) -> None:
     connection.execute(_SAVE, _row(work) | {"work_id": work.id})
     if not is_active(work):
-        connection.execute(delete(WORK_CONFIGURATIONS).where(WORK_CONFIGURATIONS.c.id == work.id))
+        connection.execute(_DROP_CONFIGURATION, {"work_id": work.id})
     rows = [{"uid": work.invocation_uid, "short_id": it, "key": key} for it, key in (names or {}).items()]
     insert_new(connection, COUNTER_NAMES, rows)
     if log is not None:
@@ -63,7 +71,7 @@ def save_all(connection: Connection, works: Iterable[Work]) -> None:
 
 
 def named(connection: Connection, uid: str, name: str) -> Work | None:
-    return next(iter(_select(connection, (WORK.c.uid == uid) & (WORK.c.name == name))), None)
+    return next(iter(_parsed(connection.execute(_NAMED, {"uid": uid, "name": name}))), None)
 
 
 def with_id(connection: Connection, identity: int) -> Work | None:

@@ -3,6 +3,7 @@
 A session can be dropped at any time, and rebuilt from status, the Jobs and the store.
 """
 
+import time
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -30,7 +31,9 @@ from headrace.operator.invocations.services import Services
 from headrace.store import runs
 from headrace.store.database import Database
 
-_WRITE_INTERVAL = timedelta(seconds=1)
+# The API server needs a third of a second for a status of 200 actions, and no action starts meanwhile. So the
+# pause after a write is this many times its duration, within bounds.
+_PAUSE_FACTOR, _SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 10, 1, 5
 _OUTCOMES = set(Outcome)
 
 
@@ -162,7 +165,9 @@ class Session:
                 runs.save_run, current | {"status": written}, execution.statuses
             )
         execution.changed.clear()
+        started = time.monotonic()
         latest = await self.cluster.write_status(INVOCATIONS, current, written, self.unposted)
         if latest is not current:
-            self.next_write = now + _WRITE_INTERVAL
+            pause = min(_PAUSE_FACTOR * (time.monotonic() - started), _LONGEST_PAUSE_SECONDS)
+            self.next_write = now + timedelta(seconds=max(pause, _SHORTEST_PAUSE_SECONDS))
         self.stored_status, self.unposted = latest.get("status"), []

@@ -7,6 +7,7 @@ import json
 import ssl
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -28,6 +29,7 @@ class Client:
             else http.client.HTTPConnection(address.netloc)
         )
         self._root, self._worker = address.path, worker
+        self.meanwhile: Callable[[], None] | None = None  # called once, while the next answer is on its way
 
     def call(self, job: str, method: str, body: dict[str, Any], deadline: float | None = None) -> Any:
         """Send the very same request until it is answered. Raises Refused, also past the deadline."""
@@ -57,6 +59,9 @@ class Client:
         self._connection.sock.settimeout(timeout)
         headers = {"Authorization": f"Bearer {WORKER_TOKEN.read_text()}", "Content-Type": "application/json"}
         self._connection.request("POST", path, data, headers)
+        if task := self.meanwhile:
+            self.meanwhile = None
+            task()
         response = self._connection.getresponse()
         return response.status, response.read()
 

@@ -9,6 +9,7 @@ import select
 import signal
 import socket
 import time
+from functools import partial
 from typing import Any
 
 from headrace.pod.redaction import redact
@@ -31,6 +32,7 @@ class Forked:
         self.state: dict[str, Any] = {}  # the latest that the child has said
         self.code: int | None = None  # set once it has ended its items
         self.stays = False  # it has ended them, and waits for more
+        self._is_closed = False
         reader, writer = os.pipe()
         self._link, far = socket.socketpair()
         self._partial = {reader: b"", self._link.fileno(): b""}  # by what is still open
@@ -101,12 +103,39 @@ class Forked:
 
     def signal(self, number: int) -> None:
         self.stays = False
-        child.end_all(self._pid, number)
+        if not self._is_closed:  # or else the signal could reach its successor
+            child.end_all(self._pid, number)
 
     def close(self) -> None:
+        if self._is_closed:
+            return
         self.signal(signal.SIGKILL)
+        self._is_closed = True
         with contextlib.suppress(ChildProcessError):
             while os.wait():
                 pass
         os.close(self._output)
         self._link.close()
+
+
+class Slate:
+    """Has the child for the next item, and clears away what the last one left."""
+
+    def __init__(self, client: Client, *, may_stay: bool) -> None:
+        self._fork = partial(Forked, client, may_stay=may_stay)
+        child.wipe(child_stays=False)
+        self.child, self._is_clean = self._fork(), True
+
+    def take(self) -> Forked:
+        self._is_clean = False
+        return self.child
+
+    def tidy(self) -> None:
+        if self._is_clean:
+            return
+        if not self.child.stays:
+            self.child.close()
+        child.wipe(child_stays=self.child.stays)
+        if not self.child.stays:
+            self.child = self._fork()
+        self._is_clean = True

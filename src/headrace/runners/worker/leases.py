@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 from headrace.runners.worker.client import Client, Refused
@@ -32,11 +33,22 @@ class Lease:
         self.interval = _seconds(reply.get("reportStatusInterval", "1s"))
         return reply
 
-    def complete(self, fields: dict[str, Any], log: bytearray, code: int, message: str) -> None:
-        """Report an item's end, after all of its log. `message` is its termination message."""
+    def complete(
+        self,
+        fields: dict[str, Any],
+        log: bytearray,
+        code: int,
+        message: str,
+        meanwhile: Callable[[], None] | None = None,
+    ) -> None:
+        """Report an item's end, after all of its log. `message` is its termination message.
+
+        `meanwhile` is called while the server stores that.
+        """
         self.deadline = float("inf")  # nothing runs any more, and a server that restarts renews its leases
         while len(log) > LOG_PER_REPORT:
             self.report({}, log)
+        self._client.meanwhile = meanwhile
         self.report(fields | {"completed": True}, log, message=message, exitCode=code)
 
 

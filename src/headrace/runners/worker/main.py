@@ -14,9 +14,9 @@ from typing import Any
 
 from headrace.pod.plan import LIBRARIES, POOL_PACKAGES, Plan, Role, RunnerError, Source
 from headrace.runners import prepare, process, tables
-from headrace.runners.worker import child, leases, sharing, supervisor
+from headrace.runners.worker import leases, sharing, supervisor
 from headrace.runners.worker.client import Client
-from headrace.runners.worker.forked import Forked
+from headrace.runners.worker.forked import Slate
 
 # Importing opens no connection, and leaves no thread that an item would need, so a fork is safe.
 _WARM = ["headrace.runners.stage", "headrace.sdk.call", "headrace.sdk.parallel", "obstore.store"]
@@ -53,26 +53,20 @@ def main() -> None:
 
 def _work(client: Client, job: str, engine: str) -> None:
     """`engine` names the SQL engine that has been loaded, if there is one."""
-    last_item, together, forked = "", 1, None
+    last_item, together, slate = "", 1, Slate(client, may_stay=bool(engine))
     while True:
-        child.wipe(child_stays=bool(forked))
-        is_new, forked = not forked, forked or Forked(client, may_stay=bool(engine))
-        # A child that has a lake attached is ended after one wait in vain, which frees its connections.
-        while not (held := leases.ask(client, job, last_item, together)) and is_new:
-            pass
-        started = time.monotonic()
+        slate.tidy()
+        if not (held := leases.ask(client, job, last_item, together)):
+            if slate.child.stays:  # an idle worker keeps no connection to the lake
+                slate.take().close()
+            continue
+        started, last_item = time.monotonic(), held[0].item["id"]
         if len(held) > 1:
-            sharing.supervise(forked, held)
-        elif held:
-            supervisor.supervise(forked, held[0])
-        if held:
-            last_item = held[0].item["id"]
-            together = (
-                sharing.how_many((time.monotonic() - started) / len(held)) if engine == "ducklake" else 1
-            )
-        if not (held and forked.stays):
-            forked.close()
-            forked = None
+            sharing.supervise(slate.take(), held)
+        else:
+            supervisor.supervise(slate.take(), held[0], slate.tidy)
+        if engine == "ducklake":
+            together = sharing.how_many((time.monotonic() - started) / len(held))
 
 
 def _install(settings: dict[str, Any]) -> None:

@@ -6,6 +6,7 @@ import contextlib
 import signal
 import sys
 import time
+from collections.abc import Callable
 
 from headrace.runners.worker.child import termination_message
 from headrace.runners.worker.client import Refused
@@ -16,7 +17,8 @@ _GRACE_SECONDS = 10
 _PROGRESS_PATIENCE_SECONDS = 0.05
 
 
-def supervise(child: Forked, lease: Lease) -> None:
+def supervise(child: Forked, lease: Lease, tidy: Callable[[], None]) -> None:
+    """`tidy` may be called as soon as nothing of the item is needed any more."""
     split: float | None = None
     try:
         child.start([lease.item])
@@ -29,19 +31,19 @@ def supervise(child: Forked, lease: Lease) -> None:
             split = lease.report(child.state, child.log).get("splitRequest", {}).get("fractionOfRemainder")
             if split is None and len(child.log) < LOG_PER_REPORT:
                 child.pump(lease.interval)
-        _finish(child, lease, child.code)
+        _finish(child, lease, child.code, tidy)
     except Refused as refusal:
         print(f"headrace: stopping the item: {refusal}", file=sys.stderr)
         _stop(child, lease, str(refusal))
 
 
-def _finish(child: Forked, lease: Lease, code: int) -> None:
+def _finish(child: Forked, lease: Lease, code: int, tidy: Callable[[], None]) -> None:
     child.drain()
     message = termination_message()
     errors = [{"code": 2, "message": "" if message else child.finder.cause() or ""}] if code else []
     if not code and child.state.pop("unfinished", False):
         errors = [{"code": 2, "message": "it ended before its range did"}]
-    lease.complete(child.state | {"errors": errors}, child.log, code, message)
+    lease.complete(child.state | {"errors": errors}, child.log, code, message, tidy)
 
 
 def _stop(child: Forked, lease: Lease, why: str) -> None:
