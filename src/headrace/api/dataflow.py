@@ -197,6 +197,7 @@ class Extras(_Wire):
     log: str = ""  # base64
     message: Annotated[str, StringConstraints(max_length=8192)] = ""  # as a termination message
     exit_code: int | None = None
+    each: list["Extras"] = Field([], max_length=100, repr=False)  # for each of several items in one report
 
 
 class _Request(_Wire):

@@ -52,6 +52,10 @@ class Board(Protocol):
 
     async def report(self, caller: Caller, worker: str, status: WorkItemStatus, extras: Extras) -> Json: ...
 
+    async def report_together(
+        self, caller: Caller, worker: str, statuses: list[WorkItemStatus], extras: list[Extras]
+    ) -> list[Json]: ...
+
     async def of_run(self, uid: str, *, only_counted: bool = False) -> list[Work]: ...
 
 
@@ -76,13 +80,18 @@ class WorkItems:
         return web.json_response({"workItems": await self._board.lease(caller, asked, is_there)})
 
     async def report(self, request: web.Request) -> web.Response:
-        """Apply a worker's statuses in order. If one is refused, those before it stay accepted."""
+        """Apply a worker's statuses in order. If one is refused, those before it stay accepted.
+
+        Statuses that come with `each` are accepted or refused as one.
+        """
         caller, sent = await self._read(request, ReportRequest)
-        extras = sent.unified_worker_request if len(sent.work_item_statuses) == 1 else Extras()
+        worker, statuses = sent.worker_id, sent.work_item_statuses
+        extras = sent.unified_worker_request if len(statuses) == 1 else Extras()
         try:
-            states = [
-                await self._board.report(caller, sent.worker_id, it, extras) for it in sent.work_item_statuses
-            ]
+            if each := sent.unified_worker_request.each:
+                states = await self._board.report_together(caller, worker, statuses, each)
+            else:
+                states = [await self._board.report(caller, worker, it, extras) for it in statuses]
         except LeaseLost as error:
             raise Refusal(409, str(error)) from None
         except ValueError as error:

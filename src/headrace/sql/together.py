@@ -18,7 +18,7 @@ from headrace.sql.model import Json, Result
 from headrace.sql.steps import Step, Work
 from headrace.sql.versions.reading import names_read
 
-GATHERING_SECONDS = 1.0  # no action starts after this long, so that those which have run are not kept waiting
+GATHERING_SECONDS = 2.0  # no action starts after this long, so that those which have run are not kept waiting
 
 # It is told the index of the action whose statements run now, or None during work that is for all of them.
 Watcher = Callable[[int | None], None]

@@ -25,7 +25,7 @@ from headrace.store.database import Database
 from headrace.store.files import Deflated
 
 _REMEMBERED = 1000  # how many ended attempts stay in memory
-_GATHERING_PAUSE_SECONDS, _GATHERING_PAUSES = 0.02, 10
+_GATHERING_PAUSE_SECONDS, _GATHERING_PAUSES = 0.03, 10
 
 
 @dataclass
@@ -205,32 +205,49 @@ class Board:
 
     async def report(self, caller: Caller, worker: str, status: WorkItemStatus, extras: Extras) -> Json:
         """Record a worker's report and return the reply. Raises LeaseLost or ValueError."""
+        return (await self.report_together(caller, worker, [status], [extras]))[0]
+
+    async def report_together(
+        self, caller: Caller, worker: str, statuses: list[WorkItemStatus], extras: list[Extras]
+    ) -> list[Json]:
+        """Record reports on several attempts in one commit, so that their run takes one step for all."""
         await self.load()
+        works = [await self._reported_on(caller, it) for it in statuses]
+        places = {(it.invocation_uid, it.pool) for it in works}
+        if len(places) != 1 or not len(works) == len(extras) == len({it.id for it in works}):
+            raise ValueError("`each` needs an entry for each status, and different items of one run and pool")
+        uses_ids = any(it.short_id is not None for status in statuses for it in status.counter_updates)
+        short_ids = await self._database.run(stored.short_ids, works[0].invocation_uid) if uses_ids else {}
+        async with self._desks[works[0].namespace, works[0].pool].lock:
+            replies, changes = [], []
+            for work, status, own in zip(works, statuses, extras, strict=True):
+                receipt = reports.receive(
+                    self.cached(work.invocation_uid, work.name) or work,
+                    worker,
+                    status,
+                    own,
+                    short_ids=short_ids,
+                    idle_workers=sum(other.caller.may_see(work) for other in self._idle),
+                    now=self._clock().timestamp(),
+                )
+                replies.append(receipt.reply)
+                if receipt.work:
+                    has_log = own.log or receipt.work.ending
+                    log = await Deflated.of(base64.b64decode(own.log)) if has_log else None
+                    changes.append((receipt.work, receipt.names, log))
+            if changes:
+                await self._database.run(_save_each, changes)
+            for work, *_ in changes:
+                self._put(work)
+        return replies
+
+    async def _reported_on(self, caller: Caller, status: WorkItemStatus) -> Work:
         identity = status.work_item_id >> LEASE_BITS
         work = next((it for it in self._visible(caller) if it.id == identity), None)
         work = work or await self._database.run(stored.with_id, identity)
         if not work or not caller.may_see(work):
             raise LeaseLost("there is no such work item")
-        uses_ids = any(it.short_id is not None for it in status.counter_updates)
-        short_ids = await self._database.run(stored.short_ids, work.invocation_uid) if uses_ids else {}
-        async with self._desks[work.namespace, work.pool].lock:
-            work = self.cached(work.invocation_uid, work.name) or work
-            idle = sum(other.caller.may_see(work) for other in self._idle)
-            receipt = reports.receive(
-                work,
-                worker,
-                status,
-                extras,
-                short_ids=short_ids,
-                idle_workers=idle,
-                now=self._clock().timestamp(),
-            )
-            if receipt.work:
-                has_log = extras.log or receipt.work.ending
-                log = await Deflated.of(base64.b64decode(extras.log)) if has_log else None
-                await self._database.run(stored.save, receipt.work, receipt.names, log)
-                self._put(receipt.work)
-        return receipt.reply
+        return work
 
     def _visible(self, caller: Caller) -> list[Work]:
         pools = [(caller.namespace, caller.pool)] if caller.pool else list(self._desks)
@@ -294,6 +311,11 @@ class Board:
             for waiter in self._idle:
                 if waiter.caller.may_see(work):
                     waiter.wake.set()
+
+
+def _save_each(connection: Connection, changes: list[tuple[Work, dict[int, str], Deflated | None]]) -> None:
+    for change in changes:
+        stored.save(connection, *change)
 
 
 def _add(

@@ -15,7 +15,7 @@ from headrace.pod.redaction import redact
 from headrace.runners.worker.child import AT, ENDINGS
 from headrace.runners.worker.client import Refused
 from headrace.runners.worker.forked import Forked
-from headrace.runners.worker.leases import Lease
+from headrace.runners.worker.leases import LOG_PER_REPORT, Lease, Report, report_together
 
 _MOST_ITEMS = 32
 _QUICK_SECONDS = 2  # after an item that took longer, the worker leases one at a time
@@ -33,13 +33,26 @@ def supervise(child: Forked, leases: list[Lease]) -> None:
     is_stopped = not _wait(child, leases)
     child.drain()
     endings, culprit = child.state.get(ENDINGS), child.state.get(AT)
+    reports = []
     for index, lease in enumerate(leases):
-        with contextlib.suppress(Refused):  # it has been stopped, and asking for the next lease gives it up
-            if ending := (endings or {}).get(str(index)):
-                _complete(lease, bytes(child.log), ending)
-            else:
-                is_suspect = endings is None and not is_stopped and culprit in (None, index)
-                lease.report({}, bytearray(), givesBack=True, alone=is_suspect)
+        if ending := (endings or {}).get(str(index)):
+            with contextlib.suppress(Refused):
+                reports.append(_ending(lease, bytes(child.log), ending))
+        else:
+            is_suspect = endings is None and not is_stopped and culprit in (None, index)
+            reports.append(Report(lease, extras={"givesBack": True, "alone": is_suspect}))
+    _send(reports)
+
+
+def _send(reports: list[Report]) -> None:
+    """An item that has been stopped is refused. Asking for the next lease gives it up."""
+    with contextlib.suppress(Refused):
+        if len(reports) > 1:
+            report_together(reports)
+            return
+    for report in reports:
+        with contextlib.suppress(Refused):
+            report_together([report])
 
 
 def _wait(child: Forked, leases: list[Lease]) -> bool:
@@ -55,8 +68,7 @@ def _wait(child: Forked, leases: list[Lease]) -> bool:
             break
         if child.code is None and now - renewed > leases[0].interval:
             try:
-                for lease in leases:
-                    lease.report({}, bytearray())
+                report_together([Report(it) for it in leases])
             except Refused:
                 child.signal(signal.SIGKILL)
                 return False
@@ -64,7 +76,9 @@ def _wait(child: Forked, leases: list[Lease]) -> bool:
     return True
 
 
-def _complete(lease: Lease, common_log: bytes, ending: dict[str, Any]) -> None:
+def _ending(lease: Lease, common_log: bytes, ending: dict[str, Any]) -> Report:
     log = bytearray(common_log + redact(ending["log"].encode(errors="backslashreplace")))
     errors = [{"code": 2, "message": ""}] if ending["code"] else []
-    lease.complete({"errors": errors}, log, ending["code"], ending["message"])
+    return lease.ending(
+        {"errors": errors}, log, ending["code"], ending["message"], LOG_PER_REPORT // _MOST_ITEMS
+    )

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from headrace.runners.worker.child import termination_message
 from headrace.runners.worker.client import Refused
 from headrace.runners.worker.forked import Forked
-from headrace.runners.worker.leases import LOG_PER_REPORT, Lease
+from headrace.runners.worker.leases import LOG_PER_REPORT, Lease, report_together
 
 _GRACE_SECONDS = 10
 _PROGRESS_PATIENCE_SECONDS = 0.05
@@ -43,7 +43,9 @@ def _finish(child: Forked, lease: Lease, code: int, tidy: Callable[[], None]) ->
     errors = [{"code": 2, "message": "" if message else child.finder.cause() or ""}] if code else []
     if not code and child.state.pop("unfinished", False):
         errors = [{"code": 2, "message": "it ended before its range did"}]
-    lease.complete(child.state | {"errors": errors}, child.log, code, message, tidy)
+    ending = lease.ending(child.state | {"errors": errors}, child.log, code, message)
+    lease.client.meanwhile = tidy
+    report_together([ending])
 
 
 def _stop(child: Forked, lease: Lease, why: str) -> None:
