@@ -22,7 +22,7 @@ from headrace.api.settings import RunSettings
 from headrace.api.table_reports import TablesReport
 from headrace.core.programs.resolve import resolve
 from headrace.core.work import sharing
-from headrace.core.work.state import Item, Work
+from headrace.core.work.state import Work, divide
 from headrace.kube import pools
 from headrace.operator.workers.board import Board
 from headrace.runners.report import Report, unpack
@@ -35,6 +35,7 @@ from tests.support.processes import free_port
 from tests.support.waiting import eventually
 
 _numbers = itertools.count()
+_SETTINGS = RunSettings(runner_image="runner", spark_image="spark")
 
 
 @dataclass
@@ -58,6 +59,7 @@ class Pool:
     def __init__(self, folder, connection, schema, loop, database):
         self.schema, self._root, self._loop, self._database = schema, folder, loop, database
         self._board = Board(database, lambda: datetime.now(UTC), lambda _: None, lambda _: None)
+        self._is_for_sql = bool(connection)
         self._is_submitting, self._port, self._worker = False, free_port(), None
         for name in ("input", "scratch", "connection", "token"):
             (folder / name).mkdir()
@@ -91,7 +93,7 @@ class Pool:
 
     def start_worker(self):
         """It leases several items only once it has seen a quick one, so it gets some first."""
-        settings = {"url": f"http://127.0.0.1:{self._port}/ns/", "job": "run", "sql": True}
+        settings = {"url": f"http://127.0.0.1:{self._port}/ns/", "job": "run", "sql": self._is_for_sql}
         env = {
             "HEADRACE_WORKER": json.dumps(settings | {"sources": [], "requirements": []}),
             "HEADRACE_ROOT": str(self._root),
@@ -101,7 +103,8 @@ class Pool:
         self._worker = subprocess.Popen(
             [sys.executable, "-m", "headrace.runners", "worker"], env=os.environ | env
         )
-        self.warm_up()
+        if self._is_for_sql:
+            self.warm_up()
 
     def warm_up(self):
         for _ in range(2):
@@ -133,21 +136,29 @@ class Pool:
         run = parse(WorkflowInvocation, manifest)
         (action,), own = run.spec.actions, {"schema": self.schema, "name": name}
         tracking = {"by": {"run": "run", "action": name, "owner": ""}, "table": own, "expects": expects}
-        settings = RunSettings(runner_image="runner", spark_image="spark")
         return replace(
-            resolve(run, action, settings),
+            resolve(run, action, _SETTINGS),
             run_key=key or f"key{next(_numbers)}",
             tracking=tracking,
             input=given,
         )
 
-    def submit(self, *actions):
+    def script(self, code, **fields):
+        """Submit a script step, and return its attempt's name."""
+        run = parse(
+            WorkflowInvocation, invocation(table("a", script={"uri": "configmap://code/main.py"}, **fields))
+        )
+        action = resolve(run, run.spec.actions[0], _SETTINGS)
+        return self.submit(action, copies={"code/main.py": code.encode()})[0]
+
+    def submit(self, *actions, copies=None):
         self._is_submitting, names = True, [f"attempt{next(_numbers)}" for _ in actions]
         for name, it in zip(names, actions, strict=True):
             place = {"namespace": "ns", "invocation": "run", "invocation_uid": "uid", "pool": "pool"}
-            work = Work(name=name, unit=(0, 0), step=name, workers=1, created=0, items=[Item()], **place)
+            work = Work(name=name, unit=(0, 0), step=name, workers=1, created=0, **place)
+            divide(work, it.action.parallel, 0)
             work.shares = sharing.may_share(it)
-            self._wait(self._board.submit(work, pools.configuration(it, name, {})))
+            self._wait(self._board.submit(work, pools.configuration(it, name, copies or {})))
         self._is_submitting = False
         return names
 

@@ -81,6 +81,9 @@ class Forked:
         while ready := select.select(list(self._partial), [], [], 0)[0]:
             for descriptor in ready:
                 self._read(descriptor)
+        if last_line := self._partial.get(self._output):  # it has no line end, and the pipe is still open
+            self._partial[self._output] = b""
+            self._add_to_log(last_line)
 
     def _read(self, descriptor: int) -> None:
         try:
@@ -96,7 +99,10 @@ class Forked:
             for line in whole.splitlines():
                 self.state |= json.loads(line)
             return
-        text = redact(whole + newline + rest)
+        self._add_to_log(whole + newline + rest)
+
+    def _add_to_log(self, printed: bytes) -> None:
+        text = redact(printed)
         logs.extend(self.log, text)
         for line in text[-65536:].splitlines():
             self.finder.feed(line.decode(errors="replace"))
