@@ -20,7 +20,7 @@ from headrace.sql.versions.reading import names_read
 
 GATHERING_SECONDS = 2.0  # no action starts after this long, so that those which have run are not kept waiting
 
-# It is told the index of the action whose statements run now, or None during work that is for all of them.
+# At each stage it is told the index of the action whose statements run now, or None if it is no one's turn.
 Watcher = Callable[[int | None], None]
 
 
@@ -100,6 +100,7 @@ def _commit(engine: DuckLake, requests: Sequence[Json], watch: Watcher) -> dict[
     with engine.reading():
         for member, output in zip(members, outputs, strict=True):
             if output is not None:
+                watch(None)
                 committed[member.index] = member.committed(output)
     return committed
 

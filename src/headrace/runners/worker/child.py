@@ -12,9 +12,9 @@ import socket
 import sys
 import tempfile
 import threading
+import time
 import traceback
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -36,7 +36,7 @@ from headrace.runners import steps
 
 # A child says its exit code before it ends, which takes a while, or before it waits for more items.
 ENDS, STAYS = "ends", "stays"
-# In a shared commit it also names the item whose statements it runs, and then gives the items' endings.
+# In a shared commit it also names the item that it is at, with the time, and then gives the items' endings.
 AT, ENDINGS = "at", "endings"
 _MOST_ROUNDS = 100  # DuckLake's caches grow with each commit
 _KEPT = {LIBRARIES, PASSWD, POOL_PACKAGES, RUNNER}
@@ -137,7 +137,11 @@ def _serve_sql(orders: Iterator[list[dict[str, Any]]], link: socket.socket) -> i
         os.chdir(WORK)
         first, *others = configurations = [json.loads(it["configuration"]) for it in items]
         if others:
-            _say(link, ENDINGS, shared_commit.perform(configurations, partial(_say, link, AT)))
+            _say(
+                link,
+                ENDINGS,
+                shared_commit.perform(configurations, lambda it: _say(link, AT, [it, time.time()])),
+            )
             code = 0
         else:
             _write_input(first)

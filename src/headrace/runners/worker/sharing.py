@@ -20,7 +20,7 @@ from headrace.runners.worker.leases import LOG_PER_REPORT, Lease, Report, report
 _MOST_ITEMS = 32
 _QUICK_SECONDS = 2  # after an item that took longer, the worker leases one at a time
 _ITEM_SECONDS = 3  # for how long one item's statements may keep the others waiting
-_COMMON_SECONDS = 10  # the same for attaching and locking, and for committing and reading the new versions
+_COMMON_SECONDS = 10  # the same for attaching and locking, for committing, and for reading one new version
 
 
 def how_many(seconds_each: float) -> int:
@@ -32,7 +32,7 @@ def supervise(child: Forked, leases: list[Lease]) -> None:
     child.start([it.item for it in leases])
     is_stopped = not _wait(child, leases)
     child.drain()
-    endings, culprit = child.state.get(ENDINGS), child.state.get(AT)
+    endings, culprit = child.state.get(ENDINGS), _running(child)
     reports = []
     for index, lease in enumerate(leases):
         if ending := (endings or {}).get(str(index)):
@@ -42,6 +42,12 @@ def supervise(child: Forked, leases: list[Lease]) -> None:
             is_suspect = endings is None and not is_stopped and culprit in (None, index)
             reports.append(Report(lease, extras={"givesBack": True, "alone": is_suspect}))
     _send(reports)
+
+
+def _running(child: Forked) -> int | None:
+    """Return the index of the item whose statements the child was last running."""
+    index: int | None = child.state.get(AT, [None])[0]
+    return index
 
 
 def _send(reports: list[Report]) -> None:
@@ -57,14 +63,14 @@ def _send(reports: list[Report]) -> None:
 
 def _wait(child: Forked, leases: list[Lease]) -> bool:
     """Wait until the child has ended, or has taken too long. Return False if an item must stop."""
-    at, since = None, time.monotonic()
+    said, since = None, time.monotonic()
     renewed = since
     while child.code is None:
         child.pump(0.1, until_told=True)
         now = time.monotonic()
-        if child.state.get(AT) != at:
-            at, since = child.state.get(AT), now
-        if now - since > (_COMMON_SECONDS if at is None else _ITEM_SECONDS):
+        if child.state.get(AT) != said:
+            said, since = child.state[AT], now
+        if now - since > (_COMMON_SECONDS if _running(child) is None else _ITEM_SECONDS):
             break
         if child.code is None and now - renewed > leases[0].interval:
             try:
