@@ -32,6 +32,7 @@ from tests.support.iceberg import iceberg_server, pyiceberg
 from tests.support.lake import Lake, plain_duckdb, plain_ducklake
 from tests.support.manifests import invocation, table
 from tests.support.operator import Operator
+from tests.support.waiting import dig
 
 WORKERS, DBT_THREADS = (1, 2, 4), (1, 2, 4)
 Rows = dict[str, list[tuple]]
@@ -113,7 +114,7 @@ class _Headrace:
             INVOCATIONS,
             api.namespace,
             [manifest],
-            lambda it: it.get("status", {}).get("state") in ("SUCCEEDED", "FAILED"),
+            lambda it: it["metadata"]["name"] == name and dig(it, "status.state") in ("SUCCEEDED", "FAILED"),
         )
         ended, run = time.time(), api.get("workflowinvocations", name)
         if run["status"]["counts"].get("succeeded") != len(queries):
