@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from headrace.api.base import Json
 from headrace.api.dataflow import Extras, LeaseRequest, WorkItemStatus
 from headrace.api.progress import Outcome
-from headrace.core.work import reports
+from headrace.core.work import reports, sharing
 from headrace.core.work.reports import LeaseLost
 from headrace.core.work.state import FIRST_REPORT, LEASE_BITS, LEASE_SECONDS, Item, Lease, Work
 from headrace.kube.cache import Key
@@ -25,6 +25,7 @@ from headrace.store.database import Database
 from headrace.store.files import Deflated
 
 _REMEMBERED = 1000  # how many ended attempts stay in memory
+_GATHERING_PAUSE_SECONDS, _GATHERING_PAUSES = 0.03, 10
 
 
 @dataclass
@@ -34,6 +35,7 @@ class _Desk:
     works: dict[int, Work] = field(default_factory=dict)
     configurations: dict[int, str] = field(default_factory=dict)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    submitted_at: float = 0
 
 
 @dataclass(eq=False)
@@ -115,6 +117,7 @@ class Board:
                 )
                 if not self.cached(added.invocation_uid, added.name):
                     desk.configurations[added.id] = configuration
+                    desk.submitted_at = time.monotonic()
                     self._put(added)
                     handed.set_result(taken and reports.work_item(added, *taken, configuration))
         self._on_demand((work.namespace, work.pool))
@@ -141,12 +144,20 @@ class Board:
                     await self._database.run(stored.save, copy)
                     self._put(copy)
 
-    async def lease(self, caller: Caller, request: LeaseRequest, is_there: Callable[[], bool]) -> Json | None:
+    async def lease(self, caller: Caller, request: LeaseRequest, is_there: Callable[[], bool]) -> list[Json]:
         await self.load()
-        extras = request.unified_worker_request
-        if extras.solo and (again := await self._give_up_held(caller, request.worker_id, extras.last_item)):
+        extras, waiter = request.unified_worker_request, _Waiter(caller, request, is_there)
+        if extras.solo and (
+            again := await self._give_up_held(caller, request.worker_id, extras.last_item, extras.together)
+        ):
             return again
-        deadline, waiter = time.monotonic() + extras.wait_seconds, _Waiter(caller, request, is_there)
+        if not (item := await self._first_item(waiter)):
+            return []
+        return [item, *await self._more_items(int(item["id"]), waiter)] if extras.together > 1 else [item]
+
+    async def _first_item(self, waiter: _Waiter) -> Json | None:
+        caller, is_there = waiter.caller, waiter.is_there
+        deadline = time.monotonic() + waiter.request.unified_worker_request.wait_seconds
         self._idle.append(waiter)
         try:
             while is_there():
@@ -165,34 +176,78 @@ class Board:
         finally:
             self._idle.remove(waiter)
 
+    async def _more_items(self, lease_id: int, waiter: _Waiter) -> list[Json]:
+        """Lease the work that may share a commit with this lease's."""
+        first = next((it for it in self._visible(waiter.caller) if it.id == lease_id >> LEASE_BITS), None)
+        if not (first and first.shares):
+            return []
+        desk, most = self._desks[first.namespace, first.pool], waiter.request.unified_worker_request.together
+        # The actions that one commit has made ready arrive one by one, and the first has woken this worker.
+        for _ in range(_GATHERING_PAUSES):
+            if time.monotonic() - desk.submitted_at > _GATHERING_PAUSE_SECONDS:
+                break
+            await asyncio.sleep(_GATHERING_PAUSE_SECONDS)
+        async with desk.lock:
+            others = sharing.companions(first, list(desk.works.values()), most)
+            current = desk.works.get(first.id)
+            if not (others and current and [it.id for _, it in current.leases()] == [lease_id]):
+                return []
+            works, items = [it.model_copy(deep=True) for it in (current, *others)], []
+            for work in works[1:]:
+                item, lease = waiter.take(work, self._clock().timestamp())
+                items.append(reports.work_item(work, item, lease, await self._configuration(work)))
+            for _, lease in (pair for it in works for pair in it.leases()):
+                lease.is_shared = True
+            await self._database.run(stored.save_all, works)
+            for work in works:
+                self._put(work, news=False)
+            return items
+
     async def report(self, caller: Caller, worker: str, status: WorkItemStatus, extras: Extras) -> Json:
         """Record a worker's report and return the reply. Raises LeaseLost or ValueError."""
+        return (await self.report_together(caller, worker, [status], [extras]))[0]
+
+    async def report_together(
+        self, caller: Caller, worker: str, statuses: list[WorkItemStatus], extras: list[Extras]
+    ) -> list[Json]:
+        """Record reports on several attempts in one commit, so that their run takes one step for all."""
         await self.load()
+        works = [await self._reported_on(caller, it) for it in statuses]
+        places = {(it.invocation_uid, it.pool) for it in works}
+        if len(places) != 1 or not len(works) == len(extras) == len({it.id for it in works}):
+            raise ValueError("`each` needs an entry for each status, and different items of one run and pool")
+        uses_ids = any(it.short_id is not None for status in statuses for it in status.counter_updates)
+        short_ids = await self._database.run(stored.short_ids, works[0].invocation_uid) if uses_ids else {}
+        async with self._desks[works[0].namespace, works[0].pool].lock:
+            replies, changes = [], []
+            for work, status, own in zip(works, statuses, extras, strict=True):
+                receipt = reports.receive(
+                    self.cached(work.invocation_uid, work.name) or work,
+                    worker,
+                    status,
+                    own,
+                    short_ids=short_ids,
+                    idle_workers=sum(other.caller.may_see(work) for other in self._idle),
+                    now=self._clock().timestamp(),
+                )
+                replies.append(receipt.reply)
+                if receipt.work:
+                    has_log = own.log or receipt.work.ending
+                    log = await Deflated.of(base64.b64decode(own.log)) if has_log else None
+                    changes.append((receipt.work, receipt.names, log))
+            if changes:
+                await self._database.run(_save_each, changes)
+            for work, *_ in changes:
+                self._put(work)
+        return replies
+
+    async def _reported_on(self, caller: Caller, status: WorkItemStatus) -> Work:
         identity = status.work_item_id >> LEASE_BITS
         work = next((it for it in self._visible(caller) if it.id == identity), None)
         work = work or await self._database.run(stored.with_id, identity)
         if not work or not caller.may_see(work):
             raise LeaseLost("there is no such work item")
-        uses_ids = any(it.short_id is not None for it in status.counter_updates)
-        short_ids = await self._database.run(stored.short_ids, work.invocation_uid) if uses_ids else {}
-        async with self._desks[work.namespace, work.pool].lock:
-            work = self.cached(work.invocation_uid, work.name) or work
-            idle = sum(other.caller.may_see(work) for other in self._idle)
-            receipt = reports.receive(
-                work,
-                worker,
-                status,
-                extras,
-                short_ids=short_ids,
-                idle_workers=idle,
-                now=self._clock().timestamp(),
-            )
-            if receipt.work:
-                has_log = extras.log or receipt.work.ending
-                log = await Deflated.of(base64.b64decode(extras.log)) if has_log else None
-                await self._database.run(stored.save, receipt.work, receipt.names, log)
-                self._put(receipt.work)
-        return receipt.reply
+        return work
 
     def _visible(self, caller: Caller) -> list[Work]:
         pools = [(caller.namespace, caller.pool)] if caller.pool else list(self._desks)
@@ -209,8 +264,8 @@ class Board:
             self._put(work, news=False)
             return reports.work_item(work, item, lease, configuration)
 
-    async def _give_up_held(self, caller: Caller, worker: str, last_item: str) -> Json | None:
-        """End the leases that a worker holds, or return an item whose grant it missed and so never ran."""
+    async def _give_up_held(self, caller: Caller, worker: str, last_item: str, most: int) -> list[Json]:
+        """End the leases that a worker holds, but return the items whose grant it missed and so never ran."""
 
         def give_up(work: Work) -> None:
             for item, lease in work.leases():
@@ -222,6 +277,7 @@ class Board:
                         self._clock().timestamp(),
                     )
 
+        missed = []
         for work in self._visible(caller):
             for item, lease in work.leases():
                 if (
@@ -231,10 +287,11 @@ class Board:
                     and str(lease.id) != last_item
                     and lease.expires > self._clock().timestamp() + 5
                 ):
-                    return reports.work_item(work, item, lease, await self._configuration(work))
+                    missed.append(reports.work_item(work, item, lease, await self._configuration(work)))
+                    break
                 if lease.worker == worker:
                     await self.change(work, give_up)
-        return None
+        return missed[:most]
 
     async def _configuration(self, work: Work) -> str:
         known = self._desks[work.namespace, work.pool].configurations
@@ -254,6 +311,11 @@ class Board:
             for waiter in self._idle:
                 if waiter.caller.may_see(work):
                     waiter.wake.set()
+
+
+def _save_each(connection: Connection, changes: list[tuple[Work, dict[int, str], Deflated | None]]) -> None:
+    for change in changes:
+        stored.save(connection, *change)
 
 
 def _add(
