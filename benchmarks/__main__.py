@@ -60,6 +60,9 @@ _GROUPS = [
             tables.trigger,
             tables.followers,
             tables.unchanged,
+            sql.dbt,
+            sql.iceberg,
+            sql.tpch,
         ],
     ),
     (
@@ -73,7 +76,6 @@ _GROUPS = [
             workers.standby,
             workers.straggler,
             workers.graph,
-            sql.dbt,
         ],
     ),
     (ExitStack, [first_run.first]),

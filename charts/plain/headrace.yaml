@@ -83,6 +83,11 @@ rules:
 - apiGroups: [""]
   resources: [serviceaccounts]
   verbs: [list, watch]
+# To read storage as the namespace when it has no keys. The admission policy below confines this.
+- apiGroups: [""]
+  resources: [serviceaccounts/token]
+  resourceNames: [headrace-runner]
+  verbs: [create]
 # list finds why a pod was refused or cannot mount a volume.
 - apiGroups: [""]
   resources: [events]
@@ -272,7 +277,6 @@ subjects:
 - kind: ServiceAccount
   name: headrace
   namespace: "headrace-system"
-
 ---
 # Source: headrace/templates/server-rbac.yaml
 # The server asks the API server who its callers are, and what they may do.
@@ -448,7 +452,7 @@ spec:
       annotations:
         headrace.dev/runner-image: "localhost/headrace/runner:0.1.0"
         headrace.dev/spark-image: "localhost/headrace/spark:0.1.0"
-        headrace.dev/settings: "{\"allowedHosts\":[],\"certificateSecret\":\"headrace-certificate\",\"concurrencyPools\":{},\"openLineage\":{\"secret\":\"\",\"url\":\"\"},\"retentionDays\":90,\"run\":{\"caps\":{\"maxChangeRunsPerNamespace\":75,\"maxConcurrentActions\":500,\"maxExecutors\":1000,\"maxPipelineRuns\":100,\"maxPipelineRunsPerNamespace\":75,\"maxRetryMemory\":\"30Gi\",\"maxTimeout\":\"30d\",\"maxWorkers\":100},\"defaults\":{\"concurrentActionsLimit\":50,\"maxDisruptions\":5,\"podTemplate\":{\"resources\":{\"requests\":{\"cpu\":\"100m\",\"memory\":\"256Mi\"}}},\"retryBackoff\":\"10s\",\"spark\":{\"driver\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"executor\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"properties\":{}},\"startDeadline\":\"10m\",\"timeout\":\"24h\"}},\"serverUrl\":\"https://headrace.headrace-system.svc\",\"shard\":\"\",\"smtp\":{\"allowedRecipients\":[\"*\"],\"from\":\"headrace@localhost\",\"host\":\"\",\"port\":587,\"secret\":\"\",\"tls\":\"STARTTLS\"},\"storeRecord\":{\"acceptLoss\":false,\"name\":\"headrace-store\",\"namespace\":\"headrace-system\"},\"tlsFolder\":\"/tls\",\"watchNamespaces\":[]}"
+        headrace.dev/settings: "{\"allowedHosts\":[],\"certificateSecret\":\"headrace-certificate\",\"concurrencyPools\":{},\"openLineage\":{\"secret\":\"\",\"url\":\"\"},\"retentionDays\":90,\"run\":{\"caps\":{\"maxChangeRunsPerNamespace\":75,\"maxConcurrentActions\":500,\"maxExecutors\":1000,\"maxPipelineRuns\":100,\"maxPipelineRunsPerNamespace\":75,\"maxRetryMemory\":\"30Gi\",\"maxTimeout\":\"30d\",\"maxWorkers\":100},\"defaults\":{\"concurrentActionsLimit\":50,\"maxDisruptions\":5,\"podTemplate\":{\"resources\":{\"requests\":{\"cpu\":\"100m\",\"memory\":\"256Mi\"}}},\"retryBackoff\":\"10s\",\"spark\":{\"driver\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"executor\":{\"resources\":{\"requests\":{\"cpu\":\"1\",\"memory\":\"2Gi\"}}},\"properties\":{}},\"startDeadline\":\"10m\",\"timeout\":\"24h\"}},\"serverUrl\":\"https://headrace.headrace-system.svc\",\"shard\":\"\",\"smtp\":{\"allowedRecipients\":[\"*\"],\"ehloName\":\"\",\"from\":\"headrace@localhost\",\"host\":\"\",\"port\":587,\"secret\":\"\",\"tls\":\"STARTTLS\"},\"storeRecord\":{\"acceptLoss\":false,\"name\":\"headrace-store\",\"namespace\":\"headrace-system\"},\"tlsFolder\":\"/tls\",\"watchNamespaces\":[]}"
     spec:
       serviceAccountName: headrace
       enableServiceLinks: false
@@ -521,6 +525,35 @@ spec:
           readOnlyRootFilesystem: true
           capabilities:
             drop: [ALL]
+---
+# Source: headrace/templates/operator-rbac.yaml
+# RBAC cannot limit what a token is for. With this, the operator gets none that the API server would accept.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: headrace-headrace-system-tokens
+  labels:
+    app.kubernetes.io/name: headrace
+    app.kubernetes.io/instance: "headrace"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - apiGroups: [""]
+      apiVersions: ["*"]
+      operations: [CREATE]
+      resources: [serviceaccounts/token]
+  matchConditions:
+  - name: is-the-operator
+    expression: request.userInfo.username == 'system:serviceaccount:headrace-system:headrace'
+  validations:
+  - message: the operator may get a token only for Amazon's or Google's STS, and only for ten minutes
+    reason: Forbidden
+    expression: >-
+      object.spec.expirationSeconds <= 600
+      && object.spec.?audiences.orValue([]).size() == 1
+      && object.spec.audiences[0].matches(
+        '^(sts[.]amazonaws[.]com|[-a-z0-9]+[.]svc[.]id[.]goog|https://iam[.]googleapis[.]com/projects/.+)$')
 ---
 # Source: headrace/templates/spark-driver.yaml
 apiVersion: admissionregistration.k8s.io/v1
@@ -654,6 +687,19 @@ spec:
       && variables.before.all(key, key in variables.after)
       && variables.after.all(key, key in variables.requests
         || (key in variables.before && variables.before[key] == variables.after[key]))
+---
+# Source: headrace/templates/operator-rbac.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: headrace-headrace-system-tokens
+  labels:
+    app.kubernetes.io/name: headrace
+    app.kubernetes.io/instance: "headrace"
+spec:
+  policyName: headrace-headrace-system-tokens
+  validationActions: [Deny]
+
 ---
 # Source: headrace/templates/spark-driver.yaml
 apiVersion: admissionregistration.k8s.io/v1

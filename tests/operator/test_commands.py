@@ -171,7 +171,7 @@ def test_doctor_passes_once_its_remedy_is_followed_and_skips_what_a_viewer_may_n
     eventually(lambda: having("ok", checks(bare)) == found.keys() - {"storage"})
     assert "\x1b" not in call(bare, "doctor").stdout
     limited = checks(holding(bare, "headrace-viewer", tmp_path))
-    assert having("skipped", limited) == {"policies", "namespace", "storage"}
+    assert having("skipped", limited) == {"policies", "namespace", "identity", "storage"}
     assert having("ok", limited) == found.keys() - having("skipped", limited)
 
 

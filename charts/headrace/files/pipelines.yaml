@@ -98,11 +98,17 @@ spec:
                         type: string
                       maxItems: 64
                       type: array
+                    queue:
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                      description: 'Where the folder''s file events arrive: the URL of an SQS queue, or a Pub/Sub subscription as `projects/PROJECT/subscriptions/NAME`. The operator deletes the messages
+                        that it has read.'
                     pollInterval:
-                      description: 'The wait between two listings, at least 1s. Default: 30s.'
                       maxLength: 40
                       pattern: ^([0-9]{1,7}(\.[0-9]{1,9})?[dhms]){1,4}$
                       type: string
+                      description: 'The wait between two listings, at least 1s. Default: 30s, or 1h with a `queue`.'
                     name:
                       maxLength: 1024
                       minLength: 1
@@ -3292,7 +3298,7 @@ spec:
                       properties:
                         url:
                           maxLength: 2048
-                          pattern: ^https?://[-A-Za-z0-9._]+(:[0-9]+)?(/[!-~]*)?$
+                          pattern: ^https?://([-A-Za-z0-9._]+|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?(/[!-~]*)?$
                           type: string
                           description: Where to post. The chart's `allowedHosts` must have its host.
                         urlKey:
@@ -3301,15 +3307,25 @@ spec:
                           type: string
                           description: 'For a URL that is a credential: the key of the Secret `headrace-notifications` that holds it.'
                         format:
-                          description: '`JSON` (the default) is the run''s outcome, and `SLACK` a message for an incoming webhook.'
+                          description: '`JSON` (the default) is the run''s outcome. The others are what that service''s webhook takes.'
                           enum:
                           - JSON
                           - SLACK
+                          - TEAMS
+                          - PAGERDUTY
                           type: string
+                        routingKeyFrom:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: 'For `PAGERDUTY`: the key of the Secret `headrace-notifications` that holds the integration key.'
                       type: object
                       x-kubernetes-validations:
                       - message: set exactly one of url, urlKey
                         rule: '(has(self.url) ? 1 : 0) + (has(self.urlKey) ? 1 : 0) == 1'
+                      - fieldPath: .routingKeyFrom
+                        message: the format PAGERDUTY needs routingKeyFrom, and no other format takes it
+                        rule: (has(self.format) && self.format == 'PAGERDUTY') == has(self.routingKeyFrom)
                     maxItems: 10
                     type: array
                 type: object

@@ -5814,7 +5814,7 @@ spec:
                       properties:
                         url:
                           maxLength: 2048
-                          pattern: ^https?://[-A-Za-z0-9._]+(:[0-9]+)?(/[!-~]*)?$
+                          pattern: ^https?://([-A-Za-z0-9._]+|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?(/[!-~]*)?$
                           type: string
                           description: Where to post. The chart's `allowedHosts` must have its host.
                         urlKey:
@@ -5823,15 +5823,25 @@ spec:
                           type: string
                           description: 'For a URL that is a credential: the key of the Secret `headrace-notifications` that holds it.'
                         format:
-                          description: '`JSON` (the default) is the run''s outcome, and `SLACK` a message for an incoming webhook.'
+                          description: '`JSON` (the default) is the run''s outcome. The others are what that service''s webhook takes.'
                           enum:
                           - JSON
                           - SLACK
+                          - TEAMS
+                          - PAGERDUTY
                           type: string
+                        routingKeyFrom:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: 'For `PAGERDUTY`: the key of the Secret `headrace-notifications` that holds the integration key.'
                       type: object
                       x-kubernetes-validations:
                       - message: set exactly one of url, urlKey
                         rule: '(has(self.url) ? 1 : 0) + (has(self.urlKey) ? 1 : 0) == 1'
+                      - fieldPath: .routingKeyFrom
+                        message: the format PAGERDUTY needs routingKeyFrom, and no other format takes it
+                        rule: (has(self.format) && self.format == 'PAGERDUTY') == has(self.routingKeyFrom)
                     maxItems: 10
                     type: array
                 type: object

@@ -61,6 +61,15 @@ def _values_schema() -> Json:
             labels={"type": "object", "additionalProperties": {"type": "string"}},
         ),
         openLineage=_strict(structural_schema(OpenLineage)),
+        trustedCa=_closed(**{name: {"type": "string"} for name in ("configMap", "key", "javaKey")}),
+        proxy=_closed(
+            # Every run records these, so they may hold no password.
+            **{
+                name: {"type": "string", "pattern": r"^(https?://[^@/\s]+/?)?$"} for name in ("http", "https")
+            },
+            noProxy={"type": "array", "items": {"type": "string", "pattern": "^[-A-Za-z0-9.:/]+$"}},
+        ),
+        openShift={"enum": ["auto", True, False]},
         runNamespaces=namespaces,
         allowedHosts={"type": "array", "items": {"type": "string", "minLength": 1}},
         store=_closed(
@@ -84,7 +93,7 @@ def _values_schema() -> Json:
                 name: {"type": "object"}
                 for name in ("resources", "nodeSelector", "affinity", "podAnnotations")
             },
-            **{name: {"type": "array"} for name in ("imagePullSecrets", "tolerations")},
+            **{name: {"type": "array"} for name in ("imagePullSecrets", "tolerations", "extraEnv")},
             priorityClassName={"type": "string"},
         ),
         **{"global": {"type": "object"}},

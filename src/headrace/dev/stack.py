@@ -161,7 +161,13 @@ def _values(images: dict[str, str]) -> Json:
         "caps": {"maxExecutors": 4, "maxPipelineRuns": 16},
         "defaults": {
             "concurrentActionsLimit": 16,
-            "podTemplate": {"resources": {"requests": {"cpu": "20m", "memory": "64Mi"}}},
+            "podTemplate": {
+                "resources": {"requests": {"cpu": "20m", "memory": "64Mi"}},
+                # The local cluster has no cloud identity, so no pod should ask a metadata address for one.
+                "env": [
+                    {"name": it, "value": "true"} for it in ("AWS_EC2_METADATA_DISABLED", "NO_GCE_CHECK")
+                ],
+            },
             "spark": {
                 "driver": spark_pod,
                 "executor": spark_pod,

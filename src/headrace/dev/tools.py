@@ -27,6 +27,7 @@ _PINNED = {
     "kube-proxy": f"kubernetes-node=={KUBERNETES_VERSION}",
     "kubelet": f"kubernetes-node=={KUBERNETES_VERSION}",
     "kubectl": f"kubernetes-client=={KUBERNETES_VERSION}",
+    "oauth2-proxy": "oauth2-proxy==7.15.1",
     "postgres": f"postgresql=={POSTGRESQL_VERSION}",
     "weed": f"seaweedfs=={SEAWEEDFS_VERSION}",
 }

@@ -16,6 +16,7 @@ from headrace.kube.client import ApiError, connect
 from headrace.kube.election import Election
 from headrace.kube.resources import INVOCATIONS
 from headrace.operator import metrics
+from headrace.operator.checkup import Checkup
 from headrace.operator.cluster import watches
 from headrace.operator.cluster.events import EventPoster
 from headrace.operator.cluster.own_certificate import OwnCertificate
@@ -67,6 +68,7 @@ async def run(settings: Settings, store_url: str, clock: Clock) -> None:
             ready.is_set,
             forwarder,
             LakeReader(cluster),
+            Checkup(client, settings).findings,
         )
         await stack.enter_async_context(
             serve(app, settings.address, settings.port, certificate.serving if certificate else None)

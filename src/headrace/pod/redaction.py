@@ -37,8 +37,13 @@ def _credentials() -> Iterator[tuple[str, str]]:
 
 
 @cache
-def _masker() -> Masker:
+def _masker_since(_change: int) -> Masker:
     return Masker(_credentials())
+
+
+def _masker() -> Masker:
+    """A warm pod may see its connection's Secret change, which the kubelet does by renaming in its folder."""
+    return _masker_since(CONNECTION.stat().st_mtime_ns if CONNECTION.exists() else 0)
 
 
 def redact(value: Any) -> Any:

@@ -26,6 +26,17 @@ _KNOWN = {
         "PostgreSQL cannot be reached; check the host and port in the key catalog, and that the pod's"
         " network allows it"
     ),
+    r"transaction blocks not allowed in statement pooling mode": (
+        "PgBouncer allows no transactions; set its pool_mode to transaction or session"
+    ),
+    r"cannot execute [A-Z ]+ in a read-only transaction": (
+        "PostgreSQL is read-only, as a standby is; if no failover is under way, give the key catalog the"
+        " address of the primary"
+    ),
+    r'Failed to execute query (?:"ROLLBACK"|(?s:.*)(?:server closed the|terminating connection|FATAL: ))': (
+        "the connection to PostgreSQL was cut; if there was no failover, check that neither it nor a pooler"
+        " ends idle transactions, and that the pool has three connections for each action"
+    ),
     r"NotAuthorizedException|ForbiddenException|^Not authorized|^Forbidden|(?:invalid|unauthorized)_client": (
         "the catalog refused the credentials; check its catalog.credential, catalog.token or AWS keys"
     ),

@@ -26,7 +26,8 @@ def test_kubernetes_must_be_recent(version, verdict):
         (S3 | {"HEADRACE_OUTPUT_URI": "/out"}, "problem", "s3://"),
         (S3 | {"HEADRACE_OUTPUT_URI": ""}, "warning", "Add HEADRACE_OUTPUT_URI"),
         ({"GOOGLE_SERVICE_ACCOUNT_KEY": "{}", "HEADRACE_OUTPUT_URI": "gs://lake"}, "ok", ""),
-        ({}, "warning", "GOOGLE_SERVICE_ACCOUNT_KEY"),
+        ({}, "warning", "HEADRACE_OUTPUT_URI"),
+        ({"HEADRACE_OUTPUT_URI": "s3://lake"}, "ok", ""),
     ],
 )
 def test_the_storage_secret_is_judged_without_showing_it(values, verdict, words):

@@ -10,7 +10,7 @@ import requests
 from tests.support.api import Refused
 from tests.support.aws import aws_in_front_of, moto_server
 from tests.support.control_plane import operator_token
-from tests.support.manifests import pipeline, step
+from tests.support.manifests import action, invocation, pipeline, step
 from tests.support.waiting import eventually
 
 ROLE = "eks.amazonaws.com/role-arn"
@@ -82,9 +82,12 @@ def test_another_account_needs_the_label_and_the_namespaces_grant(api, aws, prox
     stalled_with("headrace init namespace --service-account lake")
     assert "lake/token" not in repr(proxy.calls)
     api.patch("serviceaccounts", "lake", {"metadata": {"labels": USABLE}})
-    for command in re.findall("`kubectl (.*?)`", stalled_with("may not get a token")):
+    commands = re.findall("`kubectl (.*?)`", stalled_with("may not get a token"))
+    assert re.findall("`kubectl (.*?)`", api.headrace("doctor", expect=1).stdout) == commands
+    for command in commands:
         api.kubectl(*shlex.split(command))
     api.until("pipelines", "plates", "status.state", "ACTIVE")
+    assert f"acts as {api.namespace}:lake" in api.headrace("doctor").stdout
     assert "lake/token" in repr(proxy.calls)
     api.patch("serviceaccounts", "lake", {"metadata": {"labels": dict.fromkeys(USABLE)}})
     stalled_with("headrace.dev/usable")
@@ -104,3 +107,27 @@ def test_the_operators_right_gives_only_short_tokens_for_a_cloud(api, admin):
     ]:
         with pytest.raises(Refused, match=r"^403"):
             as_operator.token(account, audiences=audiences, expirationSeconds=seconds)
+
+
+def test_a_graph_is_read_with_the_accounts_role(api, aws):
+    give_storage(api, aws)
+    give_role(api)
+    graph = json.dumps({"actions": [action(disabled=True)]})
+    aws.client("s3").put_object(Bucket=api.namespace, Key="graph.json", Body=graph)
+    api.create(invocation(graphUri=f"s3://{api.namespace}/graph.json"))
+    assert api.ended()["state"] == "SUCCEEDED"
+
+
+@pytest.mark.slow
+def test_doctor_finds_that_the_policy_on_tokens_only_warns(api):
+    def set_action(word):
+        binding = "validatingadmissionpolicybinding/headrace-headrace-system-tokens"
+        change = json.dumps({"spec": {"validationActions": [word]}})
+        api.kubectl("patch", binding, "--field-manager=helm", "--type=merge", "-p", change)
+
+    give_role(api)
+    set_action("Warn")
+    try:
+        assert "a token for any purpose" in api.headrace("doctor", expect=1).stdout
+    finally:
+        set_action("Deny")

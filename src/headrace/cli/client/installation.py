@@ -10,6 +10,7 @@ import click
 
 from headrace.api.base import API_VERSION, Json
 from headrace.api.meta import DEFAULT_ACCOUNT, STORAGE_SECRET, USABLE_LABEL
+from headrace.cli.client import cloud_checks
 from headrace.cli.client.checkup import CHECKS, Checkup
 from headrace.cli.client.lookup import server_for
 from headrace.cli.client.probe import probe, shows_an_outage
@@ -41,6 +42,8 @@ async def examine(client: Client) -> AsyncIterator[tuple[str, Finding]]:
         ("policies", checks.policies, "cluster"),
         ("namespace", checks.namespace, "cluster"),
         ("storage", checks.storage, "cluster"),
+        ("identity", lambda: cloud_checks.cloud_identity(client), "cluster"),
+        ("queues", lambda: cloud_checks.queues(client), "crds"),
         ("objects", checks.objects, "crds"),
         *((it, partial(checkup.finding, it), "server") for it in CHECKS),
     ]

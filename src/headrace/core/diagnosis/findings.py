@@ -101,7 +101,7 @@ def of_storage(secret: Json | None, allowed_hosts: Sequence[str] | None) -> Find
     subject = f"The Secret {STORAGE_SECRET}"
     if secret is None:
         detail = f"There is no Secret {STORAGE_SECRET}, so pods reach storage only through their account"
-        return Finding("warning", detail, "Create it for pipelines' sources, graph files and large outputs")
+        return Finding("warning", detail, "Create it for large outputs and scripts' files")
     values = {
         key: base64.b64decode(value).decode(errors="replace").strip()
         for key, value in secret.get("data", {}).items()
@@ -120,13 +120,10 @@ def of_storage(secret: Json | None, allowed_hosts: Sequence[str] | None) -> Find
         if allowed_hosts is not None and not any(fnmatchcase(host, it.lower()) for it in allowed_hosts):
             detail = f"The operator may not call {host}, so it cannot list sources or read graph files there"
             return Finding("warning", detail, "Add the host to the chart's allowedHosts")
-    if not any(all(map(values.get, it.secret_keys)) for it in SCHEMES.values()):
-        remedy = "Add " + ", or ".join(" and ".join(it.secret_keys) for it in SCHEMES.values())
-        return Finding("warning", f"{subject} has no keys, so the operator cannot read storage", remedy)
     if not values.get(_OUTPUT_KEY):
         detail = f"{subject} names no folder for executed notebooks, large outputs and scripts' files"
         return Finding("warning", detail, f"Add {_OUTPUT_KEY}")
-    return Finding("ok", f"{subject} has keys and an output folder")
+    return Finding("ok", f"{subject} has an output folder")
 
 
 def of_objects(items: Sequence[Json], namespace: str, now: datetime) -> Finding:

@@ -8,7 +8,7 @@ from contextlib import aclosing
 import orjson
 
 from headrace.api.base import Json
-from headrace.kube.client import ApiError
+from headrace.kube.client import ApiError, Client, connect
 from headrace.kube.resources import Resource, watched
 from headrace.operator.cluster.view import Cluster
 
@@ -19,12 +19,21 @@ _GONE = 410  # the API server no longer has the changes since that version
 
 
 async def follow(cluster: Cluster, resource: Resource, namespace: str | None) -> None:
-    """Feed a cache until this is cancelled. A broken watch resumes after the last change that it gave."""
+    """Feed a cache until this is cancelled.
+
+    A watch keeps its connection, so it has a client of its own, and many of them cannot starve other calls.
+    """
+    async with connect() as client:
+        await _follow(cluster, client, resource, namespace)
+
+
+async def _follow(cluster: Cluster, client: Client, resource: Resource, namespace: str | None) -> None:
+    """A broken watch resumes after the last change that it gave."""
     version, pause = "", _SHORTEST_PAUSE
     while True:
         try:
             version = version or str(await cluster.list_again(resource, namespace))
-            async with aclosing(_events(cluster, resource, namespace, version)) as events:
+            async with aclosing(_events(cluster, client, resource, namespace, version)) as events:
                 async for event in events:
                     if event["type"] == "ERROR":
                         raise ApiError(event["object"].get("code", 0), "", event["object"].get("message", ""))
@@ -50,9 +59,9 @@ def _take(cluster: Cluster, resource: Resource, event: Json) -> None:
 
 
 async def _events(
-    cluster: Cluster, resource: Resource, namespace: str | None, version: str
+    cluster: Cluster, client: Client, resource: Resource, namespace: str | None, version: str
 ) -> AsyncGenerator[Json]:
-    stream = cluster.client.stream(
+    stream = client.stream(
         resource.path(namespace),
         watch="true",
         allowWatchBookmarks="true",

@@ -8,6 +8,7 @@ from typing import Any
 import kopf
 
 from headrace.kube.resources import JOBS, PODS, Resource, watched
+from headrace.operator.cluster import kopf_login
 from headrace.operator.cluster.plain_watch import follow
 from headrace.operator.cluster.view import Cluster
 
@@ -61,23 +62,7 @@ def _register(registry: kopf.OperatorRegistry, cluster: Cluster, resource: Resou
 async def watch(cluster: Cluster) -> None:
     """Feed the caches until this is cancelled, or the process is told to stop."""
     registry = kopf.OperatorRegistry()
-    configuration = cluster.client.configuration
-
-    @kopf.on.login(registry=registry)
-    async def login(**_: Any) -> kopf.ConnectionInfo:
-        scheme, _space, token = (await configuration.get_api_key_with_prefix("BearerToken") or "").partition(
-            " "
-        )
-        return kopf.ConnectionInfo(
-            server=configuration.host,
-            ca_path=configuration.ssl_ca_cert,
-            insecure=not configuration.verify_ssl,
-            certificate_path=configuration.cert_file,
-            private_key_path=configuration.key_file,
-            scheme=scheme or None,
-            token=token or None,
-        )
-
+    kopf_login.register(registry, cluster.client.login)
     for resource in cluster.caches.keys() - _PLAIN:
         _register(registry, cluster, resource)
     namespaces = cluster.settings.watch_namespaces
@@ -87,6 +72,8 @@ async def watch(cluster: Cluster) -> None:
             registry=registry,
             settings=_settings(cluster),
             standalone=True,
+            # Without this kopf looks up the user's name, which an assigned user may not have.
+            identity="headrace",  # type: ignore[arg-type]
             clusterwide=not namespaces,
             namespaces=namespaces,
         )

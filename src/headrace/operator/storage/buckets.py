@@ -3,15 +3,13 @@
 import base64
 import re
 from collections.abc import AsyncIterable, Mapping
-from datetime import timedelta
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 import aiohttp
 from obstore.exceptions import BaseError, PermissionDeniedError, UnauthenticatedError
-from obstore.store import ObjectStore, from_url
 
 from headrace.api.base import Json
 from headrace.api.meta import STORAGE_SECRET, ConfigMapAlias
@@ -20,15 +18,8 @@ from headrace.api.scalars import WEB_HOST
 from headrace.core.documents.graph_file import part_names
 from headrace.kube.resources import CONFIG_MAPS, SECRETS
 from headrace.operator.cluster.view import Cluster
-from headrace.pod.schemes import SCHEMES
-from headrace.pod.schemes.base import Credentials, MissingKey
-
-if TYPE_CHECKING:
-    from obstore.store import ClientConfig, RetryConfig
-
-
-_OPTIONS: "ClientConfig" = {"allow_http": True, "timeout": timedelta(seconds=60), "connect_timeout": "5s"}
-_RETRIES: "RetryConfig" = {"max_retries": 1}
+from headrace.operator.storage import stores
+from headrace.pod.schemes.base import Credentials
 
 
 class Unavailable(Exception):
@@ -55,8 +46,8 @@ async def read(
             return await _from_config_maps(cluster, namespace, name, key)
         if scheme == "https":
             return await _from_web(cluster, uri, limit)
-        store = bucket(cluster, await secret(cluster, namespace, STORAGE_SECRET), scheme, container)
-        return await limited((await store.get_async(key)).stream(), limit)
+        own = credentials(cluster, await secret(cluster, namespace, STORAGE_SECRET))
+        return await limited(stores.content(cluster, namespace, own, uri), limit)
     except FileNotFoundError:
         raise Unavailable(f"cannot read {shown}: there is no such object") from None
     except (Unavailable, BaseError, OSError, ValueError, aiohttp.ClientError) as error:
@@ -77,19 +68,6 @@ def failure(doing: str, error: Exception) -> Unavailable:
 async def secret(cluster: Cluster, namespace: str, name: str) -> dict[str, str]:
     data = (await cluster.client.get(SECRETS, namespace, name) or {}).get("data", {})
     return {key: base64.b64decode(value).decode(errors="replace").strip() for key, value in data.items()}
-
-
-def bucket(cluster: Cluster, values: Mapping[str, str], scheme: str, name: str) -> ObjectStore:
-    """Open a bucket with the values of a namespace's storage Secret."""
-    if scheme not in SCHEMES or not re.fullmatch(r"[-\w.]+", name, re.ASCII):
-        raise Unavailable(f"{quote(f'{scheme}://{name}')} is not a bucket")
-    try:
-        config: Any = SCHEMES[scheme].config(credentials(cluster, values))
-    except MissingKey as key:
-        raise NoAccess(f"the operator needs {key} in the Secret {STORAGE_SECRET}") from None
-    except ValueError as error:
-        raise Unavailable(str(error)) from None
-    return from_url(f"{scheme}://{name}", config=config, client_options=_OPTIONS, retry_config=_RETRIES)
 
 
 def credentials(cluster: Cluster, values: Mapping[str, str]) -> Credentials:

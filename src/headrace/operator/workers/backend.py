@@ -9,7 +9,7 @@ from headrace.core.attempts.sequence import Refusal
 from headrace.core.graphs.graph import Graph
 from headrace.core.invocations.execution import Unit
 from headrace.core.programs.resolve import Resolution
-from headrace.core.work import observing
+from headrace.core.work import observing, sharing
 from headrace.core.work.state import Work, divide
 from headrace.driver.backend import AttemptRef, Sighting
 from headrace.kube import pools
@@ -91,6 +91,7 @@ class WorkerBackend:
             pool=pool.name,
             workers=parallel.workers if parallel else 1 if pool.is_application else self._size or 0,
             concurrency_pool=resolution.concurrency_pool,
+            shares=sharing.may_share(resolution),
             created=self._clock().timestamp(),
         )
         divide(work, parallel, work.created)

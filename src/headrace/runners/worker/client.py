@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import http.client
 import json
-import ssl
 import sys
 import time
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from headrace.pod.plan import WORKER_TOKEN
+from headrace.pod.trust import trusting
 
 _TIMEOUT_SECONDS = 25
 
@@ -24,7 +24,7 @@ class Client:
     def __init__(self, url: str, worker: str, authority: str | None = None) -> None:
         address = urlsplit(url)
         self._connection = (
-            http.client.HTTPSConnection(address.netloc, context=ssl.create_default_context(cadata=authority))
+            http.client.HTTPSConnection(address.netloc, context=trusting(text=authority))
             if address.scheme == "https"
             else http.client.HTTPConnection(address.netloc)
         )

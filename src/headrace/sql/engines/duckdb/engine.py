@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 import duckdb
 
@@ -15,7 +14,7 @@ from headrace.pod.plan import RunnerError
 from headrace.sql import extensions
 from headrace.sql.dialects.bigquery import helpers
 from headrace.sql.engine import STAGED, Columns, Engine
-from headrace.sql.engines.duckdb import instances
+from headrace.sql.engines.duckdb import instances, storage
 from headrace.sql.engines.duckdb.files import Readers
 from headrace.sql.engines.duckdb.printing import printable
 from headrace.sql.engines.duckdb.remedies import explained
@@ -70,7 +69,7 @@ class DuckDb(Engine):
         self._instance.load(map(self.extension_file, self.extension_names))
         self.db.execute("SET GLOBAL TimeZone = 'UTC'")
         helpers.install(self._instance.db)
-        self._allow_storage(os.environ)
+        self._instance.in_use.enter_context(storage.allowed(self._instance.db, os.environ))
 
     def open(self) -> None:
         if self._instance.lake is None:
@@ -80,20 +79,6 @@ class DuckDb(Engine):
             "CREATE TEMP MACRO farm_fingerprint(x) AS headrace_fingerprint("
             "CASE WHEN typeof(x) = 'BLOB' THEN CAST(x AS BLOB) ELSE encode(CAST(x AS TEXT)) END)"
         )
-
-    def _allow_storage(self, env: Mapping[str, str]) -> None:
-        options = {
-            "KEY_ID": env.get("AWS_ACCESS_KEY_ID"),
-            "SECRET": env.get("AWS_SECRET_ACCESS_KEY"),
-            "SESSION_TOKEN": env.get("AWS_SESSION_TOKEN"),
-            "REGION": env.get("AWS_REGION") or env.get("AWS_DEFAULT_REGION"),
-        }
-        if endpoint := env.get("AWS_ENDPOINT_URL"):
-            url = urlsplit(endpoint)
-            options |= {"ENDPOINT": url.netloc + url.path.rstrip("/"), "URL_STYLE": "path"}
-            options["USE_SSL"] = str(url.scheme == "https").lower()
-        given = "".join(f", {key} {self.literal(value)}" for key, value in options.items() if value)
-        self.db.execute(f"CREATE SECRET headrace (TYPE s3{given})")
 
     def _resolved(self, sql: str) -> str:
         """Return a statement in the form that DuckDB is to run."""

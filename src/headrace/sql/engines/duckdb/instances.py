@@ -24,6 +24,7 @@ class Instance:
                 "threads": 1,  # only the caller's, so it survives a fork
             }
         )
+        self.in_use = ExitStack()  # what must end before it does
         self.held = ExitStack()  # what must last as long as it does
         self.lake: Hashable = None  # set once it is ready for sessions on that lake
         self.left: Any = None  # what its last session left for the next one
@@ -40,6 +41,7 @@ class Instance:
 
     def close(self) -> None:
         with self.held:
+            self.in_use.close()
             self.db.close()
 
 

@@ -42,6 +42,9 @@ class Catalog(ABC):
     def ask(self, query: str) -> list[Any]:
         """Run a query in the catalog's own database."""
 
+    def before_commit(self) -> None:  # noqa: B027
+        """Raise an error if the locks that this session took may no longer be held."""
+
     def after_commit(self) -> None:  # noqa: B027
         """Mend what DuckLake has just written to the catalog."""
 

@@ -100,6 +100,7 @@ class DuckLake(DuckDb):
             self._changes = changes.Changes()
             try:
                 result = work()
+                self._catalog.before_commit()
                 self.db.commit()
             except Exception as error:
                 with suppress(duckdb.Error):  # a failed commit has already ended it
