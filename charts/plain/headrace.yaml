@@ -639,11 +639,14 @@ spec:
           && s.?appArmorProfile.type.orValue('RuntimeDefault') == 'RuntimeDefault'
           && !has(s.windowsOptions) && !s.?seLinuxOptions.type.hasValue()
           && !s.?seLinuxOptions.user.hasValue() && !s.?seLinuxOptions.role.hasValue()))
+  # OpenShift's admission adds the runtime's default profile as an annotation.
   - message: an executor may not set a security profile by annotation, nor probe or call another host from its node
     reason: Forbidden
     expression: >-
       object == null
-      || (!object.metadata.?annotations.orValue({}).exists(key, key.contains('security.beta.kubernetes.io/') || key.contains('security.alpha.kubernetes.io/'))
+      || (!object.metadata.?annotations.orValue({}).exists(key,
+          (key.contains('security.beta.kubernetes.io/') || key.contains('security.alpha.kubernetes.io/'))
+          && object.metadata.annotations[key] != 'runtime/default')
         && variables.containers.all(c,
           [c.?livenessProbe, c.?readinessProbe, c.?startupProbe, c.?lifecycle.postStart, c.?lifecycle.preStop]
             .all(handler, !handler.?httpGet.host.hasValue() && !handler.?tcpSocket.host.hasValue())))

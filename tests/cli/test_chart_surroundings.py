@@ -6,11 +6,15 @@ import subprocess
 import pytest
 import yaml
 
+from headrace.api.invocation import WorkflowInvocation
 from headrace.api.problems import parse
 from headrace.api.settings import Settings
+from headrace.core.programs.resolve import resolve
 from headrace.core.validation.specs import check_settings
 from headrace.dev.stack import CHART
 from headrace.dev.tools import tool
+from headrace.kube.pods import main_pod
+from tests.support.manifests import invocation
 
 BUNDLE = "/etc/ssl/certs/ca-certificates.crt"
 PROXY = "http://proxy.example.com:3128"
@@ -18,6 +22,11 @@ PROXY = "http://proxy.example.com:3128"
 
 def render(values, *options):
     """Return the operator's pod, and the template that it gives every action's pod."""
+    pod, settings = with_settings(values, *options)
+    return pod, settings.run.defaults.pod_template.to_json()
+
+
+def with_settings(values, *options):
     argv = [tool("helm"), "template", "headrace", CHART, "--kube-version=1.34.0", "--set=crds.install=false"]
     text = subprocess.check_output([*argv, "-f-", *options], input=json.dumps(values).encode())
     (pod,) = (it["spec"]["template"] for it in yaml.safe_load_all(text) if it and it["kind"] == "Deployment")
@@ -25,7 +34,7 @@ def render(values, *options):
     settings["run"] |= {"runnerImage": "a", "sparkImage": "b"}
     settings = parse(Settings, settings)
     assert not check_settings(settings.run)
-    return pod["spec"], settings.run.defaults.pod_template.to_json()
+    return pod["spec"], settings
 
 
 def variables(holder):
@@ -82,7 +91,15 @@ def test_a_proxys_password_is_refused_because_every_run_would_record_it(capfd):
     ("value", "is_served", "user"),
     [("auto", False, 185), ("auto", True, None), (True, False, None), (False, True, 185)],
 )
-def test_openshift_is_left_to_assign_the_operators_user(value, is_served, user):
-    pod, _ = render({"openShift": value}, *["--api-versions=security.openshift.io/v1"] * is_served)
+def test_openshift_is_left_to_assign_the_users(value, is_served, user):
+    pod, settings = with_settings(
+        {"openShift": value}, *["--api-versions=security.openshift.io/v1"] * is_served
+    )
     assert {pod["securityContext"].get(it) for it in ("runAsUser", "runAsGroup", "fsGroup")} == {user}
     assert pod["securityContext"]["runAsNonRoot"]
+    run = parse(WorkflowInvocation, invocation())
+    action = main_pod(resolve(run, run.spec.actions[0], settings.run), "job", None)["spec"]["securityContext"]
+    assert ({action.get(it) for it in ("runAsUser", "runAsGroup", "fsGroup")}, action["runAsNonRoot"]) == (
+        {user},
+        True,
+    )

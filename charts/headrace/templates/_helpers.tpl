@@ -38,6 +38,9 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- $defaults := deepCopy .Values.defaults }}
 {{- $_ := set $defaults "podTemplate" (include "headrace.surrounded" (dict "root" . "own" $defaults.podTemplate) | fromJson) }}
 {{- $_ := set $settings "run" (dict "defaults" $defaults "caps" .Values.caps) }}
+{{- if include "headrace.onOpenShift" . }}
+{{- $_ := set $settings.run "assignsUsers" true }}
+{{- end }}
 {{- $ephemeral := not (or .Values.store.postgresqlSecret .Values.store.volume.enabled) }}
 {{- $_ := set $settings "storeRecord" (dict "namespace" .Release.Namespace "name" (printf "%s-store" $name) "acceptLoss" (or .Values.store.acceptLoss $ephemeral)) }}
 {{- $_ := set $settings "retentionDays" .Values.store.retentionDays }}

@@ -78,6 +78,8 @@ class RunSettings(Model):
     spark_image: Image
     defaults: Defaults = Defaults()
     caps: Caps = Caps()
+    assigns_users: bool = False
+    """The cluster gives each pod its user and groups, as OpenShift does, and refuses any others."""
 
 
 class Smtp(Model):

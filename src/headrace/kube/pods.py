@@ -184,9 +184,8 @@ def bare_pod(
     }
     if template.image_pull_policy:
         main["imagePullPolicy"] = template.image_pull_policy
-    user = dict.fromkeys(("runAsUser", "runAsGroup", "fsGroup"), _SPARK_USER) | given.get(
-        "securityContext", {}
-    )
+    fixed = () if resolution.settings.assigns_users else ("runAsUser", "runAsGroup", "fsGroup")
+    user = dict.fromkeys(fixed, _SPARK_USER) | given.get("securityContext", {})
     passed_on = {key: value for key, value in given.items() if key in _PASSED_ON}
     spec: PodSpec = {
         "restartPolicy": "Never",

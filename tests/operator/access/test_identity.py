@@ -10,6 +10,7 @@ from tests.support.manifests import invocation, pipeline, task
 from tests.support.waiting import eventually
 
 TASKS = "laketasks"
+PROFILE = "seccomp.security.alpha.kubernetes.io/pod"
 
 
 def allowed(call, *arguments):
@@ -81,9 +82,14 @@ def test_a_driver_may_make_its_executors_and_no_other_pod(api, kubelet):
         (changed("container", securityContext=confined | {"runAsUser": 0}), "restricted"),
         (changed("metadata", ownerReferences=[]), "that it alone owns"),
         (changed("metadata", finalizers=["example.com/hold"]), "no finalizer"),
+        (changed("metadata", annotations={PROFILE: "unconfined"}), "security profile"),
     ]:
         with pytest.raises(Refused, match=words):
             driver.create(pod)
+    # This is what OpenShift's admission makes of a pod.
+    executor["metadata"]["annotations"] |= {PROFILE: "runtime/default", "openshift.io/scc": "restricted-v2"}
+    executor["spec"]["securityContext"] |= {"fsGroup": 1000680000, "seLinuxOptions": {"level": "s0:c26,c15"}}
+    confined["runAsUser"] = 1000680000
     driver.create(executor)
     assert not allowed(driver.delete, "pods", own["name"])
     assert not allowed(driver.list, "secrets")
