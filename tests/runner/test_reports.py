@@ -4,8 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from headrace.api.progress import Outcome
-from headrace.core.attempts.jobs import Ended
+from headrace.core.attempts.jobs import of_exit
 from headrace.driver.surroundings import OutputUnavailable
 from headrace.pod import storage
 from headrace.runners import handover
@@ -33,16 +32,18 @@ def send(bucket, tmp_path, monkeypatch):
     for name, value in (bucket.env | {f"HEADRACE_{k}": v for k, v in variables.items()}).items():
         monkeypatch.setenv(name, value)
     monkeypatch.setattr(reports, "TERMINATION_LOG", log := tmp_path / "termination")
+    for name in ("TERMINATION_LOG", "KUBELETS_LOG"):
+        monkeypatch.setattr(handover, name, log)
 
     def send(report):
         handover.send_report(report)
-        assert log.stat().st_size <= 4000
+        assert log.stat().st_size <= 4096
         return log.read_text()
 
     return send
 
 
-def received(message):
+def received(message, log="", code=0):
     """Return the report that the driver acts on, and the action's status."""
     seen = []
 
@@ -52,6 +53,8 @@ def received(message):
             return found
 
     async def read(namespace, uri, limit):
+        if uri.startswith(reports.IN_LOG):
+            return log.rstrip().rpartition("\n")[2].encode()
         try:
             return b"".join(storage.Buckets().get(uri).chunks)
         except OSError as error:
@@ -59,7 +62,7 @@ def received(message):
 
     run = Simulation(invocation(action("a")))
     run.driver = driver_on(run.backend, run.invocation, run.execution, read_output=read, guard=Witness())
-    run.backend.live()[0].seen = Ended(Outcome.SUCCEEDED, report=Report.parse(message))
+    run.backend.live()[0].seen = of_exit(code, Report.parse(message), None)
     run.settle()
     return seen[-1].report, run.execution.statuses[0]
 
@@ -98,3 +101,18 @@ def test_a_report_that_was_replaced_in_storage_is_not_believed(send):
     _, status = received(message)
     assert (status.state, status.output) == ("SUCCEEDED", OUTPUT)
     assert status.message.endswith("is not what the action wrote")
+
+
+@pytest.mark.parametrize("containers", [3, 4, 12])
+@pytest.mark.parametrize("details", [None, PARTITIONS])
+def test_a_message_that_the_kubelet_cuts_for_sidecars_is_read_from_the_log(send, capfd, containers, details):
+    sent = Report(output=OUTPUT, details=details)
+    report, status = received(send(sent)[: 12 * 1024 // containers], capfd.readouterr().out)
+    assert (report, status.output) == (Report(output=OUTPUT, details=details), OUTPUT)
+
+
+def test_a_cut_failure_keeps_its_cause_and_a_cut_output_without_its_log_counts_as_lost(send, capfd):
+    _, status = received(send(Report(error="no rows", output=OUTPUT))[:1024], capfd.readouterr().out, code=2)
+    assert status.failure_reason == "no rows (exit code 2)"
+    _, status = received(send(Report(output=OUTPUT))[:1024], "another line")
+    assert (status.output, status.output_lost) == (None, True)

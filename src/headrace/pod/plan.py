@@ -11,7 +11,8 @@ from typing import Any
 
 # The variables let tests run the runner outside a pod.
 ROOT = Path(os.environ.get("HEADRACE_ROOT", "/headrace"))
-TERMINATION_LOG = Path(os.environ.get("HEADRACE_TERMINATION_LOG", "/dev/termination-log"))
+KUBELETS_LOG = Path("/dev/termination-log")
+TERMINATION_LOG = Path(os.environ.get("HEADRACE_TERMINATION_LOG", KUBELETS_LOG))
 
 INPUT = ROOT / "input"  # read-only: the plan, and the run's copies of ConfigMaps
 CONNECTION = ROOT / "connection"  # read-only: the Secret of a SQL action

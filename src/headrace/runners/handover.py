@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 from headrace.pod import table_notes
-from headrace.pod.plan import LIBRARIES, OUTPUT, RunnerError
+from headrace.pod.plan import KUBELETS_LOG, LIBRARIES, OUTPUT, TERMINATION_LOG, RunnerError
 from headrace.pod.redaction import redact, refuse_credentials
 from headrace.runners.output import MAX_BYTES, MAX_INLINE_BYTES, encode, parse_output
-from headrace.runners.report import IN_LOG, Report, pack, unpack
+from headrace.runners.report import IN_LOG, SAFE_BYTES, Report, pack, unpack
 from headrace.runners.report import MAX_BYTES as MAX_REPORT_BYTES
 
 
@@ -51,15 +51,24 @@ def send_report(report: Report) -> None:
                 report.details = pack(table_notes.in_brief(tables))
             if not report.fits():
                 report.remark = redact(f"Part of its report is missing: {error}")
-    report.write()
+    # A worker, and a local run, read the message from its file.
+    if len(data := report.encode()) > SAFE_BYTES and TERMINATION_LOG == KUBELETS_LOG:
+        sys.stdout.flush()
+        os.write(1, b"\n" + data + b"\n")
+        report.write((IN_LOG + os.environ["HEADRACE_JOB"], _digest(data)))
+    else:
+        report.write()
 
 
 def send_by_log(report: Report) -> None:
     """Write a probe's report. It may lack the right to write to storage, so a long one goes to its log."""
+    if len(data := report.encode_whole()) <= SAFE_BYTES:
+        return report.write()
+    print(f"\n{data.decode()}", flush=True)
+    copy = IN_LOG + os.environ["HEADRACE_JOB"], _digest(data)
     if not report.fits():
-        print(f"\n{(data := report.encode_whole()).decode()}", flush=True)
-        report.whole_uri, report.whole_digest = IN_LOG + os.environ["HEADRACE_JOB"], _digest(data)
-    report.write()
+        report.whole_uri, report.whole_digest = copy
+    return report.write(copy)
 
 
 def _digest(data: bytes) -> str:

@@ -2,12 +2,16 @@
 
 A report travels in the container's termination message, which holds 4 KB. One that is larger goes to storage,
 and the message then has as much of it as fits, with the address and the digest of the whole.
+
+A pod's containers share 12 KB of such messages, so the kubelet cuts one sooner where sidecars are injected. A
+long message therefore begins with the digest of a copy in the log.
 """
 
 from __future__ import annotations
 
 import base64
 import json
+import re
 import zlib
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,7 +22,9 @@ from headrace.runners.cause import read_log
 MAX_BYTES = 16 * 2**20
 IN_LOG = "log://"  # as `whole_uri`, with a Job's name: the whole report is the last line of that log
 _MARK = "headrace.dev/report"
-_MESSAGE_BYTES = 4000  # the kubelet keeps 4,096
+_MESSAGE_BYTES = 3900  # the kubelet keeps 4,096, and the address of a copy takes up to 180
+SAFE_BYTES = 1000  # a message of this size is whole in a pod of up to twelve containers
+_COPY = re.compile(r'\{"copy":\["(log://[^"]+)","([^"]+)"\],')
 _PROSE = ("error", "remark")
 _SHORTEST_PROSE = 200
 _DISPENSABLE = ("details", "notebook", "job_id")  # in the order in which they leave a message that is full
@@ -41,9 +47,12 @@ class Report:
     whole_uri: str | None = None  # where the whole report is, if this is only what fitted
     whole_digest: str | None = None
     foreign: str | None = None  # the message, if the runner did not write it
+    is_cut: bool | None = None  # the kubelet cut the message, and its copy has not been read
 
-    def write(self) -> None:
-        TERMINATION_LOG.write_bytes(self.encode())
+    def write(self, copy: tuple[str, str] | None = None) -> None:
+        """`copy` has the address and the digest of the same message elsewhere."""
+        opening = f'{{"copy":{json.dumps(copy, separators=(",", ":"))},' if copy else "{"
+        TERMINATION_LOG.write_bytes(opening.encode() + self.encode()[1:])
 
     def fits(self) -> bool:
         """Return whether a termination message can hold every field. Long prose may be shortened for that."""
@@ -86,6 +95,8 @@ class Report:
             texts = {key: _text(fields[key]) for key in _TEXTS if key in fields}
             return cls(**texts, output=fields.get("output"), details=fields.get("details"))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            if copy := _COPY.match(message):
+                return cls(whole_uri=copy[1], whole_digest=copy[2], is_cut=True)
             return cls(error=read_log(message).cause(), foreign=message)
 
 

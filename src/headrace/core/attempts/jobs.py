@@ -12,6 +12,7 @@ from headrace.runners.report import Report
 
 MAIN = "main"
 JOB_UID_LABEL = "batch.kubernetes.io/controller-uid"
+_NO_CAUSE = "Ended with "
 _ROUTINE_WAITS = {"ContainerCreating", "PodInitializing"}
 # The keys are Kubernetes' own codes: those of a waiting container, and those of a warning Event.
 _REASONS = {
@@ -36,6 +37,7 @@ class Evidence:
     warning: Json | None = None  # the latest warning Event about the pod, or else about the Job
     left_unstarted: bool = False  # the pod, or a Job that had none, went before the program started
     twins: Sequence[Pod] = ()  # the Job's other pods; its controller makes a second if a reply is lost
+    refusal: "Live | None" = None  # what a driver's log says of the executors that it cannot create
 
 
 @dataclass(frozen=True)
@@ -285,8 +287,11 @@ def of_exit(code: int, report: Report, at: datetime | None) -> Ended:
     """Return the ending of a program that has exited by itself."""
     if not code:
         return Ended(Outcome.SUCCEEDED, at=at, report=report)
-    message = f"{report.error} (exit code {code})" if report.error else f"Ended with exit code {code}"
-    return Ended(Outcome.FAILED, message, at, report)
+    return Ended(Outcome.FAILED, with_cause(f"{_NO_CAUSE}exit code {code}", report.error), at, report)
+
+
+def with_cause(message: str, cause: str | None) -> str:
+    return f"{cause} ({message.removeprefix(_NO_CAUSE)})" if cause else message
 
 
 def _failed_preparation(pod: Pod) -> Phase | None:
@@ -325,7 +330,7 @@ def _disruption(pod: Pod, ended_at: datetime | None = None) -> str | None:
 def _progress(pod: Pod, evidence: Evidence) -> Live:
     since = _time(pod.get("status", {}).get("startTime")) or _time(pod["metadata"].get("creationTimestamp"))
     if "running" in main_state(pod):
-        return replace(_executors_waiting(evidence.executors), running=True, since=since)
+        return replace(evidence.refusal or _executors_waiting(evidence.executors), running=True, since=since)
     if is_executing(pod) and not _waiting(pod):
         return Live(since=since)  # an init container is staging files
     warning = evidence.warning or {}
@@ -341,8 +346,12 @@ def _progress(pod: Pod, evidence: Evidence) -> Live:
 
 
 def _executors_waiting(executors: Sequence[Pod]) -> Live:
-    held = None if any(map(is_executing, executors)) else next(filter(None, map(_waiting, executors)), None)
-    return replace(held, waiting=f"No executor runs: {held.waiting}") if held else Live()
+    """As for any pod, the start deadline applies unless the executor waits for a node."""
+    for pod in () if any(map(is_executing, executors)) else executors:
+        if held := _waiting(pod):
+            since = None if held.reason == Reason.NO_NODE else _time(pod.get("status", {}).get("startTime"))
+            return replace(held, waiting=f"No executor runs: {held.waiting}", starting_since=since)
+    return Live()
 
 
 def _waiting(pod: Pod) -> Live | None:
