@@ -268,3 +268,15 @@ def test_executors_are_added_under_load_and_a_killed_one_fails_nothing(api, lake
         api.kubectl("exec", name, "--", "touch", "/tmp/go")
     latest, log = succeeded(api)
     assert (printed(log), latest["retryCount"], len(api.list("jobs"))) == (15, 0, 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kept", [{}, {"keepWarm": "1m"}], ids=["own", "warm"])
+def test_status_and_why_name_the_quota_that_refuses_the_executors(api, lake, kept):
+    api.create({"kind": "ResourceQuota", "metadata": {"name": "one"}, "spec": {"hard": {"pods": "1"}}})
+    api.create(task(spark={"sqlScript": "SELECT count(*) FROM range(9)", "infrastructureSpec": TWO}, **kept))
+    api.until("laketasks", "job", "status.message", lambda it: "executors are refused" in (it or ""), 200)
+    why = api.headrace("why", "job", expect=None).stdout
+    assert "refused: exceeded quota: one" in " ".join(why.split())
+    api.patch("resourcequotas", "one", {"spec": {"hard": {"pods": "9"}}})
+    succeeded(api)

@@ -79,7 +79,8 @@ async def explained(cluster: Cluster, evidence: Evidence, now: datetime) -> tupl
     Events are not watched, so this also returns when to look again.
     """
     if evidence.pod:
-        evidence = replace(evidence, pod=await screened(cluster, evidence.pod))
+        refusal = await cluster.executor_refusals.of(evidence.pod, list(evidence.executors), now)
+        evidence = replace(evidence, pod=await screened(cluster, evidence.pod), refusal=refusal)
     if evidence.job is None or not attempts.needs_events(evidence.job, evidence.pod):
         return evidence, None
     subject = (evidence.pod or evidence.job)["metadata"]

@@ -24,6 +24,7 @@ from headrace.kube.resources import (
 from headrace.operator import metrics
 from headrace.operator.cluster.departed import Departed
 from headrace.operator.cluster.events import EventPoster
+from headrace.operator.cluster.executor_refusals import Refusals
 from headrace.operator.cluster.warning_events import Warnings
 from headrace.operator.queue import Clock
 
@@ -35,9 +36,11 @@ def _owner_uid(item: Json) -> list[str]:
     return [owner["uid"]] if owner else []
 
 
-def _pod_labels(pod: Json) -> list[str]:
+def _pod_index(pod: Json) -> list[str]:
+    """An executor is also found by its driver's UID."""
     labels = pod["metadata"].get("labels", {})
-    return [f"{key}={labels[key]}" for key in (INVOCATION_LABEL, ATTEMPT_LABEL, POOL_LABEL) if key in labels]
+    found = [f"{key}={labels[key]}" for key in (INVOCATION_LABEL, ATTEMPT_LABEL, POOL_LABEL) if key in labels]
+    return found + (_owner_uid(pod) if "spark-role" in labels else [])
 
 
 def _spec_edits(managers: list[Json]) -> list[Json]:
@@ -87,6 +90,7 @@ class Cluster:
         """`on_new` gets each object when it first enters a cache, whether or not this replica leads."""
         self.client, self.settings, self.clock, self.events = client, settings, clock, events
         self.warnings = Warnings(client)
+        self.executor_refusals = Refusals(client)
         self.departed = Departed()
         self.caches: dict[Resource, Cache[Json]] = {
             TASKS: Cache(_task_index),
@@ -94,7 +98,7 @@ class Cluster:
             PROTOCOLS: Cache(),
             INVOCATIONS: Cache(_owner_uid),
             JOBS: Cache(_owner_uid),
-            PODS: Cache(_pod_labels),
+            PODS: Cache(_pod_index),
             ACCOUNTS: Cache(),
         }
         self.jobs, self.pods = jobs_in(self.caches), pods_in(self.caches)

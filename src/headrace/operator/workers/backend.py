@@ -1,10 +1,11 @@
 """The backend that runs attempts on warm workers."""
 
+from dataclasses import replace
 from functools import partial
 
 from headrace.api.progress import Outcome
 from headrace.core.attempts import placement
-from headrace.core.attempts.jobs import Ended, Observation
+from headrace.core.attempts.jobs import Ended, Live, Observation
 from headrace.core.attempts.sequence import Refusal
 from headrace.core.graphs.graph import Graph
 from headrace.core.invocations.execution import Unit
@@ -111,6 +112,14 @@ class WorkerBackend:
         pool = (work.namespace, work.pool)
         trouble = await self._pools.trouble(pool) if work.is_open and not work.leases() else None
         observation = observing.observe(work, trouble, self._clock())
+        if (
+            isinstance(live := observation.seen, Live)
+            and live.running
+            and (held := await self._pools.refusal(pool))
+        ):
+            since = max(filter(None, [held.starting_since, live.since]))
+            live = replace(live, waiting=held.waiting, reason=held.reason, starting_since=since)
+            observation = replace(observation, seen=live)
         if work.is_open and not self._pools.exists(pool):
             await self._board.change(work, lambda it: setattr(it, "stopped", True))
         if work.stopped and not (work.ending or work.leases()):

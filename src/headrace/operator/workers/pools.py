@@ -87,6 +87,14 @@ class Pools:
         self._troubles[pool] = time.monotonic(), result
         return result
 
+    async def refusal(self, pool: Key) -> Live | None:
+        """Return why a warm application has no executors, if the API server refuses them."""
+        if not (driver := next(filter(_is_working, self._pods(pool)), None)):
+            return None
+        own = self._cluster.pods.find(pool[0], driver["metadata"]["uid"])
+        found = await self._cluster.executor_refusals.of(driver, own, self._cluster.clock())
+        return found if found and found.waiting else None
+
     def _pods(self, pool: Key) -> list[Pod]:
         return self._cluster.pods.find(pool[0], f"{POOL_LABEL}={pool[1]}")
 
