@@ -92,7 +92,7 @@ class Report:
         """Read a report. Without the runner, the message is a program's own, or the end of its log."""
         try:
             fields = json.loads(message)[_MARK]
-            texts = {key: _text(fields[key]) for key in _TEXTS if key in fields}
+            texts: dict[str, Any] = {key: _text(fields[key]) for key in _TEXTS if key in fields}
             return cls(**texts, output=fields.get("output"), details=fields.get("details"))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             if copy := _COPY.match(message):

@@ -214,10 +214,10 @@ class Progress:
             lost = Ended(Outcome.DISRUPTED, "The pod was removed before its output was read", ended.at)
             return lost if needed else ended
         if report.is_cut:
-            lost = f"The kubelet cut its output short, and the copy in its log was not read. {report.remark}"
+            cut = f"The kubelet cut its output short, and the copy in its log was not read. {report.remark}"
             if needed:
-                return Ended(Outcome.FAILED, lost, ended.at)
-            report.remark, status.output_lost = lost, True
+                return Ended(Outcome.FAILED, cut, ended.at)
+            report.remark, status.output_lost = cut, True
         try:
             status.output = _inline_output(report)
         except ValueError as error:
