@@ -9,8 +9,7 @@ if __name__ == "__main__":
     # Spark runs this file as a script. Its neighbours must be importable by their full names only.
     sys.path[0] = str(Path(__file__).parents[2])
 
-from headrace.pod.plan import INPUT, SQL_FILE, Plan, Role
-from headrace.pod.text import decode
+from headrace.pod.plan import Plan
 from headrace.runners import sql_script
 from headrace.runners.sql_output import OutputFolder
 from headrace.sql.engines.spark.session import new_session
@@ -18,8 +17,7 @@ from headrace.sql.engines.spark.session import new_session
 
 def main() -> None:
     plan = Plan.load()
-    (path,) = plan.paths(Role.MAIN) or [INPUT / SQL_FILE]
-    script = decode(path.read_bytes())
+    script = sql_script.text_of(plan)
     if not (statements := sql_script.statements(script)):
         raise ValueError("the script has no statements")
     if unknown := sql_script.unknown_variables(script, plan.variables):

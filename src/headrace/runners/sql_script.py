@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from headrace.pod.plan import INPUT, SQL_FILE, Plan, Role
+from headrace.pod.text import read_text
+
 _TOKEN = re.compile(
     r"""(?P<raw>(?<!\w)[rR](?:'[^']*'|"[^"]*"))
       | (?P<string>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")
@@ -17,6 +20,11 @@ _TOKEN = re.compile(
 _VARIABLE = re.compile(r"\$\{(?:hivevar:|hiveconf:)?([^{}]*)\}")
 _SPARKS_OWN = ("spark.", "spark:", "sparkconf:", "env:", "system:")
 _NO_SUBSTITUTION = re.compile(r"set\s+spark\.sql\.variable\.substitute\s*=\s*false", re.IGNORECASE)
+
+
+def text_of(plan: Plan) -> str:
+    (path,) = plan.paths(Role.MAIN) or [INPUT / SQL_FILE]
+    return read_text(path)
 
 
 def _tokens(script: str) -> Iterator[tuple[str, str]]:

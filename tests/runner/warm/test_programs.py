@@ -160,6 +160,13 @@ def test_a_sql_script_gets_its_arguments_as_text_and_writes_its_result(warm, tmp
     assert "TABLE_OR_VIEW_NOT_FOUND" in failed.report.error
 
 
+def test_a_file_that_a_script_adds_stays_in_its_session(warm, tmp_path):
+    (file := tmp_path / "added.txt").touch()
+    assert "added.txt" in warm.start(spark={"sqlScript": f"ADD FILE '{file}'; LIST FILES"}).succeeded().log
+    look = "result(spark.range(1).select(F.udf(lambda: str(os.listdir('.')))()).first()[0])"
+    assert "added.txt" not in warm.python(look).printed()
+
+
 def test_a_notebook_gets_a_session_and_its_functions_see_its_arguments(warm):
     cells = notebook(
         "import json, os\nfrom pyspark.sql import SparkSession, functions as F",

@@ -24,8 +24,6 @@ _PROPERTIES = {
     "spark.connect.grpc.binding.address": "127.0.0.1",
     "spark.connect.grpc.binding.port": "0",
     "spark.connect.session.manager.defaultSessionTimeout": "-1",  # a session ends with its attempt
-    "spark.sql.artifact.isolation.enabled": "true",
-    "spark.sql.artifact.isolation.alwaysApplyClassloader": "true",
     "spark.python.daemon.module": udf_daemon.MODULE,
 }
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import importlib
+import json
 import os
 import re
 from functools import partial
 
 from headrace.pod import host_link, table_notes
 from headrace.pod.plan import INPUT, INPUT_FILE, OUTPUT, Plan, RunnerError
-from headrace.runners import notebook, process, spark, spark_tables, tables
+from headrace.runners import notebook, process, spark, spark_tables, sql_script, tables
 from headrace.runners.report import Report
 from headrace.sql import connection
 
@@ -18,6 +19,7 @@ _LACKS = re.compile(
     r"|CANNOT_CONFIGURE_SPARK_CONNECT|SESSION_OR_CONTEXT_NOT_EXISTS|CANNOT_MODIFY_(STATIC_)?CONFIG"
     r"|SparkContext|Spark Connect"
 )
+_ADDS_CODE = re.compile(r"(jars?|files?|archives?|immediate)\b", re.IGNORECASE)  # as in ADD JAR
 _START_OF_NOTEBOOK = '__import__("headrace.runners.warm.program", fromlist=["_"]).adapt_sessions()\n'
 
 
@@ -29,6 +31,7 @@ def run(plan: Plan, report: Report) -> None:
     _require_client(plan)
     spark.catalog_is_usable(plan)
     settings = {"spark.scheduler.pool": env["HEADRACE_POD"], **spark_tables.commit_properties(plan)}
+    settings["spark.sql.artifact.isolation.enabled"] = str(_may_bring_code(plan)).lower()
     host = host_link.current = host_link.HostLink(env[host_link.ADDRESS_VARIABLE])
     report.job_id = host.call("begin", user=env["HEADRACE_JOB"], settings=settings)["application"]
     print(f"headrace: running on the warm application {report.job_id}", flush=True)
@@ -44,6 +47,16 @@ def run(plan: Plan, report: Report) -> None:
         spark_tables.REPORTS.write_text("\n".join(ending["reports"]), "utf-8")
         if ending["incomplete"] and spark_tables.is_tracked(plan):
             table_notes.note({"lake": connection.iceberg_lake(connection.mounted()), "incomplete": True})
+
+
+def _may_bring_code(plan: Plan) -> bool:
+    """Return whether it needs a folder and a class loader of its own on each executor.
+
+    Spark keeps compiled queries by class loader, so SQL that adds no code is quicker without them.
+    """
+    if plan.kind == "sql":
+        return bool(_ADDS_CODE.search(sql_script.text_of(plan)))
+    return plan.kind != "table" or bool(_ADDS_CODE.search(json.dumps(plan.request["body"])))
 
 
 def _run_program(plan: Plan, report: Report, host: host_link.HostLink) -> None:
