@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from headrace.pod.plan import INPUT, SQL_FILE, Plan, Role
-from headrace.pod.text import read_text
+from headrace.pod.text import decode
 
 _TOKEN = re.compile(
     r"""(?P<raw>(?<!\w)[rR](?:'[^']*'|"[^"]*"))
@@ -24,7 +24,7 @@ _NO_SUBSTITUTION = re.compile(r"set\s+spark\.sql\.variable\.substitute\s*=\s*fal
 
 def text_of(plan: Plan) -> str:
     (path,) = plan.paths(Role.MAIN) or [INPUT / SQL_FILE]
-    return read_text(path)
+    return decode(path.read_bytes())
 
 
 def _tokens(script: str) -> Iterator[tuple[str, str]]:
