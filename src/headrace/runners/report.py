@@ -22,7 +22,7 @@ from headrace.runners.cause import read_log
 MAX_BYTES = 16 * 2**20
 IN_LOG = "log://"  # as `whole_uri`, with a Job's name: the whole report is the last line of that log
 _MARK = "headrace.dev/report"
-_MESSAGE_BYTES = 3900  # the kubelet keeps 4,096, and the address of a copy takes up to 180
+_MESSAGE_BYTES, _KEPT_BYTES = 4000, 4096  # of a longer file, the kubelet would keep the end
 SAFE_BYTES = 1000  # a message of this size is whole in a pod of up to twelve containers
 _COPY = re.compile(r'\{"copy":\["(log://[^"]+)","([^"]+)"\],')
 _PROSE = ("error", "remark")
@@ -52,7 +52,7 @@ class Report:
     def write(self, copy: tuple[str, str] | None = None) -> None:
         """`copy` has the address and the digest of the same message elsewhere."""
         opening = f'{{"copy":{json.dumps(copy, separators=(",", ":"))},' if copy else "{"
-        TERMINATION_LOG.write_bytes(opening.encode() + self.encode()[1:])
+        TERMINATION_LOG.write_bytes((opening.encode() + self.encode()[1:])[:_KEPT_BYTES])
 
     def fits(self) -> bool:
         """Return whether a termination message can hold every field. Long prose may be shortened for that."""

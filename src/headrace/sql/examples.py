@@ -6,7 +6,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -41,7 +41,8 @@ class InMemory(DuckDb):
     def extension_file(cls, name: str) -> Path:
         return extensions.in_wheel(name)
 
-    def _allow_storage(self, env: Mapping[str, str]) -> None:
+    def _set_up(self) -> None:
+        super()._set_up()
         self.db.execute(f"SET autoload_known_extensions = false; ATTACH ':memory:' AS {LAKE}; USE {LAKE}")
 
     def execute(self, sql: str) -> None:

@@ -82,7 +82,10 @@ def test_a_driver_may_make_its_executors_and_no_other_pod(api, kubelet):
         (changed("container", securityContext=confined | {"runAsUser": 0}), "restricted"),
         (changed("metadata", ownerReferences=[]), "that it alone owns"),
         (changed("metadata", finalizers=["example.com/hold"]), "no finalizer"),
-        (changed("metadata", annotations={PROFILE: "unconfined"}), "security profile"),
+        (
+            changed("metadata", annotations={"security.alpha.kubernetes.io/sysctls": "a=b"}),
+            "security profile",
+        ),
     ]:
         with pytest.raises(Refused, match=words):
             driver.create(pod)

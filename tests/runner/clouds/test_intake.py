@@ -5,6 +5,7 @@ import base64
 import functools
 import itertools
 import json
+import statistics
 import threading
 import time
 import uuid
@@ -55,8 +56,13 @@ def upload(aws, bucket, key, content=b"x", *, sequencer="0A", spelled=None):
 
 
 def left_in(aws, queue):
-    counts = aws.client("sqs").get_queue_attributes(QueueUrl=queue, AttributeNames=["All"])["Attributes"]
-    return sum(int(counts[f"ApproximateNumberOfMessages{it}"]) for it in ("", "NotVisible"))
+    """moto takes the two counts in turn, so one reading can miss a message that is being received."""
+
+    def reading():
+        counts = aws.client("sqs").get_queue_attributes(QueueUrl=queue, AttributeNames=["All"])["Attributes"]
+        return sum(int(counts[f"ApproximateNumberOfMessages{it}"]) for it in ("", "NotVisible"))
+
+    return statistics.median_low(reading() for _ in range(3))
 
 
 @pytest.fixture

@@ -69,7 +69,8 @@ class DuckDb(Engine):
         self._instance.load(map(self.extension_file, self.extension_names))
         self.db.execute("SET GLOBAL TimeZone = 'UTC'")
         helpers.install(self._instance.db)
-        self._instance.in_use.enter_context(storage.allowed(self._instance.db, os.environ))
+        if "httpfs" in self.extension_names:
+            self._instance.in_use.enter_context(storage.allowed(self._instance.db, os.environ))
 
     def open(self) -> None:
         if self._instance.lake is None:
