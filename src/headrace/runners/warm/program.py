@@ -22,6 +22,7 @@ from pyspark.sql.connect.session import SparkSession
 
 from headrace.pod.plan import WORK, Plan, Role
 from headrace.runners.warm.udf_daemon import VARIABLES_FILE
+from headrace.sql.engines.spark.session import leave_to_host
 
 # A running application would ignore these without a word.
 _READ_AT_START = re.compile(r"spark\.(hadoop\.|executorEnv\.|jars|files$|archives$|submit\.pyFiles$)")
@@ -38,7 +39,7 @@ def adapt_sessions() -> None:
 
     def prepare(builder: Any, spark: Any) -> None:
         nonlocal has_files
-        spark.release_session_on_close = False  # so that the program can ask again after `stop()`
+        leave_to_host(spark)  # so the program can also ask again after `stop()`
         options = {key: str(value) for key, value in builder._options.items()}
         _require(spark, {key: it for key, it in options.items() if _READ_AT_START.match(key)})
         apply_options(builder, spark)
