@@ -44,3 +44,11 @@ def lake(shared_lake):
     shared_lake.schema = f"s{uuid.uuid4().hex}"
     with attempt_on(shared_lake.warm):
         yield shared_lake
+
+
+def test_arguments_keep_their_values_and_types_and_text_stays_text(lake):
+    given = {"s": "it's \\' -- ${x} :n \r\né", "n": -3, "f": 0.1, "b": True, "z": None, "l": ["a'", "b"]}
+    query = "SELECT :s AS s, 1 -:n AS n, :f AS f, :b AS b, CAST(:z AS INT) AS z, :l AS l,"
+    query += " ':n' AS t, 1::int AS i"
+    lake.sql("t", "TABLE", query, variables=given | {"int": 9})
+    assert lake.table("t") == [(given["s"], 4, 0.1, True, None, ["a'", "b"], ":n", 1)]

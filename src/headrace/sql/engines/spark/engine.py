@@ -10,10 +10,11 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from headrace.pod import host_link
 from headrace.pod.plan import RunnerError
 from headrace.sql.connection import setting, spark_format
 from headrace.sql.engine import STAGED, Columns, Engine, Kind
-from headrace.sql.engines.spark import overwrites, session
+from headrace.sql.engines.spark import binding, overwrites, session
 from headrace.sql.engines.spark.commits import Delta, Iceberg
 from headrace.sql.layout import Layout, Partition
 from headrace.sql.model import Json, Table
@@ -81,6 +82,8 @@ class Spark(Engine):
             self._operating = False
 
     def _send(self, sql: str) -> Any:
+        if host_link.current:
+            return self.spark.sql(binding.bound(sql, self.arguments))
         return self.spark.sql(sql, args=self.arguments or None)
 
     def rows(self, sql: str) -> list[Json]:

@@ -20,6 +20,7 @@ def new_session() -> Any:
     from pyspark.sql.connect.session import SparkSession as RemoteSession
 
     leave_to_host(spark := RemoteSession(host_link.current.call("open")["remote"]))
+    RemoteSession._default_session = RemoteSession._active_session.session = spark  # checkpoints look for it
     return spark
 
 
