@@ -53,9 +53,7 @@ def send_report(report: Report) -> None:
                 report.remark = redact(f"Part of its report is missing: {error}")
     # A worker, and a local run, read the message from its file.
     if len(data := report.encode()) > SAFE_BYTES and TERMINATION_LOG == KUBELETS_LOG:
-        sys.stdout.flush()
-        os.write(1, b"\n" + data + b"\n")
-        report.write((IN_LOG + os.environ["HEADRACE_JOB"], _digest(data)))
+        report.write(_copy_to_log(data))
     else:
         report.write()
 
@@ -64,11 +62,18 @@ def send_by_log(report: Report) -> None:
     """Write a probe's report. It may lack the right to write to storage, so a long one goes to its log."""
     if len(data := report.encode_whole()) <= SAFE_BYTES:
         return report.write()
-    print(f"\n{data.decode()}", flush=True)
-    copy = IN_LOG + os.environ["HEADRACE_JOB"], _digest(data)
+    copy = _copy_to_log(data)
     if not report.fits():
         report.whole_uri, report.whole_digest = copy
     return report.write(copy)
+
+
+def _copy_to_log(data: bytes) -> tuple[str, str]:
+    """Make a report the log's last line, and return its address and digest."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(b"\n" + data + b"\n")
+    sys.stdout.buffer.flush()
+    return IN_LOG + os.environ["HEADRACE_JOB"], _digest(data)
 
 
 def _digest(data: bytes) -> str:

@@ -18,7 +18,7 @@ from py4j.protocol import Py4JError
 
 from headrace.pod import host_link
 from headrace.pod.plan import SCRATCH, TERMINATION_LOG, Plan, RunnerError
-from headrace.runners import spark, spark_tables
+from headrace.runners import spark_tables
 from headrace.runners.warm import workers
 from headrace.runners.warm.application import Application
 from headrace.runners.warm.sessions import Base, Sessions, StillRunning
@@ -165,7 +165,6 @@ def main() -> None:
     (listener := socket.socket(socket.AF_UNIX)).bind(address)
     listener.listen()
     os.environ[host_link.ADDRESS_VARIABLE] = address
-    spark.find_home()
     host = Host(plan, workers.start(plan.context["workers"]))
     os.environ["SPARK_SUBMIT_OPTS"] = f"{os.environ.get('SPARK_SUBMIT_OPTS', '')} -XX:+ExitOnOutOfMemoryError"
     signal.signal(signal.SIGTERM, lambda number, _: host.end("The pod was stopped", 128 + number))
