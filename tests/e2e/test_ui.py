@@ -10,11 +10,11 @@ import requests
 from playwright.sync_api import expect
 
 from headrace.dev import services, stack
-from headrace.server.ui.routes import views
+from headrace.server.ui.routes import VIEWS
 from tests.e2e import ui_runs
-from tests.e2e.browser import chromium, new_context, ui_link, watched_page
 from tests.e2e.conftest import Lake
 from tests.e2e.ui_runs import HOSTILE
+from tests.support.browser import chromium, new_context, ui_link, watched_page
 from tests.support.manifests import invocation, table, task
 from tests.support.waiting import dig, eventually
 
@@ -348,7 +348,7 @@ def test_every_data_route_refuses_another_namespaces_user(api, local_cluster, se
     names = {"tasks": "yearly", "pipelines": "first"}
     commands = ["tasks/{name}/run", "tasks/{name}/backfill"]
     commands += ["invocations/{name}/cancel", "invocations/{name}/retry"]
-    for route, body in [*((it, None) for it in views()), *((it, {}) for it in commands)]:
+    for route, body in [*((it, None) for it in VIEWS), *((it, {}) for it in commands)]:
         filled = route.format(name=names.get(route.partition("/")[0], "hostile"), position=1, id=1)
         path = f"/{api.namespace}/{filled}"
         assert call(server, stranger, path, body).status_code == 403, route

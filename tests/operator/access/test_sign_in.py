@@ -10,7 +10,7 @@ import requests
 from playwright.sync_api import expect
 
 from headrace.dev.tools import tool
-from tests.e2e.browser import chromium, new_context
+from tests.support.browser import chromium, new_context
 from tests.support.certificates import certify
 from tests.support.control_plane import operator_token
 from tests.support.identity_provider import CLIENT, identity_provider

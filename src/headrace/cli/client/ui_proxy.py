@@ -19,8 +19,8 @@ from headrace.kube.resources import ACCOUNTS
 from headrace.server.access import checked_name
 from headrace.server.errors import Refusal, as_google_errors
 from headrace.server.ui import page
-from headrace.server.ui.commands import Commands, json_body
-from headrace.server.ui.routes import NAMESPACE, views
+from headrace.server.ui.commands.caller import command_routes, json_body
+from headrace.server.ui.routes import COMMANDS, NAMESPACE, VIEWS
 
 _COOKIE = "headrace-ui"
 _NEED_LOGS = ("/logs/{name}", "/log", "/notebook", "/output")
@@ -51,7 +51,9 @@ class Proxy:
             response.headers.update(page.HEADERS)
 
         root, own = self._root, self._root + "/v1/namespaces/{namespace}"
-        commands = Commands(lambda _: contextlib.nullcontext(self._client), self._invocation)
+        commands = command_routes(
+            root + NAMESPACE, COMMANDS, lambda _: contextlib.nullcontext(self._client), self._invocation
+        )
         app = web.Application(middlewares=[as_google_errors, self._guard])
         app.on_response_prepare.append(confine)
         app.add_routes(
@@ -59,8 +61,8 @@ class Proxy:
                 web.get(f"{root}/enter", self._enter, name="enter", allow_head=False),
                 web.get(f"{root}/ui/{page.FILE}", self._file, name="file"),
                 web.get(f"{root}/ui/api/namespaces", self._namespaces),
-                *(web.get(f"{root}{NAMESPACE}/{path}", self._forward) for path in views()),
-                *commands.routes(root + NAMESPACE),
+                *(web.get(f"{root}{NAMESPACE}/{path}", self._forward) for path in VIEWS),
+                *commands,
                 web.get(own + "/jobs/{name}/log", self._forward),
                 web.post(own + "/pipelines/{name}:reprocess", self._forward),
             ]

@@ -25,7 +25,7 @@ from headrace.pod.schemes import PREFIXES
 from headrace.server.access import checked_name
 from headrace.server.errors import Refusal
 from headrace.server.ui.invocations import JOB_LABEL
-from headrace.server.ui.sources import Sources, number
+from headrace.server.ui.sources import Sources, View, number
 from headrace.sql import outline
 from headrace.store import files, work
 
@@ -182,3 +182,13 @@ async def _pod_tail(sources: Sources, pod: Pod) -> bytes | None:
             raise
         return None
     return data
+
+
+_ACTION = "invocations/{name}/actions/{position}"
+VIEWS: dict[str, View] = {
+    _ACTION: detail,
+    f"{_ACTION}/notebook": notebook,
+    f"{_ACTION}/output": output,
+    f"{_ACTION}/work": work_items,
+    "logs/{name}": log_tail,
+}

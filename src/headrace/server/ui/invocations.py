@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 
 from aiohttp import web
 
@@ -19,7 +20,7 @@ from headrace.core.views.timeline import timeline
 from headrace.kube.cache import controller_of, pods_in
 from headrace.server.errors import Refusal
 from headrace.server.ui.layout import Layouts
-from headrace.server.ui.sources import Sources, number
+from headrace.server.ui.sources import Sources, View, number
 from headrace.store import browsing
 
 JOB_LABEL = "batch.kubernetes.io/job-name"
@@ -111,3 +112,10 @@ async def layout(layouts: Layouts, sources: Sources, request: web.Request) -> we
     uid = invocation["metadata"]["uid"]
     drawn = await layouts.of((uid, centre, len(shown)), [graph.nodes[it] for it in shown])
     return web.json_response(drawn | {"uid": uid, "around": centre})
+
+
+VIEWS: dict[str, View] = {
+    "invocations/{name}": progress,
+    "invocations/{name}/outline": outline,
+    "invocations/{name}/layout": partial(layout, Layouts()),
+}

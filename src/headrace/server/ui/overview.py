@@ -5,7 +5,7 @@ from aiohttp import web
 from headrace.core.views import overview
 from headrace.kube.resources import INVOCATIONS, PIPELINES, TASKS
 from headrace.server.errors import Refusal
-from headrace.server.ui.sources import Sources, search_text
+from headrace.server.ui.sources import Sources, View, search_text
 
 _MAX_ROWS = 200
 
@@ -39,3 +39,6 @@ async def namespace(sources: Sources, request: web.Request) -> web.Response:
     if flag == "next":
         rows.sort(key=lambda row: row["next"])
     return web.json_response({"rows": rows[:_MAX_ROWS], "total": len(rows), "counts": counts})
+
+
+VIEWS: dict[str, View] = {"overview": namespace}

@@ -16,7 +16,7 @@ from headrace.kube.cache import key_of
 from headrace.kube.resources import PIPELINES
 from headrace.server.errors import Refusal
 from headrace.server.ui.lineage import Tracer
-from headrace.server.ui.sources import Sources, number, search_text
+from headrace.server.ui.sources import Sources, View, number, search_text
 from headrace.store import browsing
 from headrace.store.ledger import BACKLOG, State
 
@@ -104,3 +104,10 @@ async def lineage(sources: Sources, request: web.Request) -> web.Response:
     others = sources.all_in(PIPELINES, namespace) if await sources.may_list(request, PIPELINES) else []
     tracer = Tracer(sources, namespace, {name, *(it["metadata"]["name"] for it in others)})
     return web.json_response(await tracer.trace(row))
+
+
+VIEWS: dict[str, View] = {
+    "pipelines/{name}": pipeline,
+    "pipelines/{name}/files/{id}": file,
+    "pipelines/{name}/files/{id}/lineage": lineage,
+}

@@ -1,6 +1,6 @@
 """Defines the web UI's routes. Only its static files need no token."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -11,33 +11,16 @@ from headrace.kube.client import Client
 from headrace.kube.resources import INVOCATIONS
 from headrace.server.errors import Refusal
 from headrace.server.ui import actions, invocations, overview, page, pipelines, tasks
-from headrace.server.ui.commands import Commands
-from headrace.server.ui.layout import Layouts
+from headrace.server.ui.commands import runs as run_commands
+from headrace.server.ui.commands import tasks as task_commands
+from headrace.server.ui.commands.caller import command_routes
 from headrace.server.ui.sources import Sources
 
 NAMESPACE = "/ui/api/namespaces/{namespace}"
 
-View = Callable[[Sources, web.Request], Awaitable[web.Response]]
-
-
-def views() -> dict[str, View]:
-    """Return the views by their paths below a namespace."""
-    action = "invocations/{name}/actions/{position}"
-    return {
-        "overview": overview.namespace,
-        "tasks/{name}": tasks.task,
-        "invocations/{name}": invocations.progress,
-        "invocations/{name}/outline": invocations.outline,
-        "invocations/{name}/layout": partial(invocations.layout, Layouts()),
-        action: actions.detail,
-        f"{action}/notebook": actions.notebook,
-        f"{action}/output": actions.output,
-        f"{action}/work": actions.work_items,
-        "logs/{name}": actions.log_tail,
-        "pipelines/{name}": pipelines.pipeline,
-        "pipelines/{name}/files/{id}": pipelines.file,
-        "pipelines/{name}/files/{id}/lineage": pipelines.lineage,
-    }
+# Both are by their paths below a namespace.
+VIEWS = overview.VIEWS | tasks.VIEWS | invocations.VIEWS | actions.VIEWS | pipelines.VIEWS
+COMMANDS = task_commands.COMMANDS | run_commands.COMMANDS
 
 
 def add_routes(app: web.Application, sources: Sources) -> None:
@@ -55,8 +38,8 @@ def add_routes(app: web.Application, sources: Sources) -> None:
             web.get("/ui", to_page),
             web.get(f"/ui/{page.FILE}", page.serve_file),
             web.get("/ui/api/namespaces", partial(overview.namespaces, sources)),
-            *(web.get(f"{NAMESPACE}/{path}", partial(view, sources)) for path, view in views().items()),
-            *Commands(partial(_as_caller, sources), partial(_find, sources)).routes(NAMESPACE),
+            *(web.get(f"{NAMESPACE}/{path}", partial(view, sources)) for path, view in VIEWS.items()),
+            *command_routes(NAMESPACE, COMMANDS, partial(_as_caller, sources), partial(_find, sources)),
         ]
     )
 

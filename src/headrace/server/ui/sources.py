@@ -1,7 +1,7 @@
 """Gathers what the views read. All of it is available on a standby replica too."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -66,6 +66,9 @@ class Sources:
 
     async def require_logs(self, request: web.Request) -> str:
         return await self.access.require(request, verb="get", resource="pods", subresource="log")
+
+
+View = Callable[[Sources, web.Request], Awaitable[web.Response]]
 
 
 def number(request: web.Request, name: str) -> int | None:

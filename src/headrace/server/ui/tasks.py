@@ -16,7 +16,7 @@ from headrace.core.schedules.schedule import ScheduleError, parse_schedule
 from headrace.core.views.overview import run_summary, stall_of
 from headrace.kube.resources import INVOCATIONS, TASKS
 from headrace.server import paging
-from headrace.server.ui.sources import Sources, search_text
+from headrace.server.ui.sources import Sources, View, search_text
 from headrace.store import browsing, runs
 
 _RUNS = 30
@@ -104,3 +104,6 @@ def _next_slots(found: Json) -> list[str]:
         return [first]
     later = schedule.after(max(datetime.fromisoformat(first), datetime.now(UTC)))
     return [first, *map(format_time, islice(later, _SLOTS - 1))]
+
+
+VIEWS: dict[str, View] = {"tasks/{name}": task}

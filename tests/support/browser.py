@@ -1,14 +1,19 @@
 """Chromium, and `headrace ui` for it to open."""
 
+import functools
 import shutil
 import subprocess
+import tarfile
 from contextlib import contextmanager
 
+from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
 
+from headrace.dev.layout import CACHE
 from headrace.dev.tools import install_packages
 from tests.support.api import HEADRACE
 
+_AXE_VERSION = "4.10.3"
 _FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -53,3 +58,37 @@ def ui_link(api, *arguments):
         finally:
             process.terminate()
     assert process.returncode == 0
+
+
+@functools.cache
+def _axe_source():
+    (folder := CACHE / "axe-core").mkdir(parents=True, exist_ok=True)
+    archive = folder / f"axe-core-{_AXE_VERSION}.tgz"
+    with FileLock(folder / "lock"):
+        if not archive.exists():
+            subprocess.run(["npm", "pack", "--silent", f"axe-core@{_AXE_VERSION}"], cwd=folder, check=True)
+    with tarfile.open(archive) as package:
+        return package.extractfile("package/axe.min.js").read().decode()
+
+
+def _violations(page):
+    """Return what axe-core finds against WCAG 2.1 AA. It cannot look into a notebook's frame."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(_axe_source())
+    options = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "iframes": False, "preload": False}
+    found = page.evaluate("async (options) => (await axe.run(options)).violations", options)
+    return [f"{it['id']}: {node['html']}: {node['failureSummary']}" for it in found for node in it["nodes"]]
+
+
+def assert_accessible(page):
+    """Check the page as it stands in both themes, and that a phone's window needs no scrolling sideways."""
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+        found = _violations(page)
+        assert not found, f"in the {scheme} theme:\n" + "\n".join(found[:10])
+    size = page.viewport_size
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
+    width = page.evaluate("document.documentElement.scrollWidth")
+    page.set_viewport_size(size)
+    assert width <= 360, f"the page is {width} px wide in a window of 360"
