@@ -12,6 +12,7 @@ from headrace.api.reasons import Reason
 from headrace.api.scalars import Opaque, Time, Value
 from headrace.api.tables import UsedTables
 from headrace.api.target import Target
+from headrace.api.usage import Usage
 
 MAX_SUPERSEDED = 10
 MAX_REASON = 4500
@@ -98,6 +99,8 @@ class SupersededAttempt(Status):
     """The retries before it."""
     memory: str | None = None
     """Its main container's memory."""
+    usage: Usage | None = None
+    """What it used and asked for."""
     output: Value = None
     """A script's error, as `{type: error, result: {message}}`."""
     events: list[Event] = Field([], max_length=MAX_EVENTS)
@@ -153,6 +156,8 @@ class UnitStatus(ExactValues):
     """In a pipeline: the latest attempt's input, if it has up to 3 KB."""
     memory: str | None = None
     """The memory of the latest attempt's main container."""
+    usage: Usage | None = None
+    """What the latest attempt used and asked for, once it has ended."""
     output_uri: str | None = None
     """Where a larger output is."""
     output_digest: str | None = None
