@@ -14,6 +14,7 @@ from sqlalchemy import (
 )
 
 METADATA = MetaData()
+VERSION = "6"  # the latest migration's
 
 SET_ASIDE = "/"  # in a `namespace` column, this separates the name and the UID of a deleted namespace
 
