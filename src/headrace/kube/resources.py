@@ -36,6 +36,7 @@ CLUSTER_ROLES = Resource("rbac.authorization.k8s.io/v1", "clusterroles", "Cluste
 NETWORK_POLICIES = Resource("networking.k8s.io/v1", "networkpolicies", "NetworkPolicy")
 TOKEN_REVIEWS = Resource("authentication.k8s.io/v1", "tokenreviews", "TokenReview")
 CALLER_REVIEWS = Resource("authorization.k8s.io/v1", "subjectaccessreviews", "SubjectAccessReview")
+OWN_REVIEWS = Resource("authorization.k8s.io/v1", "selfsubjectaccessreviews", "SelfSubjectAccessReview")
 ACCESS_REVIEWS = Resource("authorization.k8s.io/v1", "localsubjectaccessreviews", "LocalSubjectAccessReview")
 LEASES = Resource("coordination.k8s.io/v1", "leases", "Lease")
 

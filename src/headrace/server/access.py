@@ -68,15 +68,18 @@ class Access:
     async def _review(self, request: web.Request, right: dict[str, str]) -> None:
         user = await self.caller(request)
         namespace = checked_name(request.match_info["namespace"])
-        question: Json = {key: user[key] for key in ("uid", "groups", "extra") if key in user}
-        question |= {"user": user["username"], "resourceAttributes": right | {"namespace": namespace}}
-        async with self._reviewing:
-            review = await self._client.create(CALLER_REVIEWS, {"metadata": {}, "spec": question})
-        if not review["status"]["allowed"]:
+        if not await self.allows(user, namespace, right):
             what = "/".join(filter(None, [right["resource"], right.get("subresource")]))
             raise Refusal(
                 403, f"{user['username']} may not {right['verb']} {what} in the namespace {namespace}"
             )
+
+    async def allows(self, user: Json, namespace: str, right: dict[str, str]) -> bool:
+        question: Json = {key: user[key] for key in ("uid", "groups", "extra") if key in user}
+        question |= {"user": user["username"], "resourceAttributes": right | {"namespace": namespace}}
+        async with self._reviewing:
+            review = await self._client.create(CALLER_REVIEWS, {"metadata": {}, "spec": question})
+        return bool(review["status"]["allowed"])
 
     def require_ready(self) -> None:
         if not self._is_ready():

@@ -5,6 +5,7 @@ import copy
 import json
 import os
 import secrets
+from functools import partial
 from urllib.parse import quote
 
 import click
@@ -15,15 +16,17 @@ from headrace.api.base import Json
 from headrace.cli.client.server import Server
 from headrace.kube.client import ApiError, Client
 from headrace.kube.namespace import FILE_SENDER, LOG_VIEWER, VIEWER
-from headrace.kube.resources import ACCOUNTS
+from headrace.kube.resources import ACCOUNTS, OWN_REVIEWS
 from headrace.server.access import checked_name
 from headrace.server.errors import Refusal, as_google_errors
-from headrace.server.ui import page
+from headrace.server.ui import page, rights
 from headrace.server.ui.commands.caller import command_routes, json_body
 from headrace.server.ui.routes import COMMANDS, NAMESPACE, VIEWS
+from headrace.server.ui.sources import ForLogReaders
 
 _COOKIE = "headrace-ui"
-_NEED_LOGS = ("/logs/{name}", "/log", "/notebook", "/output")
+# The accounts whose tokens are borrowed for what the server does itself.
+_LENDERS = {"logs": LOG_VIEWER, "reprocess": FILE_SENDER}
 
 
 class Proxy:
@@ -61,13 +64,18 @@ class Proxy:
                 web.get(f"{root}/enter", self._enter, name="enter", allow_head=False),
                 web.get(f"{root}/ui/{page.FILE}", self._file, name="file"),
                 web.get(f"{root}/ui/api/namespaces", self._namespaces),
-                *(web.get(f"{root}{NAMESPACE}/{path}", self._forward) for path in VIEWS),
+                *(web.get(f"{root}{NAMESPACE}/{path}", self._handler_of(path)) for path in VIEWS),
                 *commands,
-                web.get(own + "/jobs/{name}/log", self._forward),
-                web.post(own + "/pipelines/{name}:reprocess", self._forward),
+                web.get(own + "/jobs/{name}/log", partial(self._forward, LOG_VIEWER, kind="text/plain")),
+                web.post(own + "/pipelines/{name}:reprocess", partial(self._forward, FILE_SENDER)),
             ]
         )
         return app
+
+    def _handler_of(self, path: str) -> Handler:
+        if path in rights.VIEWS:
+            return self._rights
+        return partial(self._forward, LOG_VIEWER if isinstance(VIEWS[path], ForLogReaders) else VIEWER)
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -100,8 +108,13 @@ class Proxy:
         name = request.match_info["file"]
         return page.file_response(name, await self._server(self._home).call(f"/ui/{name}", None, {}))
 
-    async def _forward(self, request: web.Request) -> web.Response:
-        """Forward a request to the server.
+    async def _forward(
+        self, account: str, request: web.Request, kind: str = "application/json"
+    ) -> web.Response:
+        return web.Response(body=await self._call(account, request), content_type=kind)
+
+    async def _call(self, account: str, request: web.Request) -> bytes:
+        """Make the same request of the server, with the rights of an account.
 
         The path is rebuilt from the matched route and checked names, so it cannot lead to another route.
         """
@@ -109,11 +122,25 @@ class Proxy:
         route = request.match_info.route.resource.canonical.removeprefix(self._root)
         path = route.format(**{key: quote(checked_name(it)) for key, it in request.match_info.items()})
         body = await json_body(request) if request.method == "POST" else None
-        account = FILE_SENDER if body is not None else LOG_VIEWER if route.endswith(_NEED_LOGS) else VIEWER
         server = self._server(request.match_info["namespace"])
-        content = await server.call(path, account, dict(request.query), body)
-        kind = "text/plain" if route.endswith("/log") else "application/json"
-        return web.Response(body=content, content_type=kind)
+        return await server.call(path, account, dict(request.query), body)
+
+    async def _rights(self, request: web.Request) -> web.Response:
+        """Say what the user may do. Each question goes where the request would, with its credentials."""
+        namespace, name = rights.named_in(request)
+
+        async def allows(right: dict[str, str]) -> bool:
+            question = {"resourceAttributes": right | {"namespace": namespace}}
+            review = await self._client.create(OWN_REVIEWS, {"metadata": {}, "spec": question})
+            return bool(review["status"]["allowed"])
+
+        found = await rights.granted(rights.AT_THE_API_SERVER, name, allows)
+        for what, account in _LENDERS.items():
+            try:
+                found[what] = json.loads(await self._call(account, request))[what]
+            except click.ClickException:  # the user has no token to send
+                found[what] = False
+        return web.json_response(found)
 
     async def _namespaces(self, _: web.Request) -> web.Response:
         """List the user's namespaces.

@@ -25,7 +25,7 @@ from headrace.pod.schemes import PREFIXES
 from headrace.server.access import checked_name
 from headrace.server.errors import Refusal
 from headrace.server.ui.invocations import JOB_LABEL
-from headrace.server.ui.sources import Sources, View, number
+from headrace.server.ui.sources import ForLogReaders, Sources, View, number
 from headrace.sql import outline
 from headrace.store import files, work
 
@@ -116,7 +116,7 @@ async def _left_in_storage(sources: Sources, request: web.Request, field: str, s
 
     The URI comes from the pod and is not trusted, so it must end in that attempt's own name.
     """
-    namespace, unit = await sources.require_logs(request), (await _chosen(sources, request)).unit
+    namespace, unit = request.match_info["namespace"], (await _chosen(sources, request)).unit
     uri: str = getattr(unit, field) or ""
     if not (uri.startswith(PREFIXES) and uri.endswith(f"/{unit.job_id}{suffix}")):
         raise Refusal(404, f"the attempt left no {suffix} file in storage")
@@ -159,7 +159,7 @@ async def work_items(sources: Sources, request: web.Request) -> web.Response:
 
 async def log_tail(sources: Sources, request: web.Request) -> web.Response:
     """Serve the end of a log, from the store or else from its pod."""
-    namespace, job = await sources.require_logs(request), checked_name(request.match_info["name"])
+    namespace, job = request.match_info["namespace"], checked_name(request.match_info["name"])
     content, origin = await sources.reader.database.run(files.load_log, namespace, job), "store"
     if content is None and (pod := _pod_of(sources, namespace, job)):
         content, origin = await _pod_tail(sources, pod), "pod"
@@ -187,8 +187,8 @@ async def _pod_tail(sources: Sources, pod: Pod) -> bytes | None:
 _ACTION = "invocations/{name}/actions/{position}"
 VIEWS: dict[str, View] = {
     _ACTION: detail,
-    f"{_ACTION}/notebook": notebook,
-    f"{_ACTION}/output": output,
+    f"{_ACTION}/notebook": ForLogReaders(notebook),
+    f"{_ACTION}/output": ForLogReaders(output),
     f"{_ACTION}/work": work_items,
-    "logs/{name}": log_tail,
+    "logs/{name}": ForLogReaders(log_tail),
 }

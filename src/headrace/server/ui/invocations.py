@@ -19,6 +19,7 @@ from headrace.core.views.overview import run_summary, stall_of
 from headrace.core.views.timeline import timeline
 from headrace.kube.cache import controller_of, pods_in
 from headrace.server.errors import Refusal
+from headrace.server.ui import rights
 from headrace.server.ui.layout import Layouts
 from headrace.server.ui.sources import Sources, View, number
 from headrace.store import browsing
@@ -118,4 +119,4 @@ VIEWS: dict[str, View] = {
     "invocations/{name}": progress,
     "invocations/{name}/outline": outline,
     "invocations/{name}/layout": partial(layout, Layouts()),
-}
+} | rights.VIEWS

@@ -64,11 +64,19 @@ class Sources:
             return False
         return True
 
-    async def require_logs(self, request: web.Request) -> str:
-        return await self.access.require(request, verb="get", resource="pods", subresource="log")
-
 
 View = Callable[[Sources, web.Request], Awaitable[web.Response]]
+
+
+@dataclass(frozen=True)
+class ForLogReaders:
+    """A view for those who may read logs. `headrace ui` borrows a token with that right for it."""
+
+    view: View
+
+    async def __call__(self, sources: Sources, request: web.Request) -> web.Response:
+        await sources.access.require(request, verb="get", resource="pods", subresource="log")
+        return await self.view(sources, request)
 
 
 def number(request: web.Request, name: str) -> int | None:

@@ -6,6 +6,7 @@ import { count, duration, elapsed, fullTime, isOver, shorten, trigger } from "..
 import { actionPanel } from "../parts/action.js";
 import { openDialog } from "../parts/dialog.js";
 import { graph } from "../parts/graph.js";
+import { may } from "../parts/rights.js";
 import { timeline } from "../parts/timeline.js";
 import { choices, empty, facts, heading, loaded, mark, notice, search } from "../parts/widgets.js";
 import { amend, changed, choose, link } from "../router.js";
@@ -46,8 +47,8 @@ function header(namespace, path, run) {
   const args = Object.entries(run.args).map((pair) => pair.join("=")).join(" ");
   return [
     heading("Invocation", run.name, run.state,
-      ["PENDING", "RUNNING"].includes(run.state) && h("button", { onclick: () => askCancel(path, run) }, "Cancel"),
-      ["FAILED", "CANCELLED"].includes(run.state) && !run.retriedAs &&
+      ["PENDING", "RUNNING"].includes(run.state) && may(namespace, "cancel") && h("button", { onclick: () => askCancel(path, run) }, "Cancel"),
+      ["FAILED", "CANCELLED"].includes(run.state) && !run.retriedAs && may(namespace, "retry") &&
         h("button.primary", { onclick: () => askRetry(namespace, path, run) }, "Retry")),
     facts(
       owner && [isTask ? "Task" : "Pipeline", h("a", { href: link([namespace, isTask ? "tasks" : "pipelines", owner.name]) }, owner.name)],
