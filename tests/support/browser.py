@@ -80,8 +80,20 @@ def _violations(page):
     return [f"{it['id']}: {node['html']}: {node['failureSummary']}" for it in found for node in it["nodes"]]
 
 
+# A control is hidden if it reaches past the side of a box that cannot be scrolled.
+_CUT_OFF = """[...document.querySelectorAll("button, input, select, nav a")].filter((control) => {
+  const own = control.getBoundingClientRect();
+  for (let box = control.parentElement; box && own.width; box = box.parentElement) {
+    const overflow = getComputedStyle(box).overflowX, frame = box.getBoundingClientRect();
+    if (overflow !== "visible") {
+      return overflow === "hidden" && (own.right > frame.right + 1 || own.left < frame.left - 1);
+    }
+  }
+}).map((control) => control.outerHTML)"""
+
+
 def assert_accessible(page):
-    """Check the page as it stands in both themes, and that a phone's window needs no scrolling sideways."""
+    """Check the page as it stands in both themes, and that a phone's window shows all of its controls."""
     for scheme in ("dark", "light"):
         page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
         found = _violations(page)
@@ -90,5 +102,7 @@ def assert_accessible(page):
     page.set_viewport_size({"width": 360, "height": 740})
     page.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
     width = page.evaluate("document.documentElement.scrollWidth")
+    cut_off = page.evaluate(_CUT_OFF)
     page.set_viewport_size(size)
     assert width <= 360, f"the page is {width} px wide in a window of 360"
+    assert not cut_off, f"a window of 360 px hides {cut_off}"
