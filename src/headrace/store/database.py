@@ -14,11 +14,11 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from headrace.api.base import Json
 from headrace.store import postgresql
+from headrace.store.schema import VERSION
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-VERSION = "6"  # the latest migration's
 _MIGRATION_LOCK = 0x68656164
 
 

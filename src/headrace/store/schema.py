@@ -11,10 +11,11 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    text,
 )
 
 METADATA = MetaData()
-VERSION = "6"  # the latest migration's
+VERSION = "7"  # the latest migration's
 
 SET_ASIDE = "/"  # in a `namespace` column, this separates the name and the UID of a deleted namespace
 
@@ -73,6 +74,15 @@ NAMESPACES = Table(
 # Each start of the operator adds a row, by which an up-to-date copy of the store can be recognised.
 STARTS = Table("starts", METADATA, Column("token", Text, primary_key=True))
 
+# Its one row counts the leader's commits, by which a store that has lost some is recognised.
+PROGRESS = Table(
+    "progress",
+    METADATA,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("commits", BigInteger, nullable=False),
+    Column("saved", Double, nullable=False),
+)
+
 UNITS = Table(
     "units",
     METADATA,
@@ -114,6 +124,8 @@ LOG_CHUNKS = Table(
     Column("content", LargeBinary, nullable=False),  # deflated
 )
 
+_WRITTEN = text("writer IS NOT NULL")
+
 # This has one row for each pipeline and file version. Rows are filed under the pipeline's name, so they
 # outlast the object.
 LEDGER = Table(
@@ -131,8 +143,11 @@ LEDGER = Table(
     Column("sighting", Text),  # JSON: what an event said
     Column("input_file", Text),  # JSON, while it waits
     Column("invocation", Text),
+    Column("writer", Text),  # the run that wrote this version, since a later version replaces its marks
+    Column("deleted", Boolean),  # kept only for a version that has failed or may still fail
     Index("ledger_by_file", "namespace", "pipeline", "file_id", "version", unique=True),
     Index("ledger_by_state", "namespace", "pipeline", "state", "id"),
+    Index("ledger_by_writer", "namespace", "writer", sqlite_where=_WRITTEN, postgresql_where=_WRITTEN),
 )
 
 LISTED_SOURCES = Table(
