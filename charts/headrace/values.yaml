@@ -76,7 +76,7 @@ store:
   postgresqlSecret: ""
   # For the one upgrade that moves to PostgreSQL: copy SQLite's file into the empty database first.
   copyFromVolume: false
-  # For one upgrade: start on another store although it lacks the history and the ledger of the last.
+  # For one upgrade: go on with a store although it lacks some or all of what the operator wrote.
   acceptLoss: false
   volume:
     # Without it, SQLite's file goes with the operator's pod.

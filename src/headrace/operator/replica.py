@@ -6,8 +6,10 @@ import logging
 import os
 import socket
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack, aclosing
+from functools import partial
+from typing import TypeVar
 
 from yarl import URL
 
@@ -33,6 +35,8 @@ from headrace.store.database import Database
 from headrace.store.reader import Reader
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 
 async def run(settings: Settings, store_url: str, clock: Clock) -> None:
@@ -73,18 +77,18 @@ async def run(settings: Settings, store_url: str, clock: Clock) -> None:
         await stack.enter_async_context(
             serve(app, settings.address, settings.port, certificate.serving if certificate else None)
         )
-        await _relist(cluster)  # no decision is made from a half-filled cache
-        if record := settings.store_record:
-            place = (record.namespace, record.name)
-            await store_guard.check(cluster, database, place, accept_loss=record.accept_loss)
+        await _until_answered(cluster.relist)  # no decision is made from a half-filled cache
+        if settings.store_record:
+            await store_guard.check(cluster, database, settings.store_record)
         gc.freeze()  # the collector then skips the modules and the first listing
         ready.set()
         log.info("watching %s", ", ".join(settings.watch_namespaces) or "all namespaces")
         if election:
             stack.push_async_callback(election.resign)  # so that it resigns before the server has drained
         async with asyncio.TaskGroup() as group:
+            work = partial(_work, cluster, database, engine)
             background = [
-                group.create_task(_lead(cluster, engine, election) if election else engine.run()),
+                group.create_task(_lead(cluster, work, election) if election else work()),
                 group.create_task(_relist_now_and_then(cluster)),
                 group.create_task(namespaces.check_now_and_then(database)),
                 *(group.create_task(renewal()) for renewal in renewals),
@@ -139,11 +143,19 @@ async def _join(stack: AsyncExitStack, settings: Settings) -> Election | None:
     return Election(await stack.enter_async_context(connect()), settings.lease, identity, str(address))
 
 
-async def _lead(cluster: Cluster, engine: Engine, election: Election) -> None:
-    async def take_over() -> None:
-        await _relist(cluster)  # a watch may lag behind the last leader's writes
-        log.info("this replica leads")
+async def _work(cluster: Cluster, database: Database, engine: Engine) -> None:
+    async with asyncio.TaskGroup() as group:
+        if place := cluster.settings.store_record:
+            witness = await _until_answered(partial(store_guard.Witness.take_over, cluster, database, place))
+            group.create_task(witness.work())
         await engine.run()
+
+
+async def _lead(cluster: Cluster, work: Callable[[], Awaitable[None]], election: Election) -> None:
+    async def take_over() -> None:
+        await _until_answered(cluster.relist)  # a watch may lag behind the last leader's writes
+        log.info("this replica leads")
+        await work()
 
     await election.win()
     async with asyncio.TaskGroup() as group:
@@ -154,16 +166,16 @@ async def _lead(cluster: Cluster, engine: Engine, election: Election) -> None:
         os._exit(1)
 
 
-async def _relist(cluster: Cluster) -> None:
+async def _until_answered(read: Callable[[], Awaitable[T]]) -> T:
     while True:
         try:
-            return await cluster.relist()
+            return await read()
         except ApiError as error:
-            log.warning("cannot list, and will try again: %s", error)
+            log.warning("cannot read from the API server, and will try again: %s", error)
             await asyncio.sleep(max(error.retry_after, 2))
 
 
 async def _relist_now_and_then(cluster: Cluster) -> None:
     while True:
         await asyncio.sleep(cluster.settings.resync_seconds)
-        await _relist(cluster)
+        await _until_answered(cluster.relist)

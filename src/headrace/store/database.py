@@ -14,12 +14,14 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from headrace.api.base import Json
 from headrace.store import postgresql
+from headrace.store.progress import LostCommits, Progress
 from headrace.store.schema import VERSION
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _MIGRATION_LOCK = 0x68656164
+_HAS_WRITTEN = "has_written"
 
 
 class StoreError(Exception):
@@ -47,6 +49,25 @@ class Database:
         self._engine = _engine(url.strip(), longest_pause, only_reads=only_reads)
         self._threads = ThreadPoolExecutor(1 if self._engine.name == "sqlite" else 4, "store")
         self._migrating, self._migrated = threading.Lock(), False
+        self._progress: Progress | None = None
+        self._witness: Callable[[], Awaitable[None]] | None = None
+        event.listen(self._engine, "after_cursor_execute", _note_write)
+
+    def guard(self, progress: Progress, witness: Callable[[], Awaitable[None]] | None = None) -> None:
+        """From now on count the commits, and refuse a store that has lost any. Only the leader may do this.
+
+        `witness` records the count outside the store, for the next leader.
+        """
+        self._progress, self._witness = progress, witness
+
+    async def witnessed(self) -> None:
+        """Return once a later leader would notice the loss of any commit so far. Raises StoreError.
+
+        Await it before giving up something on the strength of a commit, such as a queue's message. SQLite has
+        no standby that could lag, so there it returns at once.
+        """
+        if self._witness and self._engine.name == "postgresql":
+            await self._witness()
 
     @property
     def address(self) -> str:
@@ -75,10 +96,19 @@ class Database:
         try:
             self._migrate()
             with self._engine.begin() as connection:
+                progress, connection.info[_HAS_WRITTEN] = self._progress, False
                 result = work(connection, *args, **kwargs)
+                commits = (
+                    progress.check(connection, has_written=connection.info[_HAS_WRITTEN]) if progress else 0
+                )
                 if not self._may_write():
                     raise StoreError("the store is not used until the Lease is renewed")
-                return result
+            if progress:
+                progress.saw(commits)
+            return result
+        except LostCommits as error:
+            self._on_error()
+            raise StoreError(str(error)) from None
         except SQLAlchemyError as error:
             self._on_error()
             # The driver's own error leaves out the statement's values.
@@ -115,6 +145,12 @@ class Database:
     def close(self) -> None:
         self._threads.shutdown()
         self._engine.dispose()
+
+
+def _note_write(connection: Connection, cursor: Any, _: str, __: Any, context: Any, ___: bool) -> None:
+    # With RETURNING, SQLite counts the rows only as they are fetched.
+    if context.is_crud and (cursor.rowcount or cursor.description):
+        connection.info[_HAS_WRITTEN] = True
 
 
 def _engine(url: str, longest_pause: float, *, only_reads: bool) -> Engine:

@@ -7,11 +7,13 @@ from contextlib import ExitStack
 import pytest
 import requests
 
+from tests.operator.folder import Folder
 from tests.operator.worker import Worker
 from tests.support.certificates import certify
 from tests.support.control_plane import LEASE, operator_token
-from tests.support.manifests import action, invocation, table, task
+from tests.support.manifests import action, invocation, pipeline, step, table, task
 from tests.support.operator import Operator
+from tests.support.postgresql import postgres_server
 from tests.support.waiting import eventually
 
 RUNS = "workflowinvocations"
@@ -99,6 +101,51 @@ def test_with_tls_a_standby_forwards_to_the_leader_and_a_renewal_is_picked_up(ap
         requests.get(f"http://127.0.0.1:{standby.port}/healthz")
     renewed = certify(folder, "headrace.headrace-system.svc")["tls.crt"]
     eventually(lambda: ssl.get_server_certificate(("127.0.0.1", standby.port)) == renewed)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("leader_dies", [False, True])
+def test_after_a_failover_that_drops_commits_no_file_runs_twice(api, admin, start, s3, leader_dies):
+    record = {"namespace": "headrace-system", "name": "headrace-store"}
+    with postgres_server() as primary, postgres_server(standby_of=primary) as standby:
+        store = f"postgresql://postgres@127.0.0.1:{primary.port},127.0.0.1:{standby.port}/postgres"
+        replica = leading(start(seconds=4, store=store, storeRecord=record))
+        folder = Folder(api, s3, replica)
+        folder.start(pipeline(uri=folder.uri, steps=[step(**{"if": False})], historyLimit=0))
+        folder.put("kept.csv")
+        folder.counts(succeeded=1)
+        eventually(lambda: not api.list(RUNS))
+        standby.stop()
+        folder.put("dropped.csv")
+        folder.counts(succeeded=2)
+        eventually(lambda: not api.list(RUNS))
+        if leader_dies:
+            replica.process.kill()
+        primary.stop()
+        standby.restart()
+        standby.execute("SELECT pg_promote()")
+        if leader_dies:
+            replica = leading(start(seconds=4, store=store, storeRecord=record))
+
+        def runs_made():
+            return replica.metric("headrace_api_requests_total", verb="POST", resource=RUNS)
+
+        before = runs_made()
+        folder.put("later.csv")
+        api.until("pipelines", "plates", "status.message", lambda it: "lacks what was written" in (it or ""))
+        sender = {"Authorization": api.holding("headrace-file-sender").authorization}
+        route = f"{replica.url}/v1/namespaces/{api.namespace}/files"
+        reply = requests.post(route, json=folder.event("dropped.csv"), headers=sender)
+        assert (reply.status_code, runs_made()) == (503, before)
+
+        replica.kill()
+        replica = leading(start(seconds=4, store=store, storeRecord=record | {"acceptLoss": True}))
+        folder.counts(succeeded=3)
+        replica.kill()
+        leading(start(seconds=4, store=store, storeRecord=record))
+        folder.put("last.csv")
+        folder.counts(succeeded=4)
+    admin.kubectl("delete", "configmap", record["name"], "-n", record["namespace"])
 
 
 def test_two_shards_share_a_load_and_repeat_no_run(api, admin, kubelet, start, postgres):
