@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from urllib.parse import quote
 
 import aiohttp
@@ -37,6 +37,10 @@ class Server:
     async def action(self, invocation: str, name: str) -> Json:
         return await self._json(f"{self._root}/invocations/{invocation}/action", name=name)
 
+    async def retry_plan(self, invocation: str, again: Sequence[str]) -> Json:
+        path = f"/ui/api/namespaces/{self._client.namespace}/invocations/{invocation}/retry-plan"
+        return await self._json(path, **{"from": json.dumps(again)})
+
     async def log(self, job: str) -> bytes:
         return await self.call(f"{self._root}/jobs/{job}/log", LOG_VIEWER, {})
 
@@ -58,6 +62,10 @@ class Server:
     async def table(self, name: str, connection: str | None, versions: int) -> Json:
         query = {"pageSize": str(versions)} | ({"connection": connection} if connection else {})
         return await self._json(f"{self._root}/tables/{quote(name, safe='')}", **query)
+
+    def versions(self, table: str, connection: str) -> AsyncIterator[Json]:
+        """Yield a table's versions, newest first."""
+        return self._items(f"{self._root}/tables/{quote(table, safe='')}", "versions", connection=connection)
 
     async def lineage(self, name: str, connection: str | None) -> Json:
         query = {"connection": connection} if connection else {}
