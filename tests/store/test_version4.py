@@ -38,7 +38,7 @@ def test_every_row_is_kept_and_can_be_read(store, old_rows):
     for run in old_rows["runs"]:
         del run["slot"]
     for entry in old_rows["ledger"]:
-        entry |= {"writer": None, "deleted": None}
+        entry |= {"writer": None, "failure": None, "deleted": None}
     for table, rows in old_rows.items():
         query = text(f"SELECT * FROM {table}")
         assert store(lambda connection, query=query: connection.execute(query).mappings().all()) == rows != []

@@ -49,6 +49,7 @@ SLOTS = Table(
     Column("start", Text),  # the start of its interval, if the run was given one
     Column("created", Text, nullable=False),
     Column("state", Text, nullable=False),
+    Index("slots_by_state", "namespace", "state", "task", "slot"),
 )
 
 # This lists the tasks, pipelines and invocations that users made. A task's slots are kept while its name is
@@ -144,6 +145,7 @@ LEDGER = Table(
     Column("input_file", Text),  # JSON, while it waits
     Column("invocation", Text),
     Column("writer", Text),  # the run that wrote this version, since a later version replaces its marks
+    Column("failure", Text),  # its latest run that failed, until one succeeds
     Column("deleted", Boolean),  # kept only for a version that has failed or may still fail
     Index("ledger_by_file", "namespace", "pipeline", "file_id", "version", unique=True),
     Index("ledger_by_state", "namespace", "pipeline", "state", "id"),

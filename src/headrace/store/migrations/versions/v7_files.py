@@ -1,4 +1,4 @@
-"""Adds the count of commits, and to the ledger which run wrote a version and whether it has been deleted."""
+"""Adds the count of commits, an index of slots, and each file version's writer, failure and deletion."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -14,7 +14,10 @@ def upgrade() -> None:
         sa.Column("commits", sa.BigInteger, nullable=False),
         sa.Column("saved", sa.Double, nullable=False),
     )
+    op.create_index("slots_by_state", "slots", ["namespace", "state", "task", "slot"])
     op.add_column("ledger", sa.Column("writer", sa.Text))
+    op.add_column("ledger", sa.Column("failure", sa.Text))
+    op.execute("UPDATE ledger SET failure = invocation WHERE state = 'failed'")
     op.add_column("ledger", sa.Column("deleted", sa.Boolean))
     written = sa.text("writer IS NOT NULL")
     op.create_index(

@@ -8,7 +8,8 @@ let pressedInDialog = false;
 
 /**
  * A form has a `title`, its fields in `content()`, and the label of its main button in `action`. `action` may be
- * a function, and there is no such button while that gives nothing. `buttons` go before it.
+ * a function, and there is no such button while that gives nothing. It is disabled while `ready()` gives false.
+ * `buttons` go before it.
  *
  * `submit(values, requestId)` may throw. It returns true to keep the form open, or `finished(…)` to show a result
  * in its place. `requestId` stays the same until those values have been sent with success, so that the server can
@@ -77,7 +78,7 @@ export function dialog() {
       error && notice("bad", null, error.message),
       h("div.tools", {},
         !result && form.buttons,
-        action && h("button.primary", { "aria-disabled": Boolean(busy) }, action),
+        action && h("button.primary", { disabled: form.ready?.() === false }, action),
         h("button", { type: "button", onclick: closeDialog }, "Close"))));
 }
 
