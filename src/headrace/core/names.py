@@ -71,6 +71,10 @@ def file_run_name(pipeline: Metadata, uri: str, version: str, round_: int) -> st
     )
 
 
+def one_action_name(kind: str, request_id: str) -> str:
+    return _name(kind, _digest(request_id))
+
+
 def pool_name(owner: str, digest: str) -> str:
     return _name(owner, f"workers-{digest[:12]}")
 

@@ -1,31 +1,14 @@
-"""Runs one action in the cluster, as an invocation of its own."""
+"""Builds the invocation for a command that runs one action."""
 
-from __future__ import annotations
-
-import secrets
-
-from headrace.api.base import API_VERSION, Json
-from headrace.api.invocation import WorkflowInvocation
-from headrace.api.problems import Invalid, parse
+from headrace.api.base import Json
+from headrace.api.problems import Invalid
 from headrace.cli.options import BadInput
+from headrace.core.invocations import one_action
 
 
 def invocation_of(namespace: str, kind: str, body: Json, account: str | None) -> Json:
-    """Return a checked invocation whose action has this body. Fields that are None are left out."""
-    name = f"{kind}-{secrets.token_hex(5)}"
-    action = {
-        "target": {"name": name},
-        kind: {key: value for key, value in body.items() if value is not None},
-    }
-    manifest = {
-        "apiVersion": API_VERSION,
-        "kind": "WorkflowInvocation",
-        "metadata": {"namespace": namespace, "name": name},
-        "spec": {"actions": [action]} | ({"serviceAccount": account} if account else {}),
-    }
+    """Return an invocation with a new name. What it cannot hold is the user's bad input."""
     try:
-        parse(WorkflowInvocation, manifest)
+        return one_action.invocation_of(namespace, kind, body, account)
     except Invalid as error:
-        problem = error.problems[0]
-        raise BadInput(f"{problem.field.rpartition('.')[2]}: {problem.message}") from None
-    return manifest
+        raise BadInput(str(error)) from None

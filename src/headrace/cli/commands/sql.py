@@ -14,8 +14,8 @@ from headrace.cli.client.one_action import invocation_of
 from headrace.cli.follow.waiting import wait_for
 from headrace.cli.options import BadInput, cluster_options, connected, local_option
 from headrace.cli.terminal import note
-from headrace.core.attempts.jobs import MAIN
-from headrace.kube.logs import pods_with, read_log
+from headrace.core.invocations.one_action import query_body
+from headrace.kube.query_log import query_log
 from headrace.kube.resources import INVOCATIONS
 from headrace.local import looking
 from headrace.local.home import Home
@@ -56,7 +56,7 @@ def sql(
     Without --local, the query runs in a pod, as an invocation that is deleted afterwards.
     """
     text = sys.stdin.buffer.read().decode("utf-8-sig") if query == "-" else query
-    body = {"type": "QUERY", "query": text, "maxRows": limit, "connection": connection, "dialect": dialect}
+    body = query_body(text, limit, connection, dialect)
     if not local:
         _in_cluster(body=body, account=service_account, output=output)
         return
@@ -78,8 +78,7 @@ async def _in_cluster(client: Client, body: Json, account: str | None, output: s
         if run.status.state != "SUCCEEDED":
             raise click.exceptions.Exit(1)  # the cause has been printed
         (action,) = run.status.actions or []
-        pods = await pods_with(client, client.namespace, f"batch.kubernetes.io/job-name={action.job_id}")
-        log = await read_log(client, pods[0], MAIN) if pods else b""
+        log = await query_log(client, client.namespace, action)
     finally:
         await client.delete(INVOCATIONS, created)
     _print(log, action.output, body["maxRows"], output)

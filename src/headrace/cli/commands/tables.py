@@ -19,6 +19,7 @@ from headrace.cli.documents import print_objects
 from headrace.cli.follow.ending import exit_with_result
 from headrace.cli.follow.waiting import wait_for
 from headrace.cli.options import BadInput, cluster_options, connected, local_option, output_option
+from headrace.core.invocations.one_action import rollback_body
 from headrace.kube.resources import INVOCATIONS
 from headrace.local import looking
 from headrace.local.home import Home
@@ -194,7 +195,7 @@ async def rollback(
 ) -> None:
     """Give a table the rows of an earlier version. That makes a new version, which triggers its readers."""
     connection = connection or (await known(server_for(client).table(table, None, 1)))["connection"]
-    body = {"table": table, "to": version, "connection": connection}
+    body = rollback_body(table, version, connection)
     created = await client.create(
         INVOCATIONS, invocation_of(client.namespace, "rollback", body, service_account)
     )
