@@ -27,10 +27,8 @@ class Tables:
 
     async def _read(self, request: web.Request, read: Callable[..., Any], *arguments: object) -> Any:
         namespace = await self._access.require_list(request)
-        caches = (self._caches[it] for it in (TASKS, PIPELINES))
-        items = filter(None, (cache.get(*key) for cache in caches for key in cache.keys_in(namespace)))
         try:
-            return await self._database.run(read, namespace, {owner_name(it): it for it in items}, *arguments)
+            return await self._database.run(read, namespace, owners_in(self._caches, namespace), *arguments)
         except browsing.NotFound as error:
             raise Refusal(404, str(error)) from None
         except browsing.Ambiguous as error:
@@ -48,7 +46,7 @@ class Tables:
         return web.json_response(body)
 
     async def get(self, request: web.Request) -> web.Response:
-        named, size = _named(request), paging.page_size(request)
+        named, size = table_named(request.match_info["name"], request), paging.page_size(request)
         scope = json.dumps([request.match_info["namespace"], *named])
         before = paging.read_token(request, scope, r"[0-9]{1,18}")
         found = await self._read(
@@ -60,11 +58,20 @@ class Tables:
         return web.json_response(found)
 
     async def lineage(self, request: web.Request) -> web.Response:
-        return web.json_response(await self._read(request, browsing.lineage_of, *_named(request)))
+        return web.json_response(
+            await self._read(request, browsing.lineage_of, *table_named(request.match_info["name"], request))
+        )
 
 
-def _named(request: web.Request) -> tuple[str, str | None]:
+def owners_in(caches: Mapping[Resource, Cache[Json]], namespace: str) -> dict[str, Json]:
+    """Return a namespace's tasks and pipelines, by the names that builds and versions know them by."""
+    own = (caches[it] for it in (TASKS, PIPELINES))
+    items = filter(None, (cache.get(*key) for cache in own for key in cache.keys_in(namespace)))
+    return {owner_name(it): it for it in items}
+
+
+def table_named(name: str, request: web.Request) -> tuple[str, str | None]:
     """Return the table's name, and the connection to its lake if one is given."""
-    if not re.fullmatch(r"[^\0]{1,1024}", name := request.match_info["name"]):
+    if not re.fullmatch(r"[^\0]{1,1024}", name):
         raise Refusal(400, "that is not a table's name")
     return name, checked_name(request.query["connection"]) if "connection" in request.query else None

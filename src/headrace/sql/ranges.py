@@ -52,6 +52,15 @@ def pack(values: Iterable[str]) -> list[str]:
     return ["..".join(it) for it in runs]
 
 
+def count(entries: Iterable[str]) -> int:
+    """Return how many partitions a packed list has. The cost does not grow with the length of its ranges."""
+    spans = (it.partition("..") for it in entries)
+    return sum(
+        order(last)[1] - order(first)[1] + 1 if dots and not first.startswith("=") else 1
+        for first, dots, last in spans
+    )
+
+
 def unpack(entries: Iterable[str]) -> set[str]:
     """Raises ValueError for a range that is not one, and for more than MAX_PARTITIONS values."""
     values: set[str] = set()

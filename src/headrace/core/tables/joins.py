@@ -94,12 +94,12 @@ class Join:
         self._required = [it for it in partitioned if not it.entry.optional]
         leading = self._required or partitioned
         existing = [it.grain for it in leading if it.table.partitioning]
-        self._grain: str = grain or min(existing, key=_GRAINS.index, default="AS_IS")
+        self.grain: str = grain or min(existing, key=_GRAINS.index, default="AS_IS")
         # These name the task's partitions. A coarser table only has or lacks the period around one.
-        self._leading = [it for it in leading if not self._is_coarser(it)]
+        self._leading = [it for it in leading if not self.is_coarser(it)]
 
-    def _is_coarser(self, it: Input) -> bool:
-        return _GRAINS.index(it.grain) > max(_GRAINS.index(self._grain), 0 if self._grain == "HOUR" else 2)
+    def is_coarser(self, it: Input) -> bool:
+        return _GRAINS.index(it.grain) > max(_GRAINS.index(self.grain), 0 if self.grain == "HOUR" else 2)
 
     def problems(self) -> Iterator[Problem]:
         if not self._leading and not any(it.table.kind == "ABSENT" for it in self._inputs):
@@ -114,18 +114,18 @@ class Join:
                 )
             yield Problem(f"spec.triggerSpec.{field}", message, "NoPartitions")
         for index, it in enumerate(self._inputs):
-            needs_times = it.entry.window or (self._grain not in ("AS_IS", "HOUR") and it in self._leading)
+            needs_times = it.entry.window or (self.grain not in ("AS_IS", "HOUR") and it in self._leading)
             if needs_times and it.present and not any(map(start_of, it.present)):
                 field = f"tables[{index}].window" if it.entry.window else "partitionGrain"
                 message = f"the partitions of {it.table.name} are not dates or times; remove this"
                 yield Problem(f"spec.triggerSpec.{field}", message, "NoPartitions")
 
     def key(self, value: str) -> str:
-        return floor(value, self._grain)
+        return floor(value, self.grain)
 
     def _having(self, it: Input, values: set[str], among: set[str]) -> set[str]:
         """Return those of the task's partitions in which a table has any of these."""
-        if self._is_coarser(it):
+        if self.is_coarser(it):
             return {one for one in among if floor(one, it.grain if it.grain != "AS_IS" else "DAY") in values}
         return among.intersection(map(self.key, values))
 
@@ -159,7 +159,7 @@ class Join:
                 due |= self.complete
                 continue
             due |= self._having(it, it.changed, able)
-            if it.entry.window or self._is_coarser(it):
+            if it.entry.window or self.is_coarser(it):
                 due.update(self._overlapping(it, self.complete))
         return due
 
@@ -173,6 +173,6 @@ class Join:
         for value in among:
             if start := start_of(value):
                 # A later span never ends sooner, so only the last one that has begun can reach it.
-                begun = bisect_left(spans, _end_of(value, start, self._grain), key=lambda span: span[0])
+                begun = bisect_left(spans, _end_of(value, start, self.grain), key=lambda span: span[0])
                 if begun and spans[begun - 1][1] > start:
                     yield value

@@ -13,7 +13,7 @@ from headrace.sql import ranges
 _SHOWN_RANGES = 100
 
 
-def _time(seconds: float | None) -> str | None:
+def time_view(seconds: float | None) -> str | None:
     return None if seconds is None else format_time(moment(seconds))
 
 
@@ -33,9 +33,9 @@ def summary(table: TableState, writers: Sequence[Writer], owners: Mapping[str, J
         "connection": table.connection,
         "version": table.version,
         "rows": table.rows,
-        "lastWrite": {"time": _time(table.written_at), **_author(table.by)} if table.written_at else None,
-        "lastChange": _time(table.changed_at),
-        "freshness": _freshness(table, writers, now),
+        "lastWrite": {"time": time_view(table.written_at), **_author(table.by)} if table.written_at else None,
+        "lastChange": time_view(table.changed_at),
+        "freshness": freshness(table, writers, now),
         "hasWriter": any(it.exists for it in writers),
         "writers": [_writer(it, owners.get(it.build.owner, {})) for it in writers],
         "partitioning": table.partitioning,
@@ -45,12 +45,12 @@ def summary(table: TableState, writers: Sequence[Writer], owners: Mapping[str, J
     return _without_nothing(view)
 
 
-def _freshness(table: TableState, writers: Sequence[Writer], now: datetime) -> Json | None:
+def freshness(table: TableState, writers: Sequence[Writer], now: datetime) -> Json | None:
     if not (writer := next((it for it in writers if it.freshness and it.build.table == table.name), None)):
         return None
     age = Age(table, writer.freshness or "", writer.freshness_column)
     is_stale = age.expires <= now.timestamp()
-    fields = {"limit": age.limit, "column": age.column, "newest": _time(age.newest), "isStale": is_stale}
+    fields = {"limit": age.limit, "column": age.column, "newest": time_view(age.newest), "isStale": is_stale}
     return _without_nothing(fields | {"message": str(age) if is_stale else None})
 
 
@@ -72,12 +72,15 @@ def _writer(writer: Writer, owner: Json) -> Json:
 def detail(table: TableState, versions: Sequence[Version]) -> Json:
     columns = [{"name": name, "type": type_} for name, type_ in table.columns or []]
     return _without_nothing({"columns": columns, "partitions": table.present}) | {
-        "versions": list(map(_version, versions))
+        "versions": list(map(version_view, versions))
     }
 
 
-def _version(version: Version) -> Json:
+def version_view(version: Version) -> Json:
     fields = version.model_dump(include={"version", "number", "kind", "rows", "added", "removed"})
-    fields |= {"time": _time(version.time), "changed": None if version.is_first_sight else version.changed}
+    fields |= {
+        "time": time_view(version.time),
+        "changed": None if version.is_first_sight else version.changed,
+    }
     fields |= {"partitions": version.partitions[-_SHOWN_RANGES:], "emptied": version.emptied[-_SHOWN_RANGES:]}
     return _without_nothing(fields) | _author(version.by)

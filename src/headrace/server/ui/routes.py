@@ -10,8 +10,20 @@ from headrace.api.base import GROUP, Json
 from headrace.kube.client import Client
 from headrace.kube.resources import INVOCATIONS
 from headrace.server.errors import Refusal
-from headrace.server.ui import actions, invocations, overview, page, pipelines, tasks
+from headrace.server.ui import (
+    actions,
+    invocations,
+    overview,
+    page,
+    pipelines,
+    rights,
+    table_checks,
+    table_partitions,
+    tables,
+    tasks,
+)
 from headrace.server.ui.commands import runs as run_commands
+from headrace.server.ui.commands import tables as table_commands
 from headrace.server.ui.commands import tasks as task_commands
 from headrace.server.ui.commands.caller import command_routes
 from headrace.server.ui.sources import Sources
@@ -19,8 +31,9 @@ from headrace.server.ui.sources import Sources
 NAMESPACE = "/ui/api/namespaces/{namespace}"
 
 # Both are by their paths below a namespace.
-VIEWS = overview.VIEWS | tasks.VIEWS | invocations.VIEWS | actions.VIEWS | pipelines.VIEWS
-COMMANDS = task_commands.COMMANDS | run_commands.COMMANDS
+VIEWS = overview.VIEWS | tasks.VIEWS | invocations.VIEWS | actions.VIEWS | pipelines.VIEWS | rights.VIEWS
+VIEWS |= tables.VIEWS | table_checks.VIEWS | table_partitions.VIEWS
+COMMANDS = task_commands.COMMANDS | run_commands.COMMANDS | table_commands.COMMANDS
 
 
 def add_routes(app: web.Application, sources: Sources) -> None:

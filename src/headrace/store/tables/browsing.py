@@ -1,8 +1,9 @@
-"""Reads the index for `headrace tables` and `headrace lineage`.
+"""Reads the index for `headrace tables`, `headrace lineage` and the web UI.
 
 No cost here grows with a table's versions.
 """
 
+import json
 from collections.abc import Mapping
 from datetime import datetime
 
@@ -10,14 +11,16 @@ from sqlalchemy import Connection, select, tuple_
 
 from headrace.api.base import Json
 from headrace.core.tables import lineage, writers
-from headrace.core.tables.index import TableState
+from headrace.core.tables.index import TableState, Version
 from headrace.core.tables.lineage import Lineage
+from headrace.core.tables.writers import Writer
 from headrace.core.views import tables as views
-from headrace.store.schema import LAKE_TABLES
+from headrace.store.schema import LAKE_TABLES, RUNS
 from headrace.store.tables import builds
 from headrace.store.tables.chains import Chain, lake_of, state_of, states
 
 _VERSIONS_WITH_FILES = 1000
+_MOST_ALIKE = 100
 
 
 class NotFound(Exception):
@@ -48,7 +51,14 @@ def page(
     return [views.summary(it, by_table.get((it.lake, it.name), []), owners, now) for it in found[:limit]]
 
 
-def _find(connection: Connection, namespace: str, name: str, through: str | None) -> TableState:
+def existing(connection: Connection, namespace: str) -> list[TableState]:
+    """Return all of a namespace's tables that have not been dropped, by name and lake."""
+    query = select(LAKE_TABLES.c.state, LAKE_TABLES.c.doubted).where(LAKE_TABLES.c.namespace == namespace)
+    tables = [state_of(*it) for it in connection.execute(query)]
+    return sorted((it for it in tables if it.kind != "ABSENT"), key=lambda it: (it.name, it.lake))
+
+
+def find(connection: Connection, namespace: str, name: str, through: str | None) -> TableState:
     lake = (lake_of(connection, namespace, through) or "") if through else None
     found = [it for it in states(connection, namespace, lake, [name.lower()]) if it.version != ""]
     if len(found) > 1:
@@ -72,11 +82,36 @@ def one(
     limit: int,
 ) -> Json:
     """Return a table with its last versions. `through` is a connection to its lake."""
-    table = _find(connection, namespace, name, through)
-    by_table = lineage.by_table(writers.writers(builds.of_namespace(connection, namespace), owners))
-    versions = Chain(connection, namespace, table.lake, table.name).latest(limit, before)
-    summary = views.summary(table, by_table.get((table.lake, table.name), []), owners, now)
-    return summary | views.detail(table, [it for it in versions if it.version])
+    table, own = with_writers(connection, namespace, owners, name, through)
+    versions = last_versions(connection, namespace, table, limit, before)
+    return views.summary(table, own, owners, now) | views.detail(table, versions)
+
+
+def with_writers(
+    connection: Connection, namespace: str, owners: Mapping[str, Json], name: str, through: str | None
+) -> tuple[TableState, list[Writer]]:
+    table = find(connection, namespace, name, through)
+    by_table = lineage.by_table(writers.writers(builds.naming(connection, namespace, table.name), owners))
+    return table, by_table.get((table.lake, table.name), [])
+
+
+def last_versions(
+    connection: Connection, namespace: str, table: TableState, limit: int, before: int | None = None
+) -> list[Version]:
+    """Return a table's versions, newest first. The state before it was first created is not one."""
+    return [
+        it for it in Chain(connection, namespace, table.lake, table.name).latest(limit, before) if it.version
+    ]
+
+
+def run_of_partition(connection: Connection, namespace: str, task: str, partition: str) -> Json | None:
+    """Return the summary of the last stored run of a task's partition. `task` is the value of its label."""
+    field = json.dumps({"partition": partition})[1:-1]
+    query = select(RUNS.c.summary).where(RUNS.c.namespace == namespace, RUNS.c.task == task)
+    query = query.where(RUNS.c.summary.contains(field, autoescape=True)).order_by(RUNS.c.created.desc())
+    # SQLite's LIKE ignores case, so the match is checked again.
+    found = map(json.loads, connection.scalars(query.limit(_MOST_ALIKE)).all())
+    return next((it for it in found if it["spec"].get("cause", {}).get("partition") == partition), None)
 
 
 def lineage_of(
@@ -84,12 +119,12 @@ def lineage_of(
 ) -> Json:
     """Return a table's lineage. For `TABLE.COLUMN`, add the queries from which the column's is worked out."""
     try:
-        table, column = _find(connection, namespace, name, through), None
+        table, column = find(connection, namespace, name, through), None
     except NotFound:
         if name.count(".") < 2:
             raise
         table, column = (
-            _find(connection, namespace, name.rpartition(".")[0], through),
+            find(connection, namespace, name.rpartition(".")[0], through),
             name.rpartition(".")[2].lower(),
         )
     graph = Lineage(table.lake, writers.writers(builds.of_namespace(connection, namespace), owners))

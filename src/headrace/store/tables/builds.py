@@ -1,5 +1,6 @@
 """Keeps the last write of each action."""
 
+import json
 from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, Connection, select
@@ -35,6 +36,12 @@ def _load(connection: Connection, namespace: str, *conditions: ColumnElement[boo
 def of_namespace(connection: Connection, namespace: str) -> list[Build]:
     """Return all builds, oldest first."""
     return _load(connection, namespace)
+
+
+def naming(connection: Connection, namespace: str, table: str) -> list[Build]:
+    """Return the builds that read or wrote a table of this name, and perhaps others, oldest first."""
+    key = json.dumps(table, ensure_ascii=False)
+    return _load(connection, namespace, BUILDS.c.record.contains(key, autoescape=True))
 
 
 def of_owner(connection: Connection, namespace: str, owner: str) -> list[Build]:
