@@ -8986,6 +8986,11 @@ spec:
                     items:
                       type: string
                     type: array
+                  stopped:
+                    description: Those of `failed` that are there only because a backfill was stopped while they ran.
+                    items:
+                      type: string
+                    type: array
                   outdated:
                     description: Partitions that an earlier definition wrote.
                     items:
@@ -9140,7 +9145,7 @@ spec:
                     - all
                     type: string
                   state:
-                    description: '`DONE` once all of its runs have ended, however they did.'
+                    description: '`DONE` once all of its runs have ended, however they did. `CANCELLED` if it was stopped.'
                     enum:
                     - RUNNING
                     - DONE
@@ -9160,7 +9165,10 @@ spec:
                     description: Its runs that succeeded.
                     type: integer
                   failed:
-                    description: Its runs that failed, or were cancelled or deleted.
+                    description: Its runs that failed, or were cancelled or deleted while it went on.
+                    type: integer
+                  stopped:
+                    description: Its runs that were cancelled because it was stopped.
                     type: integer
                   active:
                     description: Its unfinished runs.

@@ -19,7 +19,7 @@ class World:
     def __init__(self, args=None, *, name="job", upstream=(), **trigger):
         metadata = {"uid": "u", "creationTimestamp": format_time(START)}
         self.manifest = task(name, trigger={"schedule": "0 * * * *", **trigger}, args=args, metadata=metadata)
-        self.name, self.upstream, self.store_is_up = name, upstream, True
+        self.name, self.upstream, self.store_is_up, self.problems = name, upstream, True, []
         self.now, self.runs, self.made, self.pruned, self.alerts = START, {}, [], [], []
         self.reconcile()
 
@@ -47,7 +47,8 @@ class World:
             {name: records_of(it.runs.values()) for name, it in worlds.items()},
         )
         while True:
-            plan = plan_task(parse(LakeTask, self.manifest), list(self.runs.values()), [], self.now, past)
+            runs = list(self.runs.values())
+            plan = plan_task(parse(LakeTask, self.manifest), runs, self.problems, self.now, past)
             if not (past.wanted and self.store_is_up):
                 return plan
             past.stored |= {window: worlds[window[0]].stored(*window[1:]) for window in past.wanted}

@@ -6696,6 +6696,72 @@ spec:
                     memory:
                       type: string
                       description: The memory of the latest attempt's main container.
+                    usage:
+                      properties:
+                        measure:
+                          enum:
+                          - FULL
+                          - SAMPLED
+                          - SHARED
+                          - CLIENT
+                          type: string
+                          description: How far the figures can be trusted. Without it, nothing was measured.
+                        peakMemoryBytes:
+                          type: integer
+                          description: The most that it held at once, without the page cache.
+                        cpuSeconds:
+                          type: number
+                          description: Its processor time.
+                        wallSeconds:
+                          type: number
+                          description: The time in which that was spent.
+                        requestedMemoryBytes:
+                          type: integer
+                          description: Its container's request.
+                        memoryLimitBytes:
+                          type: integer
+                          description: Its container's limit.
+                        requestedCores:
+                          type: number
+                          description: Its container's request.
+                        containerPeakBytes:
+                          type: integer
+                          description: Its container's peak, with the page cache and a worker's earlier items.
+                        sharedBy:
+                          type: integer
+                          description: The actions in its commit. Each has an equal part of the times.
+                        executors:
+                          properties:
+                            measure:
+                              enum:
+                              - FULL
+                              - SAMPLED
+                              - SHARED
+                              - CLIENT
+                              type: string
+                              description: How far the figures can be trusted. Without it, nothing was measured.
+                            peakMemoryBytes:
+                              type: integer
+                              description: The most that it held at once, without the page cache.
+                            cpuSeconds:
+                              type: number
+                              description: Its processor time.
+                            wallSeconds:
+                              type: number
+                              description: The time in which that was spent.
+                            requestedMemoryBytes:
+                              type: integer
+                              description: Its container's request.
+                            memoryLimitBytes:
+                              type: integer
+                              description: Its container's limit.
+                            requestedCores:
+                              type: number
+                              description: Its container's request.
+                          type: object
+                          description: 'Spark''s executors: the largest peak, the sums of the times, and the size of one.'
+                      type: object
+                      description: What the latest attempt used and asked for, once it has ended.
                     outputUri:
                       type: string
                       description: Where a larger output is.
@@ -7043,6 +7109,72 @@ spec:
                           memory:
                             type: string
                             description: Its main container's memory.
+                          usage:
+                            properties:
+                              measure:
+                                enum:
+                                - FULL
+                                - SAMPLED
+                                - SHARED
+                                - CLIENT
+                                type: string
+                                description: How far the figures can be trusted. Without it, nothing was measured.
+                              peakMemoryBytes:
+                                type: integer
+                                description: The most that it held at once, without the page cache.
+                              cpuSeconds:
+                                type: number
+                                description: Its processor time.
+                              wallSeconds:
+                                type: number
+                                description: The time in which that was spent.
+                              requestedMemoryBytes:
+                                type: integer
+                                description: Its container's request.
+                              memoryLimitBytes:
+                                type: integer
+                                description: Its container's limit.
+                              requestedCores:
+                                type: number
+                                description: Its container's request.
+                              containerPeakBytes:
+                                type: integer
+                                description: Its container's peak, with the page cache and a worker's earlier items.
+                              sharedBy:
+                                type: integer
+                                description: The actions in its commit. Each has an equal part of the times.
+                              executors:
+                                properties:
+                                  measure:
+                                    enum:
+                                    - FULL
+                                    - SAMPLED
+                                    - SHARED
+                                    - CLIENT
+                                    type: string
+                                    description: How far the figures can be trusted. Without it, nothing was measured.
+                                  peakMemoryBytes:
+                                    type: integer
+                                    description: The most that it held at once, without the page cache.
+                                  cpuSeconds:
+                                    type: number
+                                    description: Its processor time.
+                                  wallSeconds:
+                                    type: number
+                                    description: The time in which that was spent.
+                                  requestedMemoryBytes:
+                                    type: integer
+                                    description: Its container's request.
+                                  memoryLimitBytes:
+                                    type: integer
+                                    description: Its container's limit.
+                                  requestedCores:
+                                    type: number
+                                    description: Its container's request.
+                                type: object
+                                description: 'Spark''s executors: the largest peak, the sums of the times, and the size of one.'
+                            type: object
+                            description: What it used and asked for.
                           output:
                             description: 'A script''s error, as `{type: error, result: {message}}`.'
                             x-kubernetes-preserve-unknown-fields: true
@@ -7181,6 +7313,72 @@ spec:
                           memory:
                             type: string
                             description: The memory of the latest attempt's main container.
+                          usage:
+                            properties:
+                              measure:
+                                enum:
+                                - FULL
+                                - SAMPLED
+                                - SHARED
+                                - CLIENT
+                                type: string
+                                description: How far the figures can be trusted. Without it, nothing was measured.
+                              peakMemoryBytes:
+                                type: integer
+                                description: The most that it held at once, without the page cache.
+                              cpuSeconds:
+                                type: number
+                                description: Its processor time.
+                              wallSeconds:
+                                type: number
+                                description: The time in which that was spent.
+                              requestedMemoryBytes:
+                                type: integer
+                                description: Its container's request.
+                              memoryLimitBytes:
+                                type: integer
+                                description: Its container's limit.
+                              requestedCores:
+                                type: number
+                                description: Its container's request.
+                              containerPeakBytes:
+                                type: integer
+                                description: Its container's peak, with the page cache and a worker's earlier items.
+                              sharedBy:
+                                type: integer
+                                description: The actions in its commit. Each has an equal part of the times.
+                              executors:
+                                properties:
+                                  measure:
+                                    enum:
+                                    - FULL
+                                    - SAMPLED
+                                    - SHARED
+                                    - CLIENT
+                                    type: string
+                                    description: How far the figures can be trusted. Without it, nothing was measured.
+                                  peakMemoryBytes:
+                                    type: integer
+                                    description: The most that it held at once, without the page cache.
+                                  cpuSeconds:
+                                    type: number
+                                    description: Its processor time.
+                                  wallSeconds:
+                                    type: number
+                                    description: The time in which that was spent.
+                                  requestedMemoryBytes:
+                                    type: integer
+                                    description: Its container's request.
+                                  memoryLimitBytes:
+                                    type: integer
+                                    description: Its container's limit.
+                                  requestedCores:
+                                    type: number
+                                    description: Its container's request.
+                                type: object
+                                description: 'Spark''s executors: the largest peak, the sums of the times, and the size of one.'
+                            type: object
+                            description: What the latest attempt used and asked for, once it has ended.
                           outputUri:
                             type: string
                             description: Where a larger output is.
@@ -7528,6 +7726,72 @@ spec:
                                 memory:
                                   type: string
                                   description: Its main container's memory.
+                                usage:
+                                  properties:
+                                    measure:
+                                      enum:
+                                      - FULL
+                                      - SAMPLED
+                                      - SHARED
+                                      - CLIENT
+                                      type: string
+                                      description: How far the figures can be trusted. Without it, nothing was measured.
+                                    peakMemoryBytes:
+                                      type: integer
+                                      description: The most that it held at once, without the page cache.
+                                    cpuSeconds:
+                                      type: number
+                                      description: Its processor time.
+                                    wallSeconds:
+                                      type: number
+                                      description: The time in which that was spent.
+                                    requestedMemoryBytes:
+                                      type: integer
+                                      description: Its container's request.
+                                    memoryLimitBytes:
+                                      type: integer
+                                      description: Its container's limit.
+                                    requestedCores:
+                                      type: number
+                                      description: Its container's request.
+                                    containerPeakBytes:
+                                      type: integer
+                                      description: Its container's peak, with the page cache and a worker's earlier items.
+                                    sharedBy:
+                                      type: integer
+                                      description: The actions in its commit. Each has an equal part of the times.
+                                    executors:
+                                      properties:
+                                        measure:
+                                          enum:
+                                          - FULL
+                                          - SAMPLED
+                                          - SHARED
+                                          - CLIENT
+                                          type: string
+                                          description: How far the figures can be trusted. Without it, nothing was measured.
+                                        peakMemoryBytes:
+                                          type: integer
+                                          description: The most that it held at once, without the page cache.
+                                        cpuSeconds:
+                                          type: number
+                                          description: Its processor time.
+                                        wallSeconds:
+                                          type: number
+                                          description: The time in which that was spent.
+                                        requestedMemoryBytes:
+                                          type: integer
+                                          description: Its container's request.
+                                        memoryLimitBytes:
+                                          type: integer
+                                          description: Its container's limit.
+                                        requestedCores:
+                                          type: number
+                                          description: Its container's request.
+                                      type: object
+                                      description: 'Spark''s executors: the largest peak, the sums of the times, and the size of one.'
+                                  type: object
+                                  description: What it used and asked for.
                                 output:
                                   description: 'A script''s error, as `{type: error, result: {message}}`.'
                                   x-kubernetes-preserve-unknown-fields: true

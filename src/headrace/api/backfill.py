@@ -48,7 +48,7 @@ class BackfillStatus(Status):
     reprocess: Reprocess
     """Which slots that have a run get another."""
     state: Literal["RUNNING", "DONE", "CANCELLED"] = "RUNNING"
-    """`DONE` once all of its runs have ended, however they did."""
+    """`DONE` once all of its runs have ended, however they did. `CANCELLED` if it was stopped."""
     next: Time | None = None
     """The first slot that it has not decided yet."""
     total: int
@@ -58,7 +58,9 @@ class BackfillStatus(Status):
     succeeded: int = 0
     """Its runs that succeeded."""
     failed: int = 0
-    """Its runs that failed, or were cancelled or deleted."""
+    """Its runs that failed, or were cancelled or deleted while it went on."""
+    stopped: int = 0
+    """Its runs that were cancelled because it was stopped."""
     active: list[str] = Field([], max_length=MAX_PARALLEL)
     """Its unfinished runs."""
     message: Message | None = None

@@ -87,6 +87,8 @@ class ChangesStatus(Status):
     """Unfinished runs."""
     failed: list[str] = []
     """Partitions whose latest run failed or was cancelled."""
+    stopped: list[str] = []
+    """Those of `failed` that are there only because a backfill was stopped while they ran."""
     outdated: list[Outdated] = []
     """Partitions that an earlier definition wrote."""
     waiting: list[Awaited] = []

@@ -8,8 +8,8 @@ import pytest
 
 from headrace.api.changes import Cursor
 from headrace.api.invocation import Cause, InvocationState, InvocationStatus
-from headrace.api.meta import Metadata
-from headrace.api.problems import parse
+from headrace.api.meta import BACKFILL_ANNOTATION, Metadata
+from headrace.api.problems import Problem, parse
 from headrace.api.task import LakeTask
 from headrace.core.tasks.changes.deciding import AT_THE_CAP
 from headrace.core.tasks.changes.sources import Lake
@@ -28,7 +28,7 @@ class Follower:
         trigger = {"tables": [{"name": "s.t"}], "eachPartition": True, **trigger}
         metadata = {"uid": "u", "generation": 1, "creationTimestamp": "2030-01-01T00:00:00Z"}
         self.manifest, self.cap = task(trigger=trigger, metadata=metadata), cap
-        self.commits, self.runs, self.started = [], {}, []
+        self.commits, self.runs, self.started, self.problems = [], {}, [], []
 
     @property
     def state(self):
@@ -46,7 +46,7 @@ class Follower:
             name="s.t", connection="c", lake="l", version=str(len(self.commits)), partitioning="day"
         )
         lake = Lake([(table, cursor)], room=self.cap - len(self.active()), is_saved=True)
-        plan = plan_task(parsed, list(self.runs.values()), [], NOW, Past({}, {}), lake)
+        plan = plan_task(parsed, list(self.runs.values()), self.problems, NOW, Past({}, {}), lake)
         for body in plan.create:
             if (name := body["metadata"]["name"]) not in self.runs:
                 cause = parse(Cause, body["spec"]["cause"])
@@ -54,6 +54,10 @@ class Follower:
                 self.started.append((cause.partition, len(self.commits)))
         if not write_is_lost:
             self.manifest["status"] = plan.status.to_json()
+
+    def backfill(self, **request):
+        self.manifest["metadata"]["annotations"] = {BACKFILL_ANNOTATION: json.dumps(request)}
+        self.reconcile()
 
     def drain(self, ending=InvocationState.SUCCEEDED):
         self.reconcile()
@@ -115,3 +119,23 @@ def test_a_failed_partition_stays_until_a_later_run_of_it_succeeds():
         follower.commits.append(days(changed))
         follower.drain(InvocationState(ending))
         assert follower.state["failed"] == failed
+
+
+@pytest.mark.parametrize("problems", [[], [Problem("spec.container", "no such ConfigMap")]])
+def test_a_partition_that_is_stopped_with_its_backfill_has_not_failed_unless_it_had_before(problems):
+    follower = Follower()
+    for changed, ending in ((1, "FAILED"), (2, "SUCCEEDED")):
+        follower.commits.append(days(changed))
+        follower.drain(InvocationState(ending))
+    follower.backfill(id="b", partitions=f"{day(1)}..{day(2)}", maxParallel=2)
+    follower.reconcile()
+    follower.problems = problems
+    follower.backfill(id="stop", cancel=True)
+    follower.drain(InvocationState.CANCELLED)
+    backfill = follower.manifest["status"]["backfill"]
+    assert [backfill[key] for key in ("state", "failed", "stopped")] == ["CANCELLED", 0, 2]
+    assert (follower.state["failed"], follower.state["stopped"]) == ([f"{day(1)}..{day(2)}"], [day(2)])
+    follower.problems = []
+    follower.backfill(id="again", partitions=f"{day(0)}..{day(9)}", reprocess="failed")
+    follower.drain()
+    assert (follower.state["failed"], follower.state["stopped"]) == ([], [])

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from headrace.api.invocation import InvocationState
+from headrace.api.problems import Problem
 from headrace.core.attempts.concurrency import next_in_line
 from tests.core.world import START, World
 
@@ -48,11 +49,23 @@ def test_a_second_backfill_is_refused_and_cancelling_stops_the_first():
     assert "b is under way" in world.backfill(-9, -8, id="c").events[-1].message
     assert list(world.backfill(0, 0, id="d", cancel=True).cancel) == [world.made[0]["metadata"]["name"]]
     world.drain()
-    assert (world.hours(), world.status["backfill"]["state"], world.status["backfill"]["failed"]) == (
-        [19],
-        "CANCELLED",
-        1,
-    )
+    counts = [world.status["backfill"][key] for key in ("state", "failed", "stopped")]
+    assert (world.hours(), counts) == ([19], ["CANCELLED", 0, 1])
+
+
+def test_a_stalled_task_says_why_its_backfill_waits_and_still_stops_it():
+    world = World()
+    world.backfill(-5, -1)
+    world.reconcile()
+    world.problems = [Problem("spec.container", "no such ConfigMap")]
+    world.reconcile()
+    assert world.status["backfill"]["message"] == "The task is stalled"
+    assert list(world.backfill(0, 0, id="d", cancel=True).cancel) == [world.made[0]["metadata"]["name"]]
+    world.backfill(-9, -9, id="e")
+    assert [world.status["backfill"][key] for key in ("id", "state", "stopped")] == ["b", "CANCELLED", 1]
+    world.problems = []
+    world.drain()
+    assert world.hours() == [19, 15]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from headrace.api.scalars import format_time
 from tests.support.manifests import task
 from tests.support.waiting import dig, eventually
@@ -42,7 +44,8 @@ def test_a_backfill_outlasts_the_command_and_the_operator_and_reprocesses_what_f
     assert "4 skipped" in api.headrace("backfill", "job", *DAYS, "--wait").stderr
     api.headrace("backfill", "job", *DAYS, "--reprocess=failed")
     assert day_of(kubelet.next_pod(bind=False)) == "2020-03-02"
-    api.headrace("backfill", "job", "--cancel", "--wait", expect=1)
+    stopped = api.headrace("backfill", "job", "--cancel", "--wait", expect=1).stderr.splitlines()[-1]
+    assert stopped.startswith("STOPPED: 4 slots, 0 succeeded, 0 failed") and stopped.endswith("1 stopped.")
     assert dig(api.get("laketasks", "job"), "status.executionStatus.latestJob.state") == "CANCELLED"
 
 
@@ -57,6 +60,22 @@ def test_a_bad_range_is_refused_with_its_cause(api):
         (("once", *DAYS), "no valid schedule"),
     ]:
         assert words in api.headrace("backfill", *arguments, expect=2).stderr
+
+
+@pytest.mark.slow
+def test_the_command_says_why_a_task_would_run_nothing_and_repeats_no_request(api):
+    api.create(task(trigger={"schedule": "0 2 * 3 *"}, execution={"serviceAccount": "absent"}))
+    api.until("laketasks", "job", "status.state", "ACTION_REQUIRED")
+    assert "job is stalled: spec.executionSpec" in api.headrace("backfill", "job", *DAYS, expect=1).stderr
+    assert "nothing would run now" in api.headrace("backfill", "job", *DAYS, "--dry-run").stderr
+    api.patch("laketasks", "job", {"spec": {"executionSpec": None, "triggerSpec": {"disabled": True}}})
+    assert "job is disabled" in api.headrace("backfill", "job", *DAYS, expect=1).stderr
+    assert "annotations" not in api.get("laketasks", "job")["metadata"]
+    api.patch("laketasks", "job", {"spec": {"triggerSpec": {"disabled": False}}})
+    api.until("laketasks", "job", "status.state", "ACTIVE")
+    for command in (("backfill", "job", *DAYS), ("run", "job")):
+        assert len({api.headrace(*command, "--id=once").stdout for _ in range(2)}) == 1
+    assert len(slots(api)) == 2
 
 
 def behind(api, manifest, since):

@@ -4,27 +4,24 @@ from __future__ import annotations
 
 import json
 import secrets
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 import click
 from pydantic.alias_generators import to_camel
 
-from headrace.api.backfill import BackfillRequest
-from headrace.api.base import Json
-from headrace.api.invocation import Cause
-from headrace.api.meta import BACKFILL_ANNOTATION
+from headrace.api.backfill import BackfillRequest, BackfillStatus
 from headrace.api.problems import Invalid, parse
 from headrace.api.scalars import format_time
 from headrace.api.task import LakeTask
-from headrace.cli.client.lookup import invocations_named, require, server_for, state_of
+from headrace.cli.client.lookup import invocations_named, require, server_for
 from headrace.cli.client.polling import ticks
 from headrace.cli.options import BadInput, connected
-from headrace.core.schedules.schedule import Schedule
-from headrace.core.tasks.backfill import begin, handled_id, needs_run, outcome, remaining
-from headrace.core.tasks.following import schedule_of
-from headrace.core.tasks.slot_outcomes import Record, Timeline, record_of
+from headrace.core.tasks import previews, requests
+from headrace.core.tasks.slot_outcomes import Record
+from headrace.kube.namespace import VIEWER
 from headrace.kube.resources import TASKS
+from headrace.sql import ranges
 
 if TYPE_CHECKING:
     from headrace.kube.client import Client
@@ -32,7 +29,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("task")
-@click.option("--from", "start", metavar="TIME", help="A date in the schedule's zone, or an RFC 3339 time.")
+@click.option(
+    "--from", "start", metavar="TIME", help="A date or a time in the schedule's zone, or an RFC 3339 time."
+)
 @click.option(
     "--to", "end", metavar="TIME", help="The same. It is included, and a date to its end. Default: now."
 )
@@ -47,9 +46,10 @@ if TYPE_CHECKING:
     show_default=True,
     help="Which slots that have a run get another.",
 )
-@click.option("--dry-run", is_flag=True, help="Only print the slots that would run.")
+@click.option("--dry-run", is_flag=True, help="Only print the slots or partitions that would run.")
 @click.option("--wait", is_flag=True, help="Wait for its end, and exit with 1 unless all runs succeeded.")
-@click.option("--cancel", is_flag=True, help="Cancel the backfill that is under way, with its runs.")
+@click.option("--cancel", is_flag=True, help="Stop the backfill that is under way, and cancel its runs.")
+@click.option("--id", metavar="ID", help="Name the request. The same id again starts no second backfill.")
 @connected
 async def backfill(
     client: Client,
@@ -64,101 +64,81 @@ async def backfill(
     """Run a task's past slots, or its partitions. The operator does it, so this command need not stay."""
     if sum(map(bool, (start, partitions, options["cancel"]))) != 1 or (dry_run and options["cancel"]):
         raise BadInput("give --from or --partitions, or else only --cancel")
-    current, now = await require(client, TASKS, task), datetime.now(UTC)
-    fields = {to_camel(name): value for name, value in options.items()} | {"id": secrets.token_hex(4)}
-    if partitions or "tables" in current["spec"]["triggerSpec"]:
-        if start or end or dry_run:
-            raise BadInput(
-                "--from, --to and --dry-run are for a RECURRING task, and --partitions for ON_CHANGE"
-            )
-        await _follow(client, await _submit(client, current, _for_partitions(fields, partitions)), wait)
-        return
     try:
-        if not (schedule := schedule_of(parsed := parse(LakeTask, current))):
-            raise BadInput(f"{task} has no valid schedule, and so no slots")
-        bounds = {"from": _time(start, time.min, schedule), "to": _time(end, time.max, schedule) or now}
-        request = parse(BackfillRequest, fields | (bounds if start else {}))
-        if start:
-            begin(request, schedule, now)
+        found = parse(LakeTask, await require(client, TASKS, task))
+    except Invalid as error:
+        raise BadInput(str(error)) from None
+    fields = {to_camel(name): value for name, value in options.items()}
+    fields |= {"id": fields["id"] or secrets.token_hex(4), "from": start, "to": end, "partitions": partitions}
+    try:
+        request = requests.read_backfill(found, fields, datetime.now(UTC))
     except Invalid as error:
         raise BadInput("; ".join(f"--{it}" if it.field else str(it) for it in error.problems)) from None
     if dry_run:
-        await _print_slots(client, parsed, schedule, request)
+        await (_print_partitions if partitions else _print_slots)(client, found, request)
+        if why := requests.backfill_hindrance(found):
+            click.echo(f"warning: nothing would run now, as {why}", err=True)
     else:
-        await _follow(client, await _submit(client, current, request), wait)
+        await _follow(client, await _submit(client, found, request), request, wait)
 
 
-def _for_partitions(fields: Json, partitions: str | None) -> BackfillRequest:
-    try:
-        return parse(BackfillRequest, fields | {"partitions": partitions})
-    except Invalid as error:
-        raise BadInput(f"--{error.problems[0]}") from None
-
-
-def _time(text: str | None, of_day: time, schedule: Schedule) -> datetime | str | None:
-    try:
-        day = date.fromisoformat(text or "")
-    except ValueError:
-        return text
-    return datetime.combine(day, of_day.replace(microsecond=0), schedule.zone)
-
-
-async def _print_slots(client: Client, task: LakeTask, schedule: Schedule, request: BackfillRequest) -> None:
-    name, slots = task.metadata.name, remaining(begin(request, schedule, datetime.now(UTC)), schedule)
-    records = [
-        record_of(
-            parse(Cause, cause), datetime.fromisoformat(it["metadata"]["creationTimestamp"]), state_of(it)
-        )
-        for it in await invocations_named(client, f"task/{name}")
-        if (cause := it["spec"].get("cause"))
-    ]
+async def _print_slots(client: Client, task: LakeTask, request: BackfillRequest) -> None:
+    name, slots, stored = task.metadata.name, previews.slots_in(task, request, datetime.now(UTC)), []
+    invocations = await invocations_named(client, f"task/{name}")
     async for fields in server_for(client).slots(name, format_time(slots[0] - timedelta(days=1))):
-        records.append(record := Record.from_json(fields))
+        stored.append(record := Record.from_json(fields))
         if record.slot >= slots[-1]:
             break
-    timeline, own = Timeline(filter(None, records)), task.status.schedule
-    chosen = [
-        it for it in slots if needs_run(it, outcome(task, schedule, timeline, it), request.reprocess, own)
-    ]
+    chosen = [it.slot for it in previews.choose_slots(task, request, slots, stored, invocations) if it.runs]
     for slot in chosen:
         click.echo(format_time(slot))
     click.echo(f"Would run {len(chosen)} of {len(slots)} slots", err=True)
 
 
-async def _submit(client: Client, task: Json, request: BackfillRequest) -> Json:
-    """Annotate the task with the request, and return the task once the operator has taken the request."""
-
-    text = json.dumps(request.to_json())
-    await client.patch(TASKS, task, {"metadata": {"annotations": {BACKFILL_ANNOTATION: text}}})
-    async for _ in ticks("the request stands, but has not been taken yet"):
-        task = await require(client, TASKS, task["metadata"]["name"])
-        status = task.get("status", {})
-        if handled_id(text) in status.get("handledRunRequests", []):
-            break
-        if task["metadata"].get("annotations", {}).get(BACKFILL_ANNOTATION) != text:
-            raise click.ClickException("another request replaced this one before it was taken")
-    for event in status["events"]:
-        if event["status"] == "Refused" and request.id in event["message"]:
-            raise click.ClickException(event["message"])
-    return task
+async def _print_partitions(client: Client, task: LakeTask, request: BackfillRequest) -> None:
+    path = f"/ui/api/namespaces/{client.namespace}/tasks/{task.metadata.name}/backfill-preview"
+    query = {"partitions": request.partitions or "", "reprocess": request.reprocess}
+    preview = json.loads(await server_for(client).call(path, VIEWER, query))
+    for partition in sorted(ranges.unpack(preview["partitions"]), key=ranges.order):
+        click.echo(partition)
+    click.echo(f"Would run {preview['count']} of {preview['total']} partitions", err=True)
 
 
-async def _follow(client: Client, task: Json, wait: bool) -> None:
+async def _submit(client: Client, task: LakeTask, request: BackfillRequest) -> LakeTask:
+    """Make the request, and return the task once the operator has taken it."""
+    from headrace.kube.task_requests import EARLIER_WAITS, submit, taken
 
-    state, shown = task["status"]["backfill"], ""
-    click.echo(identity := state["id"])
+    try:
+        task = await submit(client, task, request, ticks(EARLIER_WAITS))
+        return await taken(client, task, request, ticks("the request stands, but has not been taken yet"))
+    except requests.Hindered as error:
+        raise click.ClickException(str(error)) from None
+
+
+def _progress(state: BackfillStatus) -> str:
+    counts = f"{state.succeeded} succeeded, {state.failed} failed, {state.skipped} skipped"
+    word = state.state
+    if word == "CANCELLED":
+        word, counts = "STOPPING" if state.active else "STOPPED", f"{counts}, {state.stopped} stopped"
+    unit = "slots" if state.to else "partitions"
+    return f"{word}: {state.total} {unit}, {counts}. {state.message or ''}".strip()
+
+
+async def _follow(client: Client, task: LakeTask, request: BackfillRequest, wait: bool) -> None:
+    state, shown = task.status.backfill, ""
+    if request.cancel and not (state and state.state == "CANCELLED"):
+        click.echo("No backfill is under way now", err=True)
+        return
+    click.echo(identity := state.id if state and request.cancel else request.id)
     async for _ in ticks():
-        counts = ", ".join(f"{state[key]} {key}" for key in ("succeeded", "failed", "skipped"))
-        line = (
-            f"{state['state']}: {state['total']} {'slots' if 'to' in state else 'partitions'},"
-            f" {counts}. {state.get('message', '')}"
-        ).strip()
-        if line != shown:
-            click.echo(shown := line, err=True)
-        if not wait or (state["state"] != "RUNNING" and not state["active"]):
-            break
-        state = (await require(client, TASKS, task["metadata"]["name"]))["status"]["backfill"]
-        if state["id"] != identity:
+        if not state or state.id != identity:
             raise click.ClickException("it has ended, and another backfill has replaced its record")
-    if wait and (state["failed"] or state["state"] != "DONE"):
-        raise click.exceptions.Exit(1)
+        if (line := _progress(state)) != shown:
+            click.echo(shown := line, err=True)
+        if not wait:
+            return
+        if state.state != "RUNNING" and not state.active:
+            raise click.exceptions.Exit(int(bool(state.failed) or state.state != "DONE"))
+        state = parse(
+            BackfillStatus, (await require(client, TASKS, task.metadata.name))["status"]["backfill"]
+        )

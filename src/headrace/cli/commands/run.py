@@ -50,6 +50,7 @@ _PAIRS: dict[str, Any] = {"multiple": True, "callback": _pairs, "metavar": "KEY=
 @click.option("--arg", "args", **_PAIRS, help="Set an argument; KEY=- removes it.")
 @click.option("--label", "labels", **_PAIRS, help="Set a label; KEY=- removes it.")
 @click.option("--partition", metavar="VALUE", help="For a task with eachPartition: the one to run.")
+@click.option("--id", metavar="ID", help="Name the request. The same id again gives the same run.")
 @selection_options
 @wait_options
 @output_option()
@@ -70,7 +71,7 @@ def run(
     With --local, run a project's task, invocation or pipeline on this machine, and wait for it. NAME chooses
     one of several.
     """
-    fields = {"id": secrets.token_hex(8), **asked, "invocationConfig": config or None}
+    fields = asked | {"id": asked["id"] or secrets.token_hex(8), "invocationConfig": config or None}
     request = json.dumps({key: it for key, it in fields.items() if it is not None}, ensure_ascii=False)
     if local:
         from headrace.local.home import Home

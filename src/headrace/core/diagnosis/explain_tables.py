@@ -9,6 +9,7 @@ from headrace.core.diagnosis.explain_run import explain_run
 from headrace.core.diagnosis.explanation import NOTHING, Explanation, commands_for, said, stall_of
 from headrace.core.diagnosis.remedies import Commands
 from headrace.core.tables.writers import actions_of
+from headrace.core.tasks.changes.backlog import failed_partitions
 from headrace.core.tasks.changes.deciding import AT_THE_CAP
 from headrace.core.views.snapshot import Snapshot
 from headrace.sql import ranges
@@ -50,13 +51,16 @@ def of_changes(task: Json, active: Snapshot | None, now: datetime) -> Explanatio
             f"The last run of {name} failed",
             f"The next change runs it, as does {commands.headrace('run', name)}",
         )
-    if state.failed:
-        last = max(ranges.unpack(state.failed), key=ranges.order)
-        again = commands.headrace("backfill", name, "--partitions", state.failed[-1].removeprefix("="))
+    if failed := ranges.pack(failed_partitions(state)):
+        last = max(ranges.unpack(failed), key=ranges.order)
+        again = commands.headrace("backfill", name, "--partitions", failed[-1].removeprefix("="))
         return said(
-            f"{name} has {_listed(state.failed)} that failed",
+            f"{name} has {_listed(failed)} that failed",
             f"See why with {commands.headrace('why', name, last)}, then run {again}",
         )
+    if state.stopped:
+        again = commands.headrace("backfill", name, "--partitions", state.stopped[-1].removeprefix("="))
+        return said(f"{name} has {_listed(state.stopped)} that stopped with a backfill", f"Run {again}")
     if waiting := next(iter(state.waiting), None):
         cause = (
             f"{name} has {waiting.count:,} waiting, as {waiting.table} lacks them:"
@@ -109,10 +113,11 @@ def explain_partition(task: Json, partition: str, run: Snapshot | None, now: dat
             or said(f"{head} is queued", "Wait, or raise triggerSpec.maxParallel")
         )
     if partition in ranges.unpack(state.failed):
+        ended = "failed" if partition in failed_partitions(state) else "was stopped"
         return (
             explain_run(run, now)
             if run
-            else said(f"{head} failed in a run that has been pruned", f"Run it again with {again}")
+            else said(f"{head} {ended} in a run that has been pruned", f"Run it again with {again}")
         )
     if waiting := next((it for it in state.waiting if partition in ranges.unpack(it.partitions)), None):
         return said(

@@ -28,6 +28,11 @@ def placeholders(
     }
 
 
+def uses(args: Mapping[str, str], *names: str) -> bool:
+    """Return whether any of these placeholders is in a key or a value."""
+    return any(f"${{{name}}}" in text for text in (*args, *args.values()) for name in names)
+
+
 def expand(args: Mapping[str, str], values: Mapping[str, str]) -> dict[str, str]:
     """Fill in the known placeholders, in one pass. All other text stays as it is."""
 

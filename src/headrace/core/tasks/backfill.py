@@ -18,6 +18,7 @@ from headrace.core.tasks.new_runs import invocation_for, runs_by_date, uses_inte
 from headrace.core.tasks.plan import TaskPlan
 from headrace.core.tasks.slot_outcomes import Past, Record, Run, Timeline, has_failed, record_of
 
+STALLED = "The task is stalled"
 _BATCH = 500
 
 
@@ -27,6 +28,18 @@ def handled_id(text: str) -> str:
         return f"backfill:{_read(text).id}"
     except Invalid:
         return f"backfill:{names.label_value(text)}"
+
+
+def is_stop(text: str) -> bool:
+    try:
+        return _read(text).cancel
+    except Invalid:
+        return False
+
+
+def asks_to_stop(task: LakeTask) -> bool:
+    text = task.metadata.annotations.get(BACKFILL_ANNOTATION)
+    return text is not None and is_stop(text)
 
 
 def _read(text: str) -> BackfillRequest:
@@ -90,6 +103,15 @@ def plan_backfill(
     take_request(plan, task, lambda request: _accept(plan, request, schedule, runs))
 
 
+def hold_backfill(plan: TaskPlan, task: LakeTask, runs: Sequence[Run]) -> None:
+    """Pause a stalled task's backfill. It can still be stopped, and a new one waits for the task's repair."""
+    if backfill := plan.status.backfill:
+        _count_ended(backfill, runs)
+        backfill.message = STALLED if backfill.state == "RUNNING" else None
+    if asks_to_stop(task):
+        take_request(plan, task, lambda request: _accept(plan, request, None, runs))
+
+
 def take_request(plan: TaskPlan, task: LakeTask, accept: Callable[[BackfillRequest], None]) -> None:
     """Pass a new request to `accept`, which raises Invalid to refuse it."""
     text = task.metadata.annotations.get(BACKFILL_ANNOTATION)
@@ -108,7 +130,7 @@ def _accept(plan: TaskPlan, request: BackfillRequest, schedule: Schedule | None,
         plan.create = [it for it in plan.create if it["spec"]["cause"]["trigger"] != Trigger.BACKFILL]
         running.active = [it.metadata.name for it in _own(running, runs) if not it.status.state.finished]
         plan.cancel |= dict.fromkeys(running.active, "its backfill was cancelled")
-        plan.note("Cancelled", f"Cancelled the backfill {running.id}")
+        plan.note("Stopped", f"Stopped the backfill {running.id}")
     elif request.cancel:
         raise Invalid([Problem("", "no backfill is under way")])
     elif running:
@@ -131,9 +153,17 @@ def _count_ended(backfill: BackfillStatus, runs: Sequence[Run]) -> None:
     states = {run.metadata.name: run.status.state for run in runs}
     for name in list(backfill.active):
         if (state := states.get(name, InvocationState.CANCELLED)).finished:
-            backfill.active.remove(name)
-            backfill.failed += has_failed(state)
-            backfill.succeeded += not has_failed(state)
+            count_run(backfill, name, state)
+
+
+def count_run(backfill: BackfillStatus, name: str, ending: InvocationState) -> bool:
+    """Count a run of the backfill that has ended, and return whether it was stopped with the backfill."""
+    is_stopped = backfill.state == "CANCELLED" and ending == InvocationState.CANCELLED
+    backfill.active.remove(name)
+    backfill.stopped += is_stopped
+    backfill.failed += has_failed(ending) and not is_stopped
+    backfill.succeeded += not has_failed(ending)
+    return is_stopped
 
 
 def _advance(

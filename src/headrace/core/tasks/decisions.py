@@ -56,7 +56,9 @@ def plan_task(
         _plan_once(plan, task, runs)
     if not problems:
         _plan_request(plan, task, runs)
-    if not (problems or follows_tables):
+    if problems and not follows_tables:
+        backfill.hold_backfill(plan, task, runs)
+    elif not follows_tables:
         backfill.plan_backfill(plan, task, schedule, runs, past)
     alerts.show_stale(plan, past.stale)
     _report(plan, task.metadata, runs, stalls)

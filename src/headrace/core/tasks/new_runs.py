@@ -81,7 +81,7 @@ def workflow_of(task: LakeTask) -> Workflow:
 
 def _uses(task: LakeTask, *placeholders: str) -> bool:
     args = (task.spec.workflow.args if task.spec.workflow else {}) | task.spec.execution_spec.args
-    return any(f"${{{name}}}" in text for text in (*args, *args.values()) for name in placeholders)
+    return arguments.uses(args, *placeholders)
 
 
 def uses_interval(task: LakeTask) -> bool:

@@ -39,7 +39,7 @@ def _accept(plan: TaskPlan, request: BackfillRequest, state: ChangesStatus, join
         state.active = [it for it in state.active if it.created or it not in own]
         running.active = [it.name for it in own if it.created]
         plan.cancel |= dict.fromkeys(running.active, "its backfill was cancelled")
-        plan.note("Cancelled", f"Cancelled the backfill {running.id}")
+        plan.note("Stopped", f"Stopped the backfill {running.id}")
         return
     if request.cancel or running:
         why = (

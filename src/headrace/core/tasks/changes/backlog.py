@@ -15,11 +15,18 @@ class Backlog:
 
     def __init__(self, state: ChangesStatus) -> None:
         self.queued, self.failed = ranges.unpack(state.queued), ranges.unpack(state.failed)
+        self.stopped = ranges.unpack(state.stopped)
         self._outdated = {it.definition: ranges.unpack(it.partitions) for it in state.outdated}
 
     @property
     def outdated(self) -> set[str]:
         return set().union(*self._outdated.values())
+
+    def mark_ended(self, partition: str, *, succeeded: bool, is_stopped: bool) -> None:
+        """A run that was stopped may be half done, so its partition needs another, as a failed one does."""
+        has_failed_before = partition in self.failed and partition not in self.stopped
+        (self.stopped.add if is_stopped and not has_failed_before else self.stopped.discard)(partition)
+        (self.failed.discard if succeeded else self.failed.add)(partition)
 
     def mark_current(self, partition: str) -> None:
         for partitions in self._outdated.values():
@@ -48,4 +55,10 @@ class Backlog:
         if len(json.dumps([queued, failed, [it.partitions for it in outdated]])) > _MAX_BYTES:
             return False
         state.queued, state.failed, state.outdated = queued, failed, outdated
+        state.stopped = ranges.pack(self.stopped & self.failed)
         return True
+
+
+def failed_partitions(state: ChangesStatus) -> set[str]:
+    """Return the partitions whose latest run failed, apart from those that a backfill's stop cut short."""
+    return ranges.unpack(state.failed) - ranges.unpack(state.stopped)

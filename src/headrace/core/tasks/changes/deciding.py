@@ -16,8 +16,9 @@ from headrace.api.scalars import format_time
 from headrace.api.task import LakeTask, Overlap
 from headrace.core import names
 from headrace.core.tables.joins import Join
+from headrace.core.tasks.backfill import STALLED, asks_to_stop, count_run
 from headrace.core.tasks.changes import absorbing, backfill
-from headrace.core.tasks.changes.backlog import Backlog
+from headrace.core.tasks.changes.backlog import Backlog, failed_partitions
 from headrace.core.tasks.changes.sources import Lake, with_writes
 from headrace.core.tasks.new_runs import invocation_for
 from headrace.core.tasks.plan import TaskPlan
@@ -62,6 +63,8 @@ def plan_changes(
             backfill.take_request(
                 plan, task, state, Join(inputs, trigger.partition_grain) if trigger.each_partition else None
             )
+    if asks_to_stop(task):  # this needs neither a sound task nor its tables
+        backfill.take_request(plan, task, state, None)
     state.message = _obstacle(plan, task, state, lake)
     if is_sound and not state.message and all(it.reason != "Cycle" for it in problems):
         if lake.is_saved and not lake.later:
@@ -69,6 +72,8 @@ def plan_changes(
         _decide(plan, task, state, backlog, lake.room - sum(not it.created for it in state.active))
         backlog.write_to(state)
     backfill.conclude(plan, state)
+    if not is_sound and (running := plan.status.backfill) and running.state == "RUNNING":
+        running.message = STALLED
     if state != stored:
         state.sequence += 1
     return problems
@@ -109,7 +114,7 @@ def _follow_runs(
         )
         if ending and ending.finished:
             state.active.remove(entry)
-            _count(plan, state, backlog, entry, ending == InvocationState.SUCCEEDED, run)
+            _count(plan, state, backlog, entry, ending, run)
 
 
 def _partition_of(cause: Cause) -> str:
@@ -121,10 +126,13 @@ def _count(
     state: ChangesStatus,
     backlog: Backlog,
     entry: PartitionRun,
-    succeeded: bool,
+    ending: InvocationState,
     run: Run | None,
 ) -> None:
-    (backlog.failed.discard if succeeded else backlog.failed.add)(entry.partition)
+    succeeded, running, is_stopped = ending == InvocationState.SUCCEEDED, plan.status.backfill, False
+    if running and entry.name in running.active:
+        is_stopped = count_run(running, entry.name, ending)
+    backlog.mark_ended(entry.partition, succeeded=succeeded, is_stopped=is_stopped)
     if run and succeeded and run.cause.partition is not None:
         backlog.mark_current(entry.partition)
         if run.cause.definition != state.definition:
@@ -132,9 +140,6 @@ def _count(
     if run and run.cause.definition == state.definition:
         state.writes = with_writes(state.writes, run.status.wrote_tables or [])
     state.counted += [entry.name] * (entry.reason == "BY_HAND" and run is not None)
-    if (running := plan.status.backfill) and entry.name in running.active:
-        running.active.remove(entry.name)
-        running.succeeded, running.failed = running.succeeded + succeeded, running.failed + (not succeeded)
 
 
 def _obstacle(plan: TaskPlan, task: LakeTask, state: ChangesStatus, lake: Lake) -> str | None:
@@ -205,7 +210,14 @@ def _decide(plan: TaskPlan, task: LakeTask, state: ChangesStatus, backlog: Backl
 
 def summary(state: ChangesStatus) -> str | None:
     """Return the task's message: its failed partitions, or else what holds it up."""
-    if state.failed and state.failed != [WHOLE]:
-        count, latest = len(ranges.unpack(state.failed)), ", ".join(state.failed[-3:])
-        return f"{count:,} partition{'s' * (count != 1)} failed: {'…, ' * (len(state.failed) > 3)}{latest}"
-    return state.message
+    if failed := failed_partitions(state) - {WHOLE}:
+        return _listing(failed, "failed")
+    stopped = ranges.unpack(state.stopped)
+    return state.message or (_listing(stopped, "stopped with a backfill") if stopped else None)
+
+
+def _listing(partitions: set[str], verb: str) -> str:
+    count, packed = len(partitions), ranges.pack(partitions)
+    return (
+        f"{count:,} partition{'s' * (count != 1)} {verb}: {'…, ' * (len(packed) > 3)}{', '.join(packed[-3:])}"
+    )

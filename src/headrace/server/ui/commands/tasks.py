@@ -1,58 +1,62 @@
-"""Runs and backfills a task."""
+"""Runs and backfills a task. A request that repeats an `id` does nothing more, and gets the same reply."""
 
-import json
+import asyncio
 import secrets
+from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 
 from aiohttp import web
 
-from headrace.api.backfill import BackfillRequest
 from headrace.api.base import Json
-from headrace.api.meta import BACKFILL_ANNOTATION, RUN_ANNOTATION, Metadata
 from headrace.api.problems import parse
-from headrace.api.task import LakeTask
+from headrace.api.task import LakeTask, RunRequest
 from headrace.core import names
-from headrace.core.tasks import backfill
-from headrace.core.tasks.following import schedule_of
-from headrace.core.tasks.new_runs import id_of_request, read_request
-from headrace.core.views.overview import stall_of
+from headrace.core.tasks import requests
+from headrace.core.tasks.requests import Hindered
+from headrace.kube import task_requests
 from headrace.kube.resources import TASKS
 from headrace.server.errors import Refusal
 from headrace.server.ui.commands.caller import Caller, Command, json_body
 
+_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.75, 1.5, 2)  # in seconds
+
+
+async def _ticks() -> AsyncIterator[None]:
+    yield
+    for pause in _PAUSES:
+        await asyncio.sleep(pause)
+        yield
+
+
+async def _read(caller: Caller, request: web.Request) -> tuple[LakeTask, Json]:
+    task = parse(LakeTask, await caller.get(TASKS, request))
+    return task, {"id": secrets.token_hex(8)} | await json_body(request)
+
 
 async def run(caller: Caller, request: web.Request) -> Json:
-    task, text = await caller.get(TASKS, request), await _with_new_id(request)
-    metadata, status = parse(Metadata, task["metadata"]), task.get("status", {})
-    request_id = read_request(text).id
-    if task["spec"]["triggerSpec"].get("disabled"):
-        raise Refusal(409, f"{metadata.name} is disabled; set spec.triggerSpec.disabled to false")
-    if (stall := stall_of(task)) and status.get("observedGeneration") == metadata.generation:
-        raise Refusal(409, f"{metadata.name} is stalled: {stall}")
-    earlier = metadata.annotations.get(RUN_ANNOTATION)
-    if earlier and id_of_request(earlier) not in status.get("handledRunRequests", []):
-        raise Refusal(409, "an earlier run request is still waiting; try again in a moment")
-    # The annotation holds one request, so it must not replace one that came since the task was read.
-    unchanged = {"resourceVersion": task["metadata"]["resourceVersion"]}
-    await caller.client.patch(TASKS, task, {"metadata": unchanged | {"annotations": {RUN_ANNOTATION: text}}})
-    return {"invocation": names.requested_name(metadata, request_id)}
+    task, fields = await _read(caller, request)
+    asked = parse(RunRequest, fields)
+    try:
+        task = await task_requests.submit(caller.client, task, asked, _ticks())
+    except Hindered as error:
+        raise Refusal(409, str(error)) from None
+    if why := requests.refusal(task, asked):
+        raise Refusal(409, why)
+    return {"invocation": names.requested_name(task.metadata, asked.id)}
 
 
-async def start_backfill(caller: Caller, request: web.Request) -> Json:
-    task, text = await caller.get(TASKS, request), await _with_new_id(request)
-    asked, parsed = parse(BackfillRequest, json.loads(text)), parse(LakeTask, task)
-    if not (schedule := schedule_of(parsed)):
-        raise Refusal(409, f"{parsed.metadata.name} has no valid schedule, and so no slots")
-    if not asked.cancel:
-        backfill.begin(asked, schedule, datetime.now(UTC))
-        if (other := parsed.status.backfill) and other.state == "RUNNING":
-            raise Refusal(409, "another backfill is under way; stop it, or wait for its end")
-    await caller.client.patch(TASKS, task, {"metadata": {"annotations": {BACKFILL_ANNOTATION: text}}})
-    return {}
+async def backfill(caller: Caller, request: web.Request) -> Json:
+    """Start or stop a backfill. `schedule`, if it is given, is the one whose slots the user has seen."""
+    task, fields = await _read(caller, request)
+    if fields.pop("schedule", schedule := task.spec.trigger_spec.schedule) != schedule:
+        raise Refusal(409, "the task's schedule has changed since its slots were listed; look at them again")
+    asked = requests.read_backfill(task, fields, datetime.now(UTC))
+    try:
+        task = await task_requests.submit(caller.client, task, asked, _ticks())
+        task = await task_requests.taken(caller.client, task, asked, _ticks())
+    except Hindered as error:
+        raise Refusal(409, str(error)) from None
+    return {"id": asked.id, "isTaken": requests.is_taken(task, asked)}
 
 
-async def _with_new_id(request: web.Request) -> str:
-    return json.dumps(await json_body(request) | {"id": secrets.token_hex(8)})
-
-
-COMMANDS: dict[str, Command] = {"tasks/{name}/run": run, "tasks/{name}/backfill": start_backfill}
+COMMANDS: dict[str, Command] = {"tasks/{name}/run": run, "tasks/{name}/backfill": backfill}
