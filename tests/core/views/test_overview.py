@@ -5,8 +5,10 @@ import pytest
 from headrace.api.dataflow import WorkItemStatus
 from headrace.api.problems import parse
 from headrace.api.workflow import Parallel
+from headrace.core.tables.index import TableState
+from headrace.core.tables.writers import Age
 from headrace.core.views.notebook_cells import cells_of
-from headrace.core.views.overview import rows
+from headrace.core.views.overview import MAX_ROWS, Search, Stored, found, page, rows
 from headrace.core.work import splitting
 from headrace.core.work.ranges import ranges
 from headrace.core.work.state import Item, Work, divide
@@ -41,10 +43,11 @@ def test_a_task_fails_until_a_later_run_succeeds(status, states, flags, message)
 
 
 def test_a_pipeline_fails_while_any_file_does_even_after_that_run_is_pruned():
-    failing = owner(counts={"failed": 2})
-    assert rows([], [failing], [run(1, "FAILED"), run(2, "SUCCEEDED")])[0]["run"]["name"] == "run1"
+    failing = owner(counts={"failed": 2}, latestFailure="run1")
+    assert rows([], [failing], [run(1, "FAILED"), run(2, "FAILED")])[0]["run"]["name"] == "run1"
     assert rows([], [failing], [run(2, "SUCCEEDED")])[0]["message"] == "2 of its files failed"
-    assert rows([], [owner(counts={"succeeded": 1})], [run(1, "FAILED")])[0]["flags"] == []
+    (mended,) = rows([], [owner(counts={"deleted": 1})], [run(1, "FAILED")])
+    assert (mended["flags"], mended["state"], mended["message"]) == ([], "active", None)
 
 
 def test_a_lone_invocation_fails_until_it_is_retried_and_trouble_comes_first():
@@ -61,6 +64,65 @@ def test_a_lone_invocation_fails_until_it_is_retried_and_trouble_comes_first():
         ("quiet", []),
         ("run2", []),
     ]
+
+
+def retry(number, state, of, **uid):
+    return run(number, state, spec={"restartOf": {"name": f"run{of}", **uid}})
+
+
+@pytest.mark.parametrize(
+    ("others", "failing"),
+    [
+        ([retry(3, "SUCCEEDED", 2, uid="2")], []),
+        ([retry(3, "FAILED", 2, uid="2")], ["run3"]),
+        ([retry(3, "CANCELLED", 2, uid="2")], ["run2"]),
+        ([retry(3, "CANCELLED", 2), retry(4, "SUCCEEDED", 3)], []),
+        ([retry(3, "FAILED", 2), retry(4, "CANCELLED", 3)], ["run3"]),
+        ([retry(3, "SUCCEEDED", 2, uid="an earlier run2")], ["run2"]),
+        ([retry(1, "SUCCEEDED", 2)], ["run2"]),
+    ],
+)
+def test_neither_a_cancelled_retry_nor_that_of_a_namesake_hides_a_failure(others, failing):
+    assert [
+        it["name"] for it in page(rows([], [], [run(2, "FAILED"), *others]), "failing")["rows"]
+    ] == failing
+
+
+def lake_table(name):
+    return TableState(lake="l", name=name, connection="c", changed_at=1)
+
+
+def test_failures_and_stale_tables_lead_and_neither_crowds_out_the_rest():
+    stale = [Age(lake_table(f"s.t{it}"), "1h", None) for it in range(MAX_ROWS + 3)]
+    shown = page(rows([owner("quiet")], [], [run(1, "FAILED")], Stored(stale=stale)), None)
+    ends = [(it["name"], it["isUrgent"]) for it in (*shown["rows"][:2], shown["rows"][-1])]
+    assert ends == [("run1", True), ("s.t0", True), ("quiet", False)]
+    assert (shown["leftOut"], shown["counts"]["stale"]) == ({"urgent": 3, "other": 0}, MAX_ROWS + 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "exact"),
+    [
+        ("job", ["job", "job-2"], ["job"]),
+        ("lake/JOB-2", ["job-2"], ["job-2"]),
+        ("job-run", ["job-run", "job-run-long", "job-run-pruned"], ["job-run"]),
+        ("job-run-pruned", ["job-run-pruned"], ["job-run-pruned"]),
+        ("u\u0308bersicht", ["job-2", "job-run-long"], ["job-2"]),
+        ("GRÖSSE", ["gold.größe"], []),
+    ],
+)
+def test_a_search_finds_runs_tables_and_any_spelling_and_puts_the_exact_name_first(text, names, exact):
+    def of_job(number, name, **spec):
+        made = run(number, "SUCCEEDED", spec=spec)
+        made["metadata"] |= {"name": name, "labels": {"headrace.dev/task": "job"}}
+        return made
+
+    tasks = [owner("job-2"), owner()]
+    tasks[0]["spec"]["displayName"] = "Übersicht"
+    live = [of_job(1, "job-run"), of_job(2, "job-run-long", file={"uri": "s3://in/Übersicht [1].csv"})]
+    stored = Stored(tables=[lake_table("gold.größe")], runs=[(of_job(3, "job-run-pruned"), "job")])
+    matches = found(rows(tasks, [], live), live, stored, Search("lake", text))
+    assert ([it["name"] for it in matches], [it["name"] for it in matches if it["isExact"]]) == (names, exact)
 
 
 def work_of(workers):

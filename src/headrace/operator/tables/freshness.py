@@ -25,7 +25,8 @@ from headrace.operator.tables.probes import Probes
 from headrace.store import outbox
 from headrace.store.database import Database
 from headrace.store.tables import builds
-from headrace.store.tables.chains import Chain, states
+from headrace.store.tables.ages import ages
+from headrace.store.tables.chains import Chain
 
 _PAUSE = timedelta(seconds=1)  # between two looks at one namespace
 _ALL = ("", "")  # the key under which the namespaces are found
@@ -91,9 +92,9 @@ class Freshness:
         if (earliest := self._looked.get(namespace, now - _PAUSE) + _PAUSE) > now:
             return earliest
         self._looked[namespace] = now
-        owners, ages = await self._ages(namespace)
+        owners, watched = await self._ages(namespace)
         alerts, wake_times = defaultdict[str, list[Alert]](list), []
-        for writer, age in ages:
+        for writer, age in watched:
             if age.expires > now.timestamp():
                 wake_times.append(writers.moment(age.expires + 1))
                 self._probing.pop((namespace, age.table.lake, age.table.name), None)
@@ -105,22 +106,14 @@ class Freshness:
                 )
                 alerts[writer.build.owner].append(alert)
                 await self._tell(namespace, owners.get(writer.build.owner), age, alert)
-        self._publish(namespace, owners, alerts, len(ages))
+        self._publish(namespace, owners, alerts, len(watched))
         return min(wake_times, default=None)
 
     async def _ages(self, namespace: str) -> tuple[dict[str, Json], list[tuple[Writer, Age]]]:
-        found = await self._database.run(builds.with_freshness, namespace, list(self._declaring[namespace]))
         caches = (self._cluster.caches[it] for it in (TASKS, PIPELINES))
         items = (cache.get(*key) for cache in caches for key in cache.keys_in(namespace))
         owners = {writers.owner_name(it): it for it in items if it}
-        watched = {
-            (it.build.lake, it.build.table): it for it in writers.writers(found, owners) if it.freshness
-        }
-        tables = await self._database.run(states, namespace, None, [name for _, name in watched if name])
-        pairs = ((watched.get((it.lake, it.name)), it) for it in tables)
-        return owners, [
-            (it, Age(table, it.freshness or "", it.freshness_column)) for it, table in pairs if it
-        ]
+        return owners, await self._database.run(ages, namespace, owners, list(self._declaring[namespace]))
 
     def _awaits_probe(self, namespace: str, writer: Writer, age: Age, now: datetime) -> datetime | None:
         """Have a probe confirm an age that is in doubt, once. Return until when the alert waits for that."""

@@ -1,13 +1,16 @@
 """Serves the first page, which shows the caller's namespaces and what goes on in each."""
 
+from datetime import UTC, datetime
+
 from aiohttp import web
 
-from headrace.core.views import overview
+from headrace.core.tables.writers import owner_name
+from headrace.core.views import failures, overview
 from headrace.kube.resources import INVOCATIONS, PIPELINES, TASKS
 from headrace.server.errors import Refusal
+from headrace.server.ui.partial import or_outage
 from headrace.server.ui.sources import Sources, View, search_text
-
-_MAX_ROWS = 200
+from headrace.store.overview import read
 
 
 async def namespaces(sources: Sources, request: web.Request) -> web.Response:
@@ -26,19 +29,24 @@ async def namespace(sources: Sources, request: web.Request) -> web.Response:
     name, text = await sources.access.require_list(request), search_text(request)
     if (flag := request.query.get("show")) and flag not in overview.FLAGS:
         raise Refusal(400, f"show must be one of {', '.join(overview.FLAGS)}")
-    tasks, pipelines = [
-        sources.all_in(it, name) if await sources.may_list(request, it) else [] for it in (TASKS, PIPELINES)
-    ]
-    rows = [
-        row
-        for row in overview.rows(tasks, pipelines, sources.all_in(INVOCATIONS, name))
-        if text in f"{name}/{row['name']} {row['message'] or ''}".lower()
-    ]
-    counts = {it: sum(it in row["flags"] for row in rows) for it in overview.FLAGS}
-    rows = [row for row in rows if not flag or flag in row["flags"]]
-    if flag == "next":
-        rows.sort(key=lambda row: row["next"])
-    return web.json_response({"rows": rows[:_MAX_ROWS], "total": len(rows), "counts": counts})
+    every = {it: sources.all_in(it, name) for it in (TASKS, PIPELINES)}
+    hidden = [it for it in every if not await sources.may_list(request, it)]
+    tasks, pipelines = ([] if it in hidden else items for it, items in every.items())
+    invocations, search = sources.all_in(INVOCATIONS, name), overview.Search(name, text)
+    owned = overview.by_owner(tasks, invocations)
+    wanted = [failures.wanted_for(it, owned[it["metadata"]["uid"]]) for it in tasks]
+    owners = {owner_name(it): it for items in every.values() for it in items}
+    stored, outage = await or_outage(
+        sources.reader.database.run(read, name, owners, wanted, search, datetime.now(UTC))
+    )
+    stored = stored or overview.Stored()
+    rows = overview.found(overview.rows(tasks, pipelines, invocations, stored), invocations, stored, search)
+    gaps = {
+        "outage": outage,
+        "hidden": [it.kind for it in hidden],
+        "hasMoreRuns": overview.has_more_runs(stored, search),
+    }
+    return web.json_response(overview.page(rows, flag) | gaps)
 
 
 VIEWS: dict[str, View] = {"overview": namespace}

@@ -5,6 +5,9 @@ import { redraw } from "./dom.js";
 import { queryText } from "./router.js";
 
 const TOKEN = "headrace-token";
+const UNANSWERED = "headrace-unanswered";
+const REMEMBERED_MS = 10 * 60_000;
+const PATIENCE_MS = 60_000;
 const watched = new Map();
 
 export const session = { refusal: null };
@@ -21,12 +24,12 @@ export function setToken(token) {
   redraw();
 }
 
-export async function request(url, body) {
+export async function request(url, body, signal) {
   // With Accept, a sign-in proxy whose session has ended answers 401, and not with its own page.
   const headers = { "X-Headrace-Page": "1", Accept: "application/json" };
   if (hasToken()) headers["X-Headrace-Authorization"] = `Bearer ${sessionStorage.getItem(TOKEN)}`;
   const sending = body ? { method: "POST", body: JSON.stringify(body) } : {};
-  const response = await fetch(url, { headers, ...sending }).catch(() => {
+  const response = await fetch(url, { headers, signal, ...sending }).catch(() => {
     throw Object.assign(new Error("the server does not answer"), { code: 0 });
   });
   if (response.ok) return response;
@@ -46,6 +49,33 @@ export async function post(url, body = {}) {
   return reply;
 }
 
+/** crypto.randomUUID is missing on a page that is served without TLS. */
+export function newId() {
+  return Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/**
+ * Posts with an `id`, by which the server knows a request that it has had. If the reply is lost, the same request
+ * keeps its id for ten minutes, also when its form is opened again or the page is reloaded.
+ */
+export async function postOnce(url, body = {}) {
+  const unanswered = () => JSON.parse(sessionStorage.getItem(UNANSWERED) ?? "[]").filter((it) => it.until > Date.now());
+  const asked = JSON.stringify([location.pathname, url, body]);
+  const id = unanswered().find((it) => it.asked === asked)?.id ?? newId();
+  const remember = (...entry) =>
+    sessionStorage.setItem(UNANSWERED, JSON.stringify([...unanswered().filter((it) => it.id !== id), ...entry]));
+  remember({ asked, id, until: Date.now() + REMEMBERED_MS });
+  try {
+    const reply = await post(url, { ...body, id });
+    remember();
+    return reply;
+  } catch (error) {
+    if ([400, 409].includes(error.code)) remember();
+    else if (!(error.code >= 400 && error.code < 500)) error.message += ". It may have got through; sending it again is safe.";
+    throw error;
+  }
+}
+
 /** Gives {data, error}. While another query of the same path loads, the old data stays, marked `stale`. */
 export function use(path, query = {}, seconds = 3) {
   if (!watched.has(path)) watched.set(path, { path });
@@ -59,12 +89,18 @@ export function use(path, query = {}, seconds = 3) {
   return resource;
 }
 
+/** Loads what use() has given again. Its data is `stale` until then. */
+export function refresh(resource) {
+  resource.stale = true;
+  load(resource);
+}
+
 async function load(resource) {
   clearTimeout(resource.timer);
   const turn = (resource.turn = Symbol());
   const began = performance.now();
   const url = resource.path + queryText({ ...resource.query, version: resource.data?.version });
-  const result = await request(url)
+  const result = await request(url, null, AbortSignal.timeout(PATIENCE_MS))
     .then(async (response) => ({ data: await response.json() }))
     .catch((error) => ({ error }));
   if (resource.turn !== turn) return;

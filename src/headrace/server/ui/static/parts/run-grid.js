@@ -26,13 +26,14 @@ function move(event) {
   }
 }
 
-export function runGrid(namespace, runs, grid) {
+/** `zone` is that of the task's schedule, if it has one. */
+export function runGrid(namespace, runs, grid, zone) {
   const lengths = runs.map((run) => elapsed(run.start, run.end));
   const longest = Math.max(...lengths, 1);
   const good = lengths.filter((_, index) => runs[index].state === "SUCCEEDED");
   const usual = good.length ? median(good) : null;
   const height = (length) => `${(100 * length) / longest}%`;
-  const slot = (run) => shortTime(run.slot ?? run.created);
+  const slot = (run) => run.partition ?? shortTime(run.slot ?? run.created, zone);
 
   function bar(run, index) {
     const parts = [slot(run), words(run.state), run.start && duration(lengths[index]), run.retryOf && "a retry", run.message];
@@ -61,5 +62,5 @@ export function runGrid(namespace, runs, grid) {
         h("th", { scope: "row", title: name }, shorten(name, 44)),
         states.map((state, index) => cell(name, state, runs[index])))),
       h("tr.dates", {}, h("td"), runs.map((run, index) => index % LABEL_EVERY === 0 &&
-        h("td.muted", { colspan: Math.min(LABEL_EVERY, runs.length - index) }, h("span", {}, slot(run))))))));
+        h("td.muted", { colspan: Math.min(LABEL_EVERY, runs.length - index) }, h("span", {}, shorten(slot(run), 26))))))));
 }

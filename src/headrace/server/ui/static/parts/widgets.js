@@ -6,11 +6,11 @@ import { amend, changed, current } from "../router.js";
 
 // A state has a shape as well as a colour.
 const TONES = new Map(Object.entries({
-  succeeded: "good", done: "good", active: "good", holds: "good",
-  failed: "bad", stalled: "bad", action_required: "bad", fails: "bad",
-  running: "busy", starting: "busy",
-  late: "warn", canceling: "warn", straggler: "warn",
-  pending: "idle", waiting: "idle", found: "idle", unprocessed: "idle",
+  succeeded: "good", done: "good", active: "good", holds: "good", fresh: "good",
+  failed: "bad", stalled: "bad", action_required: "bad", fails: "bad", failing: "bad",
+  running: "busy", starting: "busy", rebuilding: "busy",
+  late: "warn", canceling: "warn", straggler: "warn", stale: "warn", outdated: "warn", stopping: "warn",
+  pending: "idle", waiting: "idle", found: "idle", unprocessed: "idle", queued: "idle",
 }));
 export const GLYPHS = { good: "✓", bad: "✕", busy: "●", warn: "!", idle: "○", off: "–" };
 export const tone = (state) => TONES.get(state.toLowerCase()) ?? "off";
@@ -41,7 +41,11 @@ export function empty(title, ...hint) {
 export function loaded({ data, error }, show) {
   const title = { 403: "Not allowed", 404: "Not found" }[error?.code] ?? "Cannot load this";
   if (data) return [error && notice("warn", "This may be out of date", sentence(error.message)), show(data)];
-  return error ? notice("bad", title, error.message) : h("div.empty.loading", { role: "status" }, "Loading…");
+  return error ? notice("bad", title, error.message) : loading();
+}
+
+export function loading() {
+  return h("div.empty.loading", { role: "status" }, "Loading…");
 }
 
 export function card(title, tools, ...content) {
@@ -83,7 +87,7 @@ export function search(label, alsoSet = {}, onkeydown = null) {
 
 export function meter(fraction, state) {
   const percent = Math.round(fraction * 100);
-  return h("span.meter", { class: tone(state), role: "progressbar", "aria-valuenow": percent },
+  return h("span.meter", { class: tone(state), role: "progressbar", "aria-label": "Progress", "aria-valuenow": percent },
     h("span", { style: `width:${percent}%` }));
 }
 
