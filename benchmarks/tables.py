@@ -22,6 +22,7 @@ from headrace.kube.resources import INVOCATIONS, TASKS
 from headrace.store.database import Database
 from headrace.store.tables import browsing
 from headrace.store.tables.chains import Chain
+from headrace.store.tables.lineage import lineage_of
 from tests.operator.tables.site import Site, copier
 from tests.support.host_node import HostNode
 from tests.support.lake import Lake, lakes
@@ -142,7 +143,7 @@ def _browsing_times(folder: str, versions: int, times: int) -> dict[str, list[fl
     questions = {
         "tables": (browsing.page, "ns", {}, now, ("", ""), 100),
         "tables NAME": (browsing.one, "ns", {}, now, "s.t5", None, None, 20),
-        "lineage": (browsing.lineage_of, "ns", {}, "s.t5", None),
+        "lineage": (lineage_of, "ns", {}, "s.t5", None),
     }
     found: dict[str, list[float]] = {it: [] for it in questions}
     with closing(Database(f"sqlite:///{Path(folder, str(versions))}.db")) as database:

@@ -33,7 +33,7 @@ _SECTIONS = {
         "logs": ("logs.logs", "Print an action's log."),
         "sql": ("sql.sql", "Run a query on a lake, and print its rows."),
         "tables": ("tables.tables", "List tables, or show one with its versions."),
-        "lineage": ("tables.lineage", "Show what a table or a column comes from, and what reads it."),
+        "lineage": ("lineage.lineage", "Show what a table or a column comes from, and what reads it."),
         "list": ("looking.list_", "List runs."),
         "query": ("looking.query", "List a run's actions."),
     },

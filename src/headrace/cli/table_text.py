@@ -8,6 +8,12 @@ from headrace.api.base import Json
 from headrace.cli.terminal import print_table, printable
 
 _SHOWN = 5  # ranges of partitions, or files
+_GAPS = {
+    "EARLIER_VERSIONS": "the files of its earlier versions, which --all-files lists",
+    "PRUNED_VERSIONS": "the files of versions no longer kept; `headrace ui` lists them under {owner}",
+    "LONG_QUERY": "any further files that the SQL of {action} names",
+    "UNREPORTED_READS": "whatever {action} read, which its last run did not report; its next run will",
+}
 
 
 def _some(entries: Sequence[str]) -> str:
@@ -94,26 +100,42 @@ def _version_row(version: Json) -> Sequence[str]:
     )
 
 
-def print_lineage(found: Json) -> None:
+def print_lineage(found: Json, *, all_files: bool) -> None:
+    readers = [_reader_line(it) for it in found["readers"]]
     if "edges" in found:  # of a whole project
-        for it in (*found["files"], *found["edges"]):
-            click.echo(printable(_edge_line(it.get("from") or it["uri"], "->", it["to"], it)))
+        edges = (*found["files"], *found["edges"])
+        for line in (
+            *(_edge_line(it.get("from") or it["uri"], "->", it["to"], it) for it in edges),
+            *readers,
+        ):
+            click.echo(printable(line))
         return
     click.echo(printable(found["name"]))
-    files: dict[tuple[str, str | None], list[str]] = {}
-    for it in found["files"]:
-        files.setdefault((it["to"], it["owner"]), []).append(it["uri"])
     upstream = [_edge_line(it["to"], "<-", it["from"], it) for it in found["upstream"]]
-    for (table, owner), uris in files.items():
-        upstream += [_edge_line(table, "<-", uri, {"owner": owner}) for uri in uris[-_SHOWN:]]
-        upstream += [f"{table} <- {len(uris) - _SHOWN:,} more files, which -o json lists"] * (
-            len(uris) > _SHOWN
-        )
+    upstream += _file_lines(found, all_files)
     downstream = [_edge_line(it["from"], "->", it["to"], it) for it in found["downstream"]]
-    for title, lines in (("Upstream", upstream), ("Downstream", downstream)):
+    for title, lines in (("Upstream", upstream), ("Downstream", downstream + readers)):
         click.echo(f"{title}:")
         for line in lines or ["nothing"]:
             click.echo(f"  {printable(line)}")
+
+
+def _file_lines(found: Json, all_files: bool) -> Iterable[str]:
+    files: dict[tuple[str, str | None], list[str]] = {}
+    for it in found["files"]:
+        files.setdefault((it["to"], it["owner"]), []).append(it["uri"])
+    for (table, owner), uris in files.items():
+        shown = uris if all_files else uris[-_SHOWN:]
+        yield from (_edge_line(table, "<-", uri, {"owner": owner}) for uri in shown)
+        if left := len(uris) - len(shown):
+            yield f"{table} <- {left:,} more files, which --all-files lists"
+    for it in found["gaps"]:
+        yield f"{it['to']} <- {_GAPS[it['reason']].format(**it)}"
+
+
+def _reader_line(reader: Json) -> str:
+    what = f"the action {reader['action']}" if reader["action"] else "a trigger"
+    return _edge_line(reader["from"], "->", what, reader)
 
 
 def _edge_line(near: str, arrow: str, far: str, edge: Json) -> str:

@@ -1,6 +1,5 @@
 """Works out a project's lineage from its definitions, before anything has run."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ from headrace.api.base import Json
 from headrace.api.workflow import Action
 from headrace.compiler.actions import tables_of
 from headrace.core.graphs.graph import Graph
-from headrace.core.tables.lineage import walk
+from headrace.core.tables.lineage import around
 from headrace.core.tables.writers import owner_name
 from headrace.projects.folder import ProjectError
 from headrace.projects.resolving import Resolved
@@ -40,11 +39,12 @@ def lineage_of(graphs: list[tuple[Resolved, Graph]], name: str | None) -> Json:
     """Return what the server would for a table or a column, or else every edge. Raises ProjectError."""
     uses = [(it, use) for it, graph in graphs for use in uses_of(graph)]
     written = {table for _, use in uses for table in use.writes}
-    edges, files, queries = list[Json](), list[Json](), list[Json]()
+    edges, files, queries, readings = list[Json](), list[Json](), list[Json](), list[Json]()
     for resolved, use in uses:
         owner = None if resolved.manifest["kind"] == "WorkflowInvocation" else owner_name(resolved.manifest)
         reads, sql = sorted(use.reads | (use.bare & written)), use.action.sql
         by = {"owner": owner, "action": str(use.action.target)}
+        readings += [{"from": it, **by} for it in reads if not use.writes]
         for table in sorted(use.writes):
             edges += [{"from": it, "to": table, **by} for it in reads if it != table]
             files += [{"uri": it, "to": table, "owner": owner} for it in _files(resolved, use.action)]
@@ -52,21 +52,28 @@ def lineage_of(graphs: list[tuple[Resolved, Graph]], name: str | None) -> Json:
             queries.append(
                 {"table": table, "query": query, "dialect": sql and sql.dialect, "reads": reads, **by}
             )
+    readings += _triggers([it for it, _ in graphs], [*edges, *readings])
     if name is None:
-        return {"edges": edges, "files": files}
-    known = written | {it["from"] for it in edges}
+        return {"edges": edges, "files": files, "readers": readings}
+    known = written | {it["from"] for it in (*edges, *readings)}
     table, column = (name.lower(), "") if name.lower() in known else name.lower().rpartition(".")[::2]
     if table not in known:
         raise ProjectError(f"the project neither reads nor writes {name}; give its schema too")
-    into, out_of = defaultdict[str, list[Json]](list), defaultdict[str, list[Json]](list)
-    for edge in edges:
-        into[edge["to"]].append(edge)
-        out_of[edge["from"]].append(edge)
-    upstream = list(walk(table, into, "from"))
-    sources = {table, *(it["from"] for it in upstream)}
-    found = {"name": table, "lake": None, "upstream": upstream, "downstream": list(walk(table, out_of, "to"))}
-    found |= {"files": [it for it in files if it["to"] in sources]}
+    found: Json = {"name": table, "lake": None} | around(table, edges, readings)
+    sources = {table, *(it["from"] for it in found["upstream"])}
+    found |= {"files": [it for it in files if it["to"] in sources], "gaps": []}
     return found | {"column": column, "queries": queries, "columns": _columns(queries)} if column else found
+
+
+def _triggers(owners: list[Resolved], edges: list[Json]) -> list[Json]:
+    """Return the tables that a task follows, although none of its actions is known to read them."""
+    read = {(it["owner"], it["from"]) for it in edges}
+    followed = {
+        (owner_name(it.manifest), table["name"].lower())
+        for it in owners
+        for table in it.manifest["spec"].get("triggerSpec", {}).get("tables", [])
+    }
+    return [{"from": table, "owner": owner, "action": None} for owner, table in sorted(followed - read)]
 
 
 def _files(resolved: Resolved, action: Action) -> list[str]:

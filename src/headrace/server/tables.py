@@ -17,6 +17,7 @@ from headrace.server.access import Access, checked_name
 from headrace.server.errors import Refusal
 from headrace.store.database import Database
 from headrace.store.tables import browsing
+from headrace.store.tables.lineage import lineage_of
 
 
 class Tables:
@@ -59,7 +60,7 @@ class Tables:
 
     async def lineage(self, request: web.Request) -> web.Response:
         return web.json_response(
-            await self._read(request, browsing.lineage_of, *table_named(request.match_info["name"], request))
+            await self._read(request, lineage_of, *table_named(request.match_info["name"], request))
         )
 
 

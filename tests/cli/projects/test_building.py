@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from headrace.projects import packaging
-from tests.support.manifests import invocation, protocol, step, table, task
+from tests.support.manifests import action, invocation, protocol, step, table, task
 from tests.support.projects import MODELS, mixed, write
 from tests.support.waiting import dig
 
@@ -205,6 +205,20 @@ def test_init_writes_nothing_over_a_file_of_the_users(headrace, tmp_path):
     write(tmp_path, {"data/orders.csv": "mine"})
     assert "exists, so nothing was written" in headrace("init", "project", tmp_path, expect=2).stderr
     assert [it.name for it in tmp_path.rglob("*.*")] == ["orders.csv"]
+
+
+def test_lineage_of_a_folder_ends_at_the_readers_that_write_no_table(headrace, tmp_path):
+    model = table("s.t", sql={"type": "TABLE", "query": "SELECT 1 AS n"})
+    check = action("check", sql={"type": "ASSERTION", "query": "FROM s.t WHERE n < 0"})
+    manifests = [
+        task(workflow={"actions": [model, check]}),
+        task("mail", trigger={"tables": [{"name": "s.t"}]}),
+    ]
+    (tmp_path / "tasks.yaml").write_text(yaml.safe_dump_all(manifests))
+    assert headrace("lineage", tmp_path, "s.t").stdout.splitlines()[-2:] == [
+        "  s.t -> the action check  (task/job)",
+        "  s.t -> a trigger  (task/mail)",
+    ]
 
 
 def test_lineage_of_a_folder_reaches_its_files_and_columns(headrace, tmp_path):

@@ -6,6 +6,7 @@ import pytest
 from headrace.api.invocation import InvocationSpec
 from headrace.api.problems import parse
 from headrace.core.graphs.graph import build_graph
+from headrace.core.views.lineage_graph import Placed
 from headrace.server.ui import layout
 from tests.support.manifests import table
 
@@ -28,3 +29,13 @@ def test_lines_lead_rightwards_and_no_boxes_overlap(monkeypatch, seconds, bends)
     assert all(x != u or abs(y - v) >= 0.99 for (x, y), (u, v) in combinations(places.values(), 2))
     assert places[9][0] > max(places[it][0] for it in range(9))
     assert len(lines[0, 3]) == bends
+
+
+@pytest.mark.parametrize("seconds", [60, 0], ids=["by the library", "out of time"])
+def test_a_cycle_has_one_line_that_leads_back(monkeypatch, seconds):
+    monkeypatch.setattr(layout, "_SECONDS", seconds)
+    needs = [[1], [3, 2], [0], []]
+    drawn = asyncio.run(layout.Layouts().of("key", [Placed(*it) for it in enumerate(needs)]))
+    columns = {position: x for position, x, _ in drawn["boxes"]}
+    assert len(drawn["lines"]) == 4
+    assert [line[:2] for line in drawn["lines"] if columns[line[0]] >= columns[line[1]]] == [[2, 1]]

@@ -1,11 +1,10 @@
-"""Implements `headrace tables`, `lineage` and `rollback`."""
+"""Implements `headrace tables` and `rollback`."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
     from headrace.kube.client import Client
 
 _EVERY = 1_000_000
-_connection_option = click.option(
+connection_option = click.option(
     "--connection", metavar="SECRET", help="The table's lake. Default: the one that has a table of this name."
 )
 _account_option = click.option(
@@ -55,7 +54,7 @@ async def _known_or_none(client: Client, name: str, connection: str | None) -> J
 
 @click.command()
 @click.argument("name", required=False)
-@_connection_option
+@connection_option
 @click.option(
     "--versions", type=click.IntRange(1, 1000), default=20, show_default=True, help="How many to show."
 )
@@ -69,19 +68,21 @@ def tables(local: bool, **options: Any) -> None:
     if not local:
         _tables_in_cluster(**options)
         return
+    from headrace.store.tables import browsing
+
     name, now = options["name"], datetime.now(UTC)
     if name:
-        found = _local("one", now, name, None, None, options["versions"])
+        found = ask_local(browsing.one, now, name, None, None, options["versions"])
     else:
-        found = {"tables": _local("page", now, ("", ""), _EVERY)}
+        found = {"tables": ask_local(browsing.page, now, ("", ""), _EVERY)}
     _print_tables(found, options["output"])
 
 
-def _local(question: str, *arguments: object) -> Any:
+def ask_local(question: Callable[..., Any], *arguments: object) -> Any:
     from headrace.store.tables import browsing
 
     try:
-        return looking.ask_index(Home.here(), getattr(browsing, question), *arguments)
+        return looking.ask_index(Home.here(), question, *arguments)
     except (looking.NoLake, browsing.NotFound, browsing.Ambiguous) as error:
         raise BadInput(str(error).removesuffix(", or look for it with --refresh")) from None
 
@@ -139,55 +140,11 @@ async def _refresh(client: Client, found: list[Json], account: str | None) -> No
 
 
 @click.command()
-@click.argument("words", nargs=-1, required=True, metavar="[DIR] [TABLE[.COLUMN]]")
-@_connection_option
-@output_option()
-@local_option
-@cluster_options
-def lineage(words: tuple[str, ...], connection: str | None, output: str | None, local: bool) -> None:
-    """Show the tables and files that a table or a column comes from, and the tables that are made from it.
-
-    With a project's folder, it is worked out from the definitions there, and the table may be left out.
-    """
-    folders = [it for it in words if Path(it).is_dir() or it.lower().endswith((".yaml", ".yml"))][:1]
-    names = [it for it in words if it not in folders]
-    if len(names) > 1:
-        raise BadInput(f"{names[0]} is not a folder; give one table, after the project's folder if any")
-    if folders:
-        from headrace.cli.commands.project import in_project
-        from headrace.projects import building
-        from headrace.projects.lineage import lineage_of
-
-        with in_project(folders[0]) as project:
-            _print_lineage(lineage_of(building.graphs(project), next(iter(names), None)), output)
-    elif local:
-        _print_lineage(_local("lineage_of", names[0], None), output)
-    else:
-        _lineage_in_cluster(name=names[0], connection=connection, output=output)
-
-
-@connected
-async def _lineage_in_cluster(client: Client, name: str, connection: str | None, output: str | None) -> None:
-    _print_lineage(await known(server_for(client).lineage(name, connection)), output)
-
-
-def _print_lineage(found: Json, output: str | None) -> None:
-    if "column" in found:
-        from headrace.compiler.column_lineage import of_column
-
-        found = of_column(found)
-    if output:
-        print_objects([found], output)
-    else:
-        table_text.print_lineage(found)
-
-
-@click.command()
 @click.argument("table")
 @click.option(
     "--to", "version", required=True, metavar="VERSION", help="As `headrace tables TABLE` shows it."
 )
-@_connection_option
+@connection_option
 @_account_option
 @connected
 async def rollback(

@@ -14,6 +14,8 @@ from headrace.core.tables import definitions
 from headrace.core.tables.probes import Place
 
 _MOST_SQL = 200_000  # a longer query has no column lineage
+MOST_FILES = 20
+_MODELS = ("TABLE", "VIEW", "INCREMENTAL")
 
 
 class Build(Status):
@@ -36,6 +38,13 @@ class Build(Status):
     freshness: str | None = None
     freshness_column: str | None = None
     pod: str = "{}"  # as a probe's `Place` has it
+    reads_unknown: bool = False  # as when a retry found that a lost attempt had made the write
+    only_reads: bool = False  # it is kept for lineage alone, and does not replace the action's last write
+
+    @property
+    def made(self) -> list[str]:
+        """Return the tables that it makes. A query that found no new rows has committed nothing."""
+        return list(self.wrote) or ([self.table] if self.query and self.table else [])
 
 
 @dataclass(frozen=True)
@@ -82,14 +91,17 @@ def build_of(
 ) -> Build | None:
     """Return the record of an action that has succeeded, unless nothing will ask for it."""
     wrote = dict.fromkeys(report.named) | {it.name: it.version for it in report.writes}
-    is_wanted = wrote or action.freshness or (invocation.spec.skip_unchanged and action.runs_sql)
-    if not (is_wanted and action.lake_connection) or action.probe or action.maintenance or action.rollback:
+    if not action.lake_connection or action.probe or action.maintenance or action.rollback:
+        return None
+    owner = owner_of(invocation.metadata.labels)
+    only_reads = not (wrote or action.freshness or (invocation.spec.skip_unchanged and action.runs_sql))
+    if only_reads and not (report.reads and _may_be_reader(action, owner)):
         return None
     sql, own = action.sql, str(action.own_table).lower()
-    has_query = sql and sql.type in ("TABLE", "VIEW", "INCREMENTAL") and len(sql.query) <= _MOST_SQL
+    has_query = sql and sql.type in _MODELS and len(sql.query) <= _MOST_SQL
     alike = [it for it in wrote if it == own or it.endswith(f".{own}")] or list(wrote) * (len(wrote) == 1)
-    return Build(
-        owner=owner_of(invocation.metadata.labels),
+    build = Build(
+        owner=owner,
         action=str(action.target),
         connection=action.lake_connection,
         lake=report.lake or "",
@@ -98,8 +110,9 @@ def build_of(
         definition=definitions.of_action(action),
         arguments=arguments,
         reads={it.name: it.version for it in report.reads},
+        reads_unknown=report.incomplete and not report.reads,
         wrote=wrote,
-        files=list(dict.fromkeys(report.files))[:20],
+        files=list(dict.fromkeys(report.files))[:MOST_FILES],
         doubt=report.doubt or ("its output is in storage" if status.output_uri else None),
         output=status.output,
         table=report.target if report.target in wrote or not alike else alike[0],
@@ -108,3 +121,13 @@ def build_of(
         freshness=action.freshness,
         freshness_column=action.freshness_column,
     )
+    if only_reads:
+        build.only_reads, build.table, build.output = True, None, None
+        build.doubt = "no earlier write of it is on record"
+    return build
+
+
+def _may_be_reader(action: Action, owner: str) -> bool:
+    """A model is a writer even with nothing to write, and a query such as `headrace sql`'s runs once."""
+    type_ = action.sql and action.sql.type
+    return type_ not in _MODELS and (type_ != "QUERY" or bool(owner))

@@ -12,11 +12,11 @@ from asyncio.subprocess import DEVNULL, PIPE
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from graphlib import TopologicalSorter
+from typing import Protocol
 
 from cachetools import LRUCache
 
 from headrace.api.base import Json
-from headrace.core.graphs.graph import Node
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +25,19 @@ _MAX_EDGES = 60_000
 _CACHED_BOXES = 50_000
 
 Edge = tuple[int, int]
+
+
+class Node(Protocol):
+    """An action of a run, or a box of a lineage."""
+
+    @property
+    def position(self) -> int: ...
+
+    @property
+    def needs(self) -> Sequence[int]: ...
+
+    @property
+    def final(self) -> bool: ...
 
 
 class Layouts:
@@ -36,7 +49,7 @@ class Layouts:
         """Return the layout of some nodes, which is cached under `key`.
 
         Each of its `boxes` is [position, column, row], and each of its `lines` is [from, to, the points
-        between].
+        between]. Lines lead rightwards, except for one in each cycle. `undrawn` counts those left out.
         """
         if (found := self._known.get(key)) is None:
             async with self._working:
@@ -53,8 +66,35 @@ def _weight(drawn: Json) -> int:
 async def _draw(nodes: Sequence[Node]) -> Json:
     shown = {node.position for node in nodes}
     edges = [(need, node.position) for node in nodes for need in node.needs if need in shown]
+    closing = await asyncio.to_thread(_closing_cycles, edges)
+    edges = [it for it in edges if it not in closing]
     parts = await _by_library(edges) if 0 < len(edges) <= _MAX_EDGES else None
-    return await asyncio.to_thread(lambda: _packed(nodes, parts or _by_depth(edges)))
+    drawn = await asyncio.to_thread(lambda: _packed(nodes, parts or _by_depth(edges)))
+    drawn["lines"] += [[*it, []] for it in sorted(closing)]
+    return drawn | {"undrawn": max(len(edges) - _MAX_EDGES, 0)}
+
+
+def _closing_cycles(edges: list[Edge]) -> set[Edge]:
+    """Return edges without which the graph has no cycle. The search starts from its sources."""
+    onward: dict[int, list[int]] = {}
+    for source, target in edges:
+        onward.setdefault(source, []).append(target)
+    targets, closing = {target for _, target in edges}, set[Edge]()
+    is_open: dict[int, bool] = {}  # for each node that was reached, whether it is on the present path
+    for start in sorted(onward, key=targets.__contains__):
+        if start in is_open:
+            continue
+        is_open[start], path = True, [(start, iter(onward[start]))]
+        while path:
+            node, untried = path[-1]
+            if (following := next(untried, None)) is None:
+                is_open[path.pop()[0]] = False
+            elif following not in is_open:
+                is_open[following] = True
+                path.append((following, iter(onward.get(following, ()))))
+            elif is_open[following]:
+                closing.add((node, following))
+    return closing
 
 
 async def _by_library(edges: list[Edge]) -> list[Json] | None:

@@ -18,6 +18,7 @@ from headrace.server.ui import (
     pipelines,
     rights,
     table_checks,
+    table_lineage,
     table_partitions,
     tables,
     tasks,
@@ -32,7 +33,7 @@ NAMESPACE = "/ui/api/namespaces/{namespace}"
 
 # Both are by their paths below a namespace.
 VIEWS = overview.VIEWS | tasks.VIEWS | invocations.VIEWS | actions.VIEWS | pipelines.VIEWS | rights.VIEWS
-VIEWS |= tables.VIEWS | table_checks.VIEWS | table_partitions.VIEWS
+VIEWS |= tables.VIEWS | table_checks.VIEWS | table_partitions.VIEWS | table_lineage.VIEWS
 COMMANDS = task_commands.COMMANDS | run_commands.COMMANDS | table_commands.COMMANDS
 
 

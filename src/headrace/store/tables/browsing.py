@@ -1,4 +1,4 @@
-"""Reads the index for `headrace tables`, `headrace lineage` and the web UI.
+"""Reads the index for `headrace tables` and the web UI.
 
 No cost here grows with a table's versions.
 """
@@ -12,14 +12,12 @@ from sqlalchemy import Connection, select, tuple_
 from headrace.api.base import Json
 from headrace.core.tables import lineage, writers
 from headrace.core.tables.index import TableState, Version
-from headrace.core.tables.lineage import Lineage
 from headrace.core.tables.writers import Writer
 from headrace.core.views import tables as views
 from headrace.store.schema import LAKE_TABLES, RUNS
 from headrace.store.tables import builds
 from headrace.store.tables.chains import Chain, lake_of, state_of, states
 
-_VERSIONS_WITH_FILES = 1000
 _MOST_ALIKE = 100
 
 
@@ -112,64 +110,3 @@ def run_of_partition(connection: Connection, namespace: str, task: str, partitio
     # SQLite's LIKE ignores case, so the match is checked again.
     found = map(json.loads, connection.scalars(query.limit(_MOST_ALIKE)).all())
     return next((it for it in found if it["spec"].get("cause", {}).get("partition") == partition), None)
-
-
-def lineage_of(
-    connection: Connection, namespace: str, owners: Mapping[str, Json], name: str, through: str | None
-) -> Json:
-    """Return a table's lineage. For `TABLE.COLUMN`, add the queries from which the column's is worked out."""
-    try:
-        table, column = find(connection, namespace, name, through), None
-    except NotFound:
-        if name.count(".") < 2:
-            raise
-        table, column = (
-            find(connection, namespace, name.rpartition(".")[0], through),
-            name.rpartition(".")[2].lower(),
-        )
-    graph = Lineage(table.lake, writers.writers(builds.of_namespace(connection, namespace), owners))
-    upstream, downstream = graph.upstream(table.name), graph.downstream(table.name)
-    sources = dict.fromkeys([table.name, *(it["from"] for it in upstream)])
-    files = [
-        it for source in sources for it in _files(Chain(connection, namespace, table.lake, source), graph)
-    ]
-    found = {
-        "name": table.name,
-        "lake": table.lake,
-        "upstream": upstream,
-        "downstream": downstream,
-        "files": files,
-    }
-    if not column:
-        return found
-    if table.columns and column not in (it.lower() for it, _ in table.columns):
-        raise NotFound(f"{table.name} has no column {column}")
-    made = [
-        (name, it.build)
-        for name in (*sources, *(it["to"] for it in downstream))
-        for it in graph.writers.get(name, [])
-    ]
-    known = states(
-        connection, namespace, table.lake, {it for name, build in made for it in (name, *build.reads)}
-    )
-    queries = [
-        {"table": name, "query": it.query if it.table == name else None, "reads": list(it.reads)}
-        | it.model_dump(include={"dialect", "owner", "action"})
-        for name, it in {(name, id(it)): (name, it) for name, it in made}.values()
-    ]
-    return found | {
-        "column": column,
-        "queries": queries,
-        "columns": {it.name: [name for name, _ in it.columns or []] for it in known},
-    }
-
-
-def _files(chain: Chain, graph: Lineage) -> list[Json]:
-    """Return the files that a table's SQL names, and those whose pipeline runs made its last versions."""
-    own = [it.build for it in graph.writers.get(chain.name, [])]
-    owners = {uri: it.owner for it in own for uri in it.files}
-    if any(it.owner.startswith("pipeline/") for it in own):
-        owners |= {
-            it.by.file: it.by.owner for it in chain.latest(_VERSIONS_WITH_FILES) if it.by and it.by.file
-        }
-    return [{"uri": uri, "to": chain.name, "owner": owner or None} for uri, owner in sorted(owners.items())]

@@ -12,7 +12,8 @@ from headrace.store.schema import BUILDS, CONNECTIONS, SET_ASIDE
 
 
 def save(connection: Connection, namespace: str, build: Build) -> None:
-    row = {"namespace": namespace, "owner": build.owner, "key": digest(build.action, build.connection)}
+    key = digest(build.action, build.connection, *["reads"] * build.only_reads)
+    row = {"namespace": namespace, "owner": build.owner, "key": key}
     record = build.model_dump_json(exclude_defaults=True)
     upsert(
         connection,

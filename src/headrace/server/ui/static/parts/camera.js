@@ -3,7 +3,7 @@
 
 export const BOX = { width: 188, height: 44 };
 const STEP = { x: 228, y: 58 };
-const MARGIN = 20;
+const MARGIN = 28;
 const CLOSEST = 1.25;
 
 export class Camera {
