@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from headrace.pod import local_bucket, marks
+from headrace.pod.errors import plain
 from headrace.pod.plan import RunnerError
 from headrace.pod.regions import region_of
 from headrace.pod.schemes import SCHEMES, s3, scheme_of
@@ -144,8 +145,8 @@ class Buckets:
         except Exception as error:  # obstore raises both its own errors and built-in ones
             kinds = {AlreadyExistsError: FileExistsError, PermissionDeniedError: PermissionError}
             kind = next((ours for theirs, ours in kinds.items() if isinstance(error, theirs)), OSError)
-            summary = str(error).partition("\n\n")[0]
-            if scheme in SCHEMES and re.search(SCHEMES[scheme].node_url, summary):
+            summary = plain(str(error))
+            if scheme in SCHEMES and re.search(SCHEMES[scheme].node_url, str(error).partition("\n\n")[0]):
                 summary = SCHEMES[scheme].no_credentials
             raise kind(f"cannot {doing} {uri}: {summary}") from None
 

@@ -14,12 +14,14 @@ from typing import IO
 
 from headrace.pod.plan import RunnerError
 from headrace.pod.redaction import redact
-from headrace.runners.cause import CauseFinder
+from headrace.runners.cause import CauseFinder, own_line
 
 
 class ProcessFailed(RunnerError):
+    """Its text goes into status, so it keeps only the error's own line of `cause`."""
+
     def __init__(self, cause: str | None, code: int) -> None:
-        super().__init__(cause or "")
+        super().__init__(own_line(redact(cause or "")))
         self.code = code
 
 

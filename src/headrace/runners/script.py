@@ -8,7 +8,6 @@ from pathlib import Path
 
 from headrace.pod import channel
 from headrace.pod.plan import PACKAGES, SCRATCH, WORK, Plan, Role, RunnerError
-from headrace.pod.redaction import redact
 from headrace.runners import prepare, process
 from headrace.runners.report import Report
 
@@ -50,9 +49,7 @@ def run(plan: Plan, report: Report) -> None:
             _call_in_child(function, file)
     except process.ProcessFailed as failure:
         if failure.code == 1 and _ERROR.exists():
-            # The rest of a long message stays in the log, as it often shows rows.
-            first_line = redact(_ERROR.read_text("utf-8")).partition("\n")[0]
-            raise process.ProcessFailed(first_line, 1) from None
+            raise process.ProcessFailed(_ERROR.read_text("utf-8"), 1) from None
         raise
 
 

@@ -10,6 +10,7 @@ from headrace.api.progress import Outcome
 from headrace.core.reporting import clip
 from headrace.core.work import counters, positions, splitting
 from headrace.core.work.state import FIRST_REPORT, LEASE_SECONDS, Answer, Item, Lease, Work
+from headrace.runners.cause import own_line
 from headrace.runners.report import Report
 
 _SHORTEST_LEASE_SECONDS, _LONGEST_LEASE_SECONDS = 1, 600
@@ -166,7 +167,8 @@ def _note_progress(item: Item, lease: Lease, status: WorkItemStatus, now: float)
 
 def _complete(work: Work, item: Item, status: WorkItemStatus, extras: Extras, now: float) -> None:
     if status.errors:
-        cause = Report.parse(extras.message).error or "; ".join(it.message for it in status.errors)
+        said = (own_line(it.message) for it in status.errors)  # another's worker may send a whole traceback
+        cause = Report.parse(extras.message).error or "; ".join(said)
         code = f"exit code {extras.exit_code}"
         cause = cause if extras.exit_code is None else f"{cause} ({code})" if cause else f"Ended with {code}"
         work.fail(

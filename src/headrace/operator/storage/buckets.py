@@ -19,6 +19,7 @@ from headrace.core.documents.graph_file import part_names
 from headrace.kube.resources import CONFIG_MAPS, SECRETS
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.storage import stores
+from headrace.pod.errors import plain
 from headrace.pod.schemes.base import Credentials
 
 
@@ -60,7 +61,7 @@ def failure(doing: str, error: Exception) -> Unavailable:
         if isinstance(error, NoAccess | PermissionDeniedError | UnauthenticatedError)
         else Unavailable
     )
-    text = " ".join((str(error) or "timed out").partition("\n\nDebug source")[0].split())
+    text = " ".join(plain(str(error) or "timed out").split())
     # How long a request took would make each failure a new message.
     return kind(f"{doing}: {re.sub(r' in [0-9.]+[mµn]?s', '', text).partition('<RequestId')[0]}")
 
