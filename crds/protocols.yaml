@@ -1768,6 +1768,9 @@ spec:
                         largeOutput:
                           description: Send an output of over 3 KB by storage. The image needs Python 3.11, and `command` must be set.
                           type: boolean
+                        measureUsage:
+                          description: Start `command` under the runner, which measures its memory and CPU. The image needs Python 3.9.
+                          type: boolean
                         connection:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$

@@ -37,6 +37,10 @@ rules:
 - apiGroups: [""]
   resources: [pods/log]
   verbs: [get]
+# To sample what plain containers and Spark's executors use.
+- apiGroups: [metrics.k8s.io]
+  resources: [pods]
+  verbs: [list]
 # For an attempt's input, and a run's own copy of its configmap:// files.
 - apiGroups: [""]
   resources: [configmaps]

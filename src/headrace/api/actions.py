@@ -163,6 +163,8 @@ class Container(TableProgram):
     variables `TASK_key`."""
     large_output: Flag = False
     """Send an output of over 3 KB by storage. The image needs Python 3.11, and `command` must be set."""
+    measure_usage: Flag = False
+    """Start `command` under the runner, which measures its memory and CPU. The image needs Python 3.9."""
     connection: Name | None = None
     """The Secret of the lake of `reads` and `writes`. Its pod does not get it. Default: the workflow's."""
 

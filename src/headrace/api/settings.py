@@ -145,6 +145,8 @@ class Settings(Model):
     watch_silence_seconds: float = 70
     """The API server sends a bookmark about once a minute, so a longer silence means a dead watch."""
     resync_seconds: float = 600
+    sample_seconds: float = 15
+    """How often the metrics API is asked about running pods. metrics-server has nothing new any sooner."""
 
     @property
     def server_host(self) -> str:

@@ -15,6 +15,7 @@ from headrace.api.meta import Event
 from headrace.api.problems import Problem
 from headrace.api.progress import Outcome
 from headrace.api.settings import RunSettings
+from headrace.api.usage import Usage
 from headrace.core import names
 from headrace.core.attempts import retry
 from headrace.core.attempts.jobs import Observation
@@ -46,6 +47,7 @@ class Step:
 
     events: list[Event] = field(default_factory=list)
     wake_times: list[datetime] = field(default_factory=list)
+    used: list[Usage] = field(default_factory=list)  # by the attempts that ended
     stall: Problem | None = None
     waiting: str | None = None  # what a probe is doing, for which actions wait
     first_start: datetime | None = None  # set by the step that sees the run's first program start
@@ -181,6 +183,7 @@ class Driver:
         before, now = status.model_dump_json(), self._clock()
         progress = Progress(self._resolutions[node.position], status, now, wake_times=step.wake_times)
         progress.advance(found, refusal, execution.halts.get(node.final))
+        step.used += [progress.used] if progress.used else []
         if not status.attempt and (
             start := attempt.record.start_time if attempt.record else found.started and found.started.at
         ):

@@ -67,6 +67,7 @@ class Engine:
             *tables.loops,
             notifier.work,
             archive.prune_now_and_then,
+            cluster.pod_metrics.keep_sampling,
         ]
 
     def _work_ended(self, invocation: Key) -> None:

@@ -14,6 +14,7 @@ from prometheus_client.registry import Collector
 from headrace.api.base import Json
 from headrace.api.invocation import InvocationState, Trigger
 from headrace.api.progress import Outcome
+from headrace.api.usage import Measure, Usage
 from headrace.kube.cache import Cache
 from headrace.kube.resources import INVOCATIONS, PIPELINES, TASKS, Resource
 from headrace.sql import ranges
@@ -33,6 +34,22 @@ START_LATENCY = Histogram(
 )
 INVOCATIONS_FINISHED = Counter("headrace_invocations_finished", "Runs that ended", ["state", "trigger"])
 ATTEMPTS_FINISHED = Counter("headrace_attempts_finished", "Attempts that ended", ["outcome"])
+_USE = ["pod", "measure"]
+_PEAK = Histogram(
+    "headrace_attempt_peak_memory_bytes",
+    "The peak of each attempt that was measured",
+    _USE,
+    buckets=[2**it for it in range(26, 37)],
+)
+_SHARE = Histogram(
+    "headrace_attempt_memory_request_ratio",
+    "An attempt's peak, divided by its request",
+    _USE,
+    buckets=(0.1, 0.25, 0.5, 0.75, 1, 1.5, 2),
+)
+_CPU = Counter("headrace_attempt_cpu_seconds", "The processor time that attempts used", _USE)
+_CPU_ASKED = Counter("headrace_attempt_requested_cpu_seconds", "What the same attempts had requested", _USE)
+_UNMEASURED = Counter("headrace_attempts_unmeasured", "Attempts that ended without figures", ["pod"])
 SKIPPED_SLOTS = Counter("headrace_skipped_slots", "Slots that will never run")
 ALERTS = Counter("headrace_alerts", "Alerts for late or overdue runs, and for stale tables", ["kind"])
 VERSIONS = Counter("headrace_table_writes", "Writes to tables that attempts reported")
@@ -51,6 +68,10 @@ for _kind in ("Succeeded", "Failed"):
 _tables: dict[str, tuple[int, int]] = {}  # the watched and the stale ones of each namespace
 _FRESHNESS.labels("fresh").set_function(lambda: sum(watched - stale for watched, stale in _tables.values()))
 _FRESHNESS.labels("stale").set_function(lambda: sum(stale for _, stale in _tables.values()))
+for _pod, _measure in (*(("main", it) for it in Measure), ("executors", Measure.SAMPLED)):
+    _UNMEASURED.labels(_pod)
+    for _metric in (_PEAK, _SHARE, _CPU, _CPU_ASKED):
+        _metric.labels(_pod, _measure)
 for _outcome in Outcome:
     ATTEMPTS_FINISHED.labels(_outcome)
 for _state in filter(lambda it: it.finished, InvocationState):
@@ -66,6 +87,18 @@ def note_reply(method: str, path: str, code: int, seconds: float) -> None:
 
 def note_freshness(namespace: str, watched: int, stale: int) -> None:
     _tables[namespace] = watched, stale
+
+
+def note_usage(usage: Usage) -> None:
+    for pod, it in (("main", usage), ("executors", usage.executors)):
+        if it and not it.measure:
+            _UNMEASURED.labels(pod).inc()
+        elif it:
+            _PEAK.labels(pod, it.measure).observe(peak := it.peak_memory_bytes or 0)
+            _CPU.labels(pod, it.measure).inc(it.cpu_seconds or 0)
+            _CPU_ASKED.labels(pod, it.measure).inc((it.requested_cores or 0) * (it.wall_seconds or 0))
+            if it.requested_memory_bytes:
+                _SHARE.labels(pod, it.measure).observe(peak / it.requested_memory_bytes)
 
 
 def note_status(current: Json, status: Json) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from headrace.pod import table_notes
@@ -41,7 +42,7 @@ def send_report(report: Report) -> None:
 
     If that fails, the attempt's outcome stands, because its work is done. The message says what is missing.
     """
-    if not report.fits():
+    if not (report.fits() or replace(report, usage=None).fits()):  # usage alone is not worth an upload
         try:
             if len(data := report.encode_whole()) > MAX_REPORT_BYTES:
                 raise RunnerError(f"it is over {MAX_REPORT_BYTES // 2**20} MiB")
@@ -49,7 +50,7 @@ def send_report(report: Report) -> None:
         except RunnerError as error:
             if isinstance(report.details, str) and (tables := unpack(report.details)):
                 report.details = pack(table_notes.in_brief(tables))
-            if not report.fits():
+            if not replace(report, usage=None).fits():
                 report.remark = redact(f"Part of its report is missing: {error}")
     # A worker, and a local run, read the message from its file.
     if len(data := report.encode()) > SAFE_BYTES and TERMINATION_LOG == KUBELETS_LOG:
@@ -98,4 +99,5 @@ def upload(content: Path | bytes, uri: str) -> None:
     try:
         storage.upload(content, uri)
     except ImportError as error:
-        raise RunnerError(f"cannot write {uri}; the image needs Python 3.11: {error}") from None
+        remedy = "install obstore in the image, or use one with Python 3.11 or later"
+        raise RunnerError(f"cannot write {uri}; {remedy}: {error}") from None

@@ -13,7 +13,7 @@ import base64
 import json
 import re
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from headrace.pod.plan import TERMINATION_LOG
@@ -27,7 +27,7 @@ SAFE_BYTES = 1000  # a message of this size is whole in a pod of up to twelve co
 _COPY = re.compile(r'\{"copy":\["(log://[^"]+)","([^"]+)"\],')
 _PROSE = ("error", "remark")
 _SHORTEST_PROSE = 200
-_DISPENSABLE = ("details", "notebook", "job_id")  # in the order in which they leave a message that is full
+_DISPENSABLE = ("usage", "details", "notebook", "job_id")  # in the order in which they leave a full message
 _TEXTS = (*_PROSE, "notebook", "output_uri", "output_digest", "job_id", "needs", "whole_uri", "whole_digest")
 
 
@@ -44,6 +44,7 @@ class Report:
     details: Any = (
         None  # any JSON that is for Headrace and not for later actions, such as a list of partitions
     )
+    usage: Any = field(default=None, compare=False)  # the meter's figures, which no two attempts share
     whole_uri: str | None = None  # where the whole report is, if this is only what fitted
     whole_digest: str | None = None
     foreign: str | None = None  # the message, if the runner did not write it
@@ -93,7 +94,7 @@ class Report:
         try:
             fields = json.loads(message)[_MARK]
             texts: dict[str, Any] = {key: _text(fields[key]) for key in _TEXTS if key in fields}
-            return cls(**texts, output=fields.get("output"), details=fields.get("details"))
+            return cls(**texts, **{key: fields.get(key) for key in ("output", "details", "usage")})
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             if copy := _COPY.match(message):
                 return cls(whole_uri=copy[1], whole_digest=copy[2], is_cut=True)

@@ -8,11 +8,13 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from typing import Any
 
 from headrace.pod import table_notes
 from headrace.pod.plan import Plan, RunnerError
 from headrace.pod.redaction import redact
 from headrace.runners import handover, notebook, process, script, spark, spark_tables, tables
+from headrace.runners.metering.meter import Meter
 from headrace.runners.prepare import prepare
 from headrace.runners.report import Report, pack
 from headrace.runners.warm import attempt
@@ -73,10 +75,14 @@ def perform(step: str, *, hands_on: bool = False) -> int:
     signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
     plan = Plan.load()
     plan.hands_on = hands_on
-    return reported(plan, partial(_run, step, plan), is_last=step in ("main", "alone"))
+    is_measured = step in ("main", "alone") and plan.kind != "warm"
+    usage = partial(Meter().stop, is_client=plan.warm) if is_measured else None
+    return reported(plan, partial(_run, step, plan), usage, is_last=step in ("main", "alone"))
 
 
-def reported(plan: Plan, work: Callable[[Report], None], *, is_last: bool) -> int:
+def reported(
+    plan: Plan, work: Callable[[Report], None], usage: Callable[[], Any] | None, *, is_last: bool
+) -> int:
     """Do a step's work, write its report and return the exit code. Only an attempt's last step has tables."""
     report, code = Report(), 0
     try:
@@ -86,6 +92,8 @@ def reported(plan: Plan, work: Callable[[Report], None], *, is_last: bool) -> in
     except RunnerError as error:
         report.error, code = redact(str(error)), 1
         print(f"headrace: {report.error}", file=sys.stderr)
+    finally:
+        report.usage = usage() if usage else None
     if code:  # what a failed action reports describes its failure, and is no data for those that follow
         report.output = redact(report.output)
     report.remark = redact(report.remark)

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from headrace.api.base import Json
-from headrace.api.observed import Condition, ContainerState, ContainerStatus, Job, Phase, Pod
+from headrace.api.observed import AnyObject, Condition, ContainerState, ContainerStatus, Job, Phase, Pod
 from headrace.api.progress import Outcome, WorkProgress
 from headrace.api.reasons import Reason
+from headrace.api.usage import Usage
 from headrace.runners.report import Report
 
 MAIN = "main"
@@ -77,6 +78,8 @@ class Observation:
     progress: WorkProgress | None = None
     began: datetime | None = None  # when its program started
     unstarted: bool = False  # it has ended, and its program is known not to have started
+    resources: Json | None = None  # those of its main container, where the cluster shows them
+    sampled: Usage | None = None  # what the metrics API has shown of its pods
 
 
 def observation_of(evidence: Evidence, now: datetime) -> Observation:
@@ -91,7 +94,8 @@ def observation_of(evidence: Evidence, now: datetime) -> Observation:
     )
     state = main_state(pod) if pod else {}
     began = _time((state.get("running") or state.get("terminated") or {}).get("startedAt"))
-    return Observation(started, seen, grace, began=began, unstarted=unstarted)
+    resources = main_resources(pod["spec"]) if pod else None
+    return Observation(started, seen, grace, began=began, unstarted=unstarted, resources=resources)
 
 
 def observe(evidence: Evidence, now: datetime) -> Ended | Live:
@@ -187,6 +191,15 @@ def is_over(pod: Pod) -> bool:
 
 def main_state(pod: Pod) -> ContainerState:
     return _main_status(pod).get("state", {})
+
+
+def running_since(pod: Pod) -> datetime | None:
+    return _time(main_state(pod).get("running", {}).get("startedAt"))
+
+
+def main_resources(spec: AnyObject) -> Json:
+    """Return the main container's `resources` in a pod's spec, which has the namespace's defaults too."""
+    return next((it.get("resources", {}) for it in spec.get("containers", []) if it["name"] == MAIN), {})
 
 
 def _main_status(pod: Pod) -> ContainerStatus:

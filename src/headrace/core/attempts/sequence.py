@@ -21,8 +21,9 @@ from headrace.api.progress import (
 )
 from headrace.api.reasons import Reason
 from headrace.api.scalars import parse_duration
+from headrace.api.usage import Usage
 from headrace.api.workflow import RetryBehavior
-from headrace.core.attempts import retry
+from headrace.core.attempts import retry, usage
 from headrace.core.attempts.jobs import Ended, Live, Observation, Started
 from headrace.core.programs import memory
 from headrace.core.programs.kinds import kind_of
@@ -86,6 +87,7 @@ class Progress:
     now: datetime
     events: list[Event] = field(default_factory=list)
     wake_times: list[datetime] = field(default_factory=list)
+    used: Usage | None = None  # set if an attempt has ended
 
     def advance(self, found: Observation, refusal: Refusal | None, halt: Halt | None) -> None:
         status = self.status
@@ -115,7 +117,7 @@ class Progress:
         status.attempt = Attempt(job_uid=job.uid, start_time=started, pool=job.pool)
         status.invocation_timing = status.invocation_timing or Timing(start_time=started)
         status.next_attempt_time = status.message = status.executed_notebook_uri = None
-        status.program_start_time = status.reason = None
+        status.program_start_time = status.reason = status.usage = None
         status.spark_history_url = (
             None if job.pool else history_url(self.resolution, application_id(job.name))
         )
@@ -146,7 +148,11 @@ class Progress:
             seen = Ended(
                 attempt.stop.outcome, attempt.stop.message, seen.at, seen.report, attempt.stop.reason
             )
-        self._end(attempt, seen, halt, started=attempt.running or not found.unstarted)
+        started = attempt.running or not found.unstarted
+        if started:
+            self.used = usage.of_attempt(self.resolution, self.status.retry_count, found, seen.report)
+            self.status.usage = self.used
+        self._end(attempt, seen, halt, started=started)
 
     def _reason_to_stop(self, seen: Live, found: Observation, halt: Halt | None) -> Stop | None:
         def stop(outcome: Outcome, message: str, reason: Reason | None = None) -> Stop:
@@ -239,6 +245,7 @@ class Progress:
             program_start_time=status.program_start_time,
             retry_count=status.retry_count,
             memory=status.memory,
+            usage=status.usage,
             output=self._error_output(ended.message),
             events=[it for it in status.events if it.at >= attempt.start_time][-_ATTEMPT_EVENTS:],
             log_url=f"/v1/namespaces/{self.resolution.invocation.metadata.namespace}/jobs/{status.job_id}/log",

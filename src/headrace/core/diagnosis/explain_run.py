@@ -16,7 +16,9 @@ from headrace.core.diagnosis.explanation import (
     stall_of,
     unseen,
 )
+from headrace.core.diagnosis.sizing import after_kill
 from headrace.core.views.snapshot import Part, Snapshot, counted, parts_of, span
+from headrace.core.views.usage import size
 
 
 def explain_run(
@@ -91,7 +93,9 @@ def _of_failure(run: Snapshot, action: ActionStatus, *, whole: bool) -> Explanat
     status = part.status
     tries = status.retry_count + 1
     notes = [f"after {tries} attempts"] if tries > 1 else []
-    notes += [f"with {status.memory}"] if status.outcome == Outcome.OUT_OF_MEMORY and status.memory else []
+    limit = status.usage and status.usage.memory_limit_bytes  # the namespace's default, or a driver's own
+    memory = size(limit) if limit else status.memory
+    notes += [f"with {memory}"] if status.outcome == Outcome.OUT_OF_MEMORY and memory else []
     notes += [f"{len(failed)} of {len(parts)} items failed"] if len(failed) > 1 else []
     if whole and (others := run.status.counts.get("failed", 0) - 1) > 0:
         notes.append(f"{others:,} more failed")
@@ -103,7 +107,7 @@ def _of_failure(run: Snapshot, action: ActionStatus, *, whole: bool) -> Explanat
     head = (head if whole else f"{part.name} failed") + (f" ({', '.join(notes)})" if notes else "")
     logs = commands.logs(run.name, None if run.is_single else part)
     retry = commands.headrace("retry", run.name)
-    remedy = remedies.for_failure(status.outcome, status.reason, logs, retry, commands)
+    remedy = remedies.for_failure(status.outcome, status.reason, logs, retry, commands, status.usage)
     # The message about memory has a remedy of its own, which would repeat ours.
     cause = "Out of memory" if status.outcome == Outcome.OUT_OF_MEMORY else status.failure_reason or ""
     return said(f"{head}: {cause}", remedy)
@@ -143,6 +147,8 @@ def _of_wait(run: Snapshot, part: Part, now: datetime, subject: str) -> Explanat
         logs = commands.logs(run.name, None if run.is_single else part)
         mend = remedies.for_wait(last.reason, commands) if last.outcome == Outcome.NOT_STARTED else None
         cancel = commands.headrace("cancel", run.name)
+        if last.outcome == Outcome.OUT_OF_MEMORY:
+            mend = f"{after_kill(last.usage)} for later runs. Stop this one with {cancel}"
         return said(
             f"{subject} starts attempt {status.attempt_number} in {wait}, after this: {last.message}",
             mend or f"Read the last attempt's log with {logs}, or stop with {cancel}",

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from headrace.api.meta import STORAGE_SECRET
 from headrace.api.progress import Outcome
 from headrace.api.reasons import Reason
+from headrace.api.usage import Usage
+from headrace.core.diagnosis.sizing import after_kill
 from headrace.core.views.snapshot import Part
 
 _WAITS = {
@@ -72,7 +74,12 @@ def for_stall(reason: str, commands: Commands) -> str:
 
 
 def for_failure(
-    outcome: Outcome | None, reason: Reason | None, logs: str, retry: str, commands: Commands
+    outcome: Outcome | None,
+    reason: Reason | None,
+    logs: str,
+    retry: str,
+    commands: Commands,
+    usage: Usage | None = None,
 ) -> str:
     """Return the remedy for a failure.
 
@@ -81,7 +88,7 @@ def for_failure(
     anew = "and start a new run"
     match outcome:
         case Outcome.OUT_OF_MEMORY:
-            return f"Raise its memory (resources.limits.memory), or set retry.doubleMemory, {anew}"
+            return f"{after_kill(usage)}, or set retry.doubleMemory, {anew}"
         case Outcome.TIMED_OUT if reason == Reason.NO_NODE:
             return f"Add a node and run {retry}, or lower the requests in its podTemplate {anew}"
         case Outcome.TIMED_OUT:

@@ -9,13 +9,13 @@ from headrace.core.programs.resolve import Resolution, layered
 STARTING_MEMORY = "512Mi"
 _MIB = 2**20
 _UNITS = {
-    **{unit: Decimal(1000) ** power for power, unit in enumerate(["m", "", *"kMGTP"], -1)},
-    **{f"{letter}i": Decimal(1024) ** power for power, letter in enumerate("KMGTP", 1)},
+    **{unit: Decimal(1000) ** power for power, unit in enumerate([*"num", "", *"kMGTPE"], -3)},
+    **{f"{letter}i": Decimal(1024) ** power for power, letter in enumerate("KMGTPE", 1)},
 }
 
 
 def amount(quantity: str) -> Decimal:
-    number = quantity.rstrip("mkKMGTPi")
+    number = quantity.rstrip("numkKMGTPEi")
     return Decimal(number) * _UNITS[quantity[len(number) :]]
 
 

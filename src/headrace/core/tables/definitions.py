@@ -32,6 +32,7 @@ _OF_THE_RUN = {
         "reads",
         "writes",
         "warm",
+        "measureUsage",
     ),
 }
 _USERS_OWN = ("args", "input", "forEach", "if", "properties", "env", "volumes")  # any key may be in these

@@ -1,11 +1,13 @@
 """Describes an attempt on workers in the same terms as an attempt that has a Job."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from headrace.api.base import Json
 from headrace.api.problems import quote
 from headrace.api.progress import Outcome, WorkProgress
 from headrace.api.reasons import Reason
+from headrace.core.attempts import usage
 from headrace.core.attempts.jobs import Ended, Live, Observation, Started
 from headrace.core.work import counters, positions, splitting
 from headrace.core.work.state import LEASE_SECONDS, Work
@@ -22,7 +24,8 @@ def observe(work: Work, pool: Live | None, now: datetime) -> Observation:
     shown = progress(work, now.timestamp()) if work.splittable else None
     began = _time(int(work.first_leased)) if work.first_leased else None
     if work.ending and not work.leases():
-        return Observation(started, _ended(work), progress=shown, began=began)
+        ended = _with_all_usage(work, _ended(work)) if work.splittable else _ended(work)
+        return Observation(started, ended, progress=shown, began=began)
     since = _time(work.first_leased) if work.first_leased else None
     hot_key = _hot_key(work)
     live = Live(
@@ -93,6 +96,13 @@ def _ended(work: Work) -> Ended:
             Outcome.FAILED, f"Its items' outputs and counters are over {output.MAX_BYTES // 1024} KiB", at
         )
     return Ended(Outcome.SUCCEEDED, at=at, report=Report(output=whole))
+
+
+def _with_all_usage(work: Work, ended: Ended) -> Ended:
+    """Add up the usage of a splittable action's items. What an item used before it failed is not known."""
+    parts = [usage.reported(Report.parse(it.message)) for it in work.items if it.done]
+    parts += [None] * any(it.failures or not it.done for it in work.items)
+    return replace(ended, report=replace(ended.report or Report(), usage=usage.combined(parts).to_json()))
 
 
 def _bound(position: Json | None) -> object:

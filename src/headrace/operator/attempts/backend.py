@@ -1,6 +1,6 @@
 """The backend that gives each attempt a Job of its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from headrace.api.base import Json
@@ -39,7 +39,8 @@ class JobBackend:
             found = evidence.cached(cluster, metadata, attempt.name)
         if found.job or attempt.record:  # a pod that is only left over explains nothing
             found, look_again = await evidence.explained(cluster, found, cluster.clock())
-            return Sighting(observation_of(found, cluster.clock()), look_again)
+            sampled = cluster.pod_metrics.of(metadata.namespace, attempt.name)
+            return Sighting(replace(observation_of(found, cluster.clock()), sampled=sampled), look_again)
         return Sighting(observation_of(found, cluster.clock()))
 
     async def stop(self, attempt: AttemptRef) -> None:

@@ -25,6 +25,7 @@ from headrace.operator import metrics
 from headrace.operator.cluster.departed import Departed
 from headrace.operator.cluster.events import EventPoster
 from headrace.operator.cluster.executor_refusals import Refusals
+from headrace.operator.cluster.pod_metrics import PodMetrics
 from headrace.operator.cluster.warning_events import Warnings
 from headrace.operator.queue import Clock
 
@@ -102,6 +103,7 @@ class Cluster:
             ACCOUNTS: Cache(),
         }
         self.jobs, self.pods = jobs_in(self.caches), pods_in(self.caches)
+        self.pod_metrics = PodMetrics(self.jobs, self.pods, settings, clock)
         self._on_new, self._listeners = on_new, list[Listener]()
 
     def subscribe(self, listener: Listener) -> None:

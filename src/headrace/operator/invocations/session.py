@@ -125,6 +125,8 @@ class Session:
         for event in step.events:
             if event.status in _OUTCOMES:
                 metrics.ATTEMPTS_FINISHED.labels(event.status).inc()
+        for usage in step.used:
+            metrics.note_usage(usage)
         if step.first_start:
             waited = step.first_start - self.invocation.metadata.creation_timestamp
             metrics.START_LATENCY.observe(waited.total_seconds())

@@ -120,6 +120,8 @@ class WorkerBackend:
             since = max(filter(None, [held.starting_since, live.since]))
             live = replace(live, waiting=held.waiting, reason=held.reason, starting_since=since)
             observation = replace(observation, seen=live)
+        if not work.is_open:
+            observation = replace(observation, resources=self._pools.resources(pool))
         if work.is_open and not self._pools.exists(pool):
             await self._board.change(work, lambda it: setattr(it, "stopped", True))
         if work.stopped and not (work.ending or work.leases()):

@@ -95,6 +95,11 @@ class Pools:
         found = await self._cluster.executor_refusals.of(driver, own, self._cluster.clock())
         return found if found and found.waiting else None
 
+    def resources(self, pool: Key) -> Json | None:
+        """Return the resources of a pool's workers, with what the namespace's defaults added."""
+        own = (it for it in self._pods(pool) if jobs.JOB_UID_LABEL in it["metadata"]["labels"])
+        return next((jobs.main_resources(it["spec"]) for it in own), None)
+
     def _pods(self, pool: Key) -> list[Pod]:
         return self._cluster.pods.find(pool[0], f"{POOL_LABEL}={pool[1]}")
 

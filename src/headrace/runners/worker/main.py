@@ -14,6 +14,7 @@ from typing import Any
 
 from headrace.pod.plan import LIBRARIES, POOL_PACKAGES, Plan, Role, RunnerError, Source
 from headrace.runners import prepare, process, tables
+from headrace.runners.metering import cgroup
 from headrace.runners.worker import leases, sharing, supervisor
 from headrace.runners.worker.client import Client
 from headrace.runners.worker.forked import Slate
@@ -45,6 +46,7 @@ def main() -> None:
     for module in _WARM + (_WARM_FOR_SQL if settings["sql"] else []):
         with contextlib.suppress(ImportError):  # likewise
             importlib.import_module(module)
+    cgroup.own()  # only the container's first process can tell, and its children inherit the answer
     gc.freeze()
     client = Client(settings["url"], os.environ["HEADRACE_POD"], settings.get("authority"))
     print("headrace: the worker is ready", file=sys.stderr, flush=True)

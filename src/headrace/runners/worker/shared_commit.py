@@ -11,6 +11,7 @@ from typing import Any
 
 from headrace.pod.plan import INPUT_FILE, OUTPUT, PLAN_FILE, TABLE_NOTES, TERMINATION_LOG, Plan
 from headrace.runners import handover, steps, tables
+from headrace.runners.metering.meter import Meter
 from headrace.runners.report import Report
 from headrace.sql.connection import mounted
 from headrace.sql.run import judged
@@ -24,10 +25,12 @@ def perform(configurations: list[dict[str, Any]], watch: Callable[[int | None], 
         plan.request | {"variables": plan.variables | _input(it)}
         for plan, it in zip(plans, configurations, strict=True)
     ]
-    endings = {}
-    for index, committed in run_together(requests, mounted(), watch).items():
+    meter, endings = Meter(), {}
+    results = run_together(requests, mounted(), watch)
+    usage = meter.stop(shared_by=len(results))
+    for index, committed in results.items():
         with steps.variables(configurations[index]["env"]):
-            endings[index] = _ending(plans[index], committed)
+            endings[index] = _ending(plans[index], committed, usage)
     return endings
 
 
@@ -36,7 +39,7 @@ def _input(configuration: dict[str, Any]) -> dict[str, Any]:
     return dict(json.loads(base64.b64decode(given))) if given else {}
 
 
-def _ending(plan: Plan, committed: Committed) -> dict[str, Any]:
+def _ending(plan: Plan, committed: Committed, usage: dict[str, Any] | None) -> dict[str, Any]:
     def hand_over(report: Report) -> None:
         tables.record(lambda: judged(plan.request, committed.result), report)
         handover.collect_output(report)
@@ -44,7 +47,7 @@ def _ending(plan: Plan, committed: Committed) -> dict[str, Any]:
     for file in (OUTPUT, TABLE_NOTES, TERMINATION_LOG):
         file.unlink(missing_ok=True)
     with redirect_stdout(log := io.StringIO()), redirect_stderr(log):
-        code = steps.reported(plan, hand_over, is_last=True)
+        code = steps.reported(plan, hand_over, lambda: usage, is_last=True)
     return {
         "log": committed.log + log.getvalue(),
         "code": code,

@@ -17,13 +17,17 @@ class ContainerKind(Kind[Container]):
     def fill_plan(self, plan: Plan, resolution: Resolution) -> None:
         command, args = self.own_command(resolution.invocation.spec.args)
         plan.argv = [*command, *args]
-        plan.wraps = bool(resolution.infrastructure.container_image.python_packages) or self.body.large_output
+        has_packages = bool(resolution.infrastructure.container_image.python_packages)
+        plan.wraps = has_packages or self.body.large_output or self.body.measure_usage
 
     def needs_runner(self, resolution: Resolution) -> bool:
-        """Return whether there is a command whose output or Secrets the runner has to handle."""
+        """Return whether there is a command whose output, usage or Secrets the runner has to handle."""
         body = self.body
         return bool(body.command) and (
-            resolution.output_needed or body.large_output or _has_own_secrets(resolution)
+            resolution.output_needed
+            or body.large_output
+            or body.measure_usage
+            or _has_own_secrets(resolution)
         )
 
     def own_command(self, args: Mapping[str, str]) -> tuple[list[str], list[str]]:
@@ -46,6 +50,8 @@ class ContainerKind(Kind[Container]):
             yield Problem(f"{path}.command", "is required with pythonPackages, which are installed before it")
         if body.large_output and not body.command:
             yield Problem(f"{path}.command", "is required with largeOutput, since the runner starts it")
+        if body.measure_usage and not body.command:
+            yield Problem(f"{path}.command", "is required with measureUsage, since the runner starts it")
         for file in self.files():
             if file.source.scheme == "local":
                 yield Problem(f"{path}.{file.field}", "is already in the image; use its path in the command")
