@@ -141,7 +141,8 @@ def _accept(plan: TaskPlan, request: BackfillRequest, schedule: Schedule | None,
         raise Invalid([Problem("", "only a RECURRING task has slots")])
     else:
         backfill = plan.status.backfill = begin(request, schedule, plan.now)
-        plan.note("Backfilling", f"Began the backfill {backfill.id}, of {backfill.total} slots")
+        size = f"{backfill.total} slot{'s' * (backfill.total != 1)}"
+        plan.note("Backfilling", f"Began the backfill {backfill.id}, of {size}")
         plan.wake(plan.now)
 
 

@@ -52,7 +52,7 @@ class Failures:
 
 
 def state_of(invocation: Json) -> InvocationState:
-    return InvocationState(invocation.get("status", {}).get("state", "PENDING"))
+    return InvocationState[invocation.get("status", {}).get("state", "PENDING")]
 
 
 def wanted_for(task: Json, runs: Sequence[Json]) -> Wanted:
@@ -122,6 +122,8 @@ def _reported(task: Json) -> list[Json]:
 def _failed_slots(
     schedule: Schedule, runs: Sequence[Json], history: History | None, *, by_date: bool
 ) -> dict[datetime, str | None]:
+    if not ((history and history.slots) or InvocationState.FAILED in map(state_of, runs)):
+        return {}
     live = [(record, it) for it in reversed(runs) if (record := record_in(it))]
     names = {it.slot: run["metadata"]["name"] for it, run in live if it.state == InvocationState.FAILED}
     # The store knows whether an archived failure has been mended by a run that was pruned since.

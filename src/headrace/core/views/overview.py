@@ -16,7 +16,7 @@ from headrace.core.pipelines.status import creation_order
 from headrace.core.tables.index import TableState
 from headrace.core.tables.writers import Age, moment
 from headrace.core.views import failures
-from headrace.core.views.failures import Failures, History, state_of
+from headrace.core.views.failures import Failures, History, Wanted, state_of
 from headrace.core.views.searching import folded
 
 FLAGS = ("failing", "stale", "late", "running", "next")
@@ -85,6 +85,12 @@ def by_owner(owners: Iterable[Json], invocations: Iterable[Json]) -> defaultdict
         references = invocation["metadata"].get("ownerReferences", [])
         owned[next((it["uid"] for it in references if it["uid"] in uids), None)].append(invocation)
     return owned
+
+
+def wanted(tasks: Sequence[Json], invocations: Sequence[Json]) -> list[Wanted]:
+    """Return what the store must be asked about each task."""
+    owned = by_owner(tasks, invocations)
+    return [failures.wanted_for(it, owned[it["metadata"]["uid"]]) for it in tasks]
 
 
 def rows(

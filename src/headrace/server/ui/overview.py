@@ -1,11 +1,12 @@
 """Serves the first page, which shows the caller's namespaces and what goes on in each."""
 
+import asyncio
 from datetime import UTC, datetime
 
 from aiohttp import web
 
 from headrace.core.tables.writers import owner_name
-from headrace.core.views import failures, overview
+from headrace.core.views import overview
 from headrace.kube.resources import INVOCATIONS, PIPELINES, TASKS
 from headrace.server.errors import Refusal
 from headrace.server.ui.partial import or_outage
@@ -33,14 +34,14 @@ async def namespace(sources: Sources, request: web.Request) -> web.Response:
     hidden = [it for it in every if not await sources.may_list(request, it)]
     tasks, pipelines = ([] if it in hidden else items for it, items in every.items())
     invocations, search = sources.all_in(INVOCATIONS, name), overview.Search(name, text)
-    owned = overview.by_owner(tasks, invocations)
-    wanted = [failures.wanted_for(it, owned[it["metadata"]["uid"]]) for it in tasks]
+    wanted = await asyncio.to_thread(overview.wanted, tasks, invocations)
     owners = {owner_name(it): it for items in every.values() for it in items}
     stored, outage = await or_outage(
         sources.reader.database.run(read, name, owners, wanted, search, datetime.now(UTC))
     )
     stored = stored or overview.Stored()
-    rows = overview.found(overview.rows(tasks, pipelines, invocations, stored), invocations, stored, search)
+    listed = await asyncio.to_thread(overview.rows, tasks, pipelines, invocations, stored)
+    rows = await asyncio.to_thread(overview.found, listed, invocations, stored, search)
     gaps = {
         "outage": outage,
         "hidden": [it.kind for it in hidden],

@@ -58,7 +58,8 @@ def _accept(plan: TaskPlan, request: BackfillRequest, state: ChangesStatus, join
         total=len(existing),
         skipped=len(existing) - len(chosen),
     )
-    plan.note("Backfilling", f"Began the backfill {request.id}, of {len(chosen)} partitions")
+    size = f"{len(chosen)} partition{'s' * (len(chosen) != 1)}"
+    plan.note("Backfilling", f"Began the backfill {request.id}, of {size}")
 
 
 def conclude(plan: TaskPlan, state: ChangesStatus) -> None:

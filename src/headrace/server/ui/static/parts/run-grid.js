@@ -1,4 +1,4 @@
-// A column for each run: its duration as a bar, and below it a cell for each action.
+// A column for each run: its duration as a bar, and below it a cell for its outcome and for each action.
 
 import { h } from "../dom.js";
 import { duration, elapsed, shortTime, shorten, words } from "../format.js";
@@ -32,6 +32,7 @@ export function runGrid(namespace, runs, grid, zone) {
   const longest = Math.max(...lengths, 1);
   const good = lengths.filter((_, index) => runs[index].state === "SUCCEEDED");
   const usual = good.length ? median(good) : null;
+  const isOneAction = grid.length === 1 && grid[0].states.every((state, index) => state === runs[index].state);
   const height = (length) => `${(100 * length) / longest}%`;
   const slot = (run) => run.partition ?? shortTime(run.slot ?? run.created, zone);
 
@@ -46,7 +47,7 @@ export function runGrid(namespace, runs, grid, zone) {
 
   function cell(action, state, run) {
     if (!state) return h("td");
-    const title = `${action} · ${slot(run)} · ${words(state)}`;
+    const title = `${action ?? "The run"} · ${slot(run)} · ${words(state)}`;
     const href = link([namespace, "invocations", run.name], { action });
     return h("td", {}, h("a.cell", { href, title, "aria-label": title, class: tone(state), tabindex: -1 }, GLYPHS[tone(state)]));
   }
@@ -58,6 +59,7 @@ export function runGrid(namespace, runs, grid, zone) {
           h("small.muted", {}, `longest ${duration(Math.max(...lengths))}`),
           usual !== null && h("small.muted", {}, `┄ median ${duration(usual)}`)),
         runs.map(bar)),
+      !isOneAction && h("tr", {}, h("th", { scope: "row" }, h("b", {}, "Outcome")), runs.map((run) => cell(null, run.state, run))),
       grid.map(({ name, states }) => h("tr", {},
         h("th", { scope: "row", title: name }, shorten(name, 44)),
         states.map((state, index) => cell(name, state, runs[index])))),

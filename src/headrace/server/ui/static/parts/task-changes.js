@@ -23,7 +23,7 @@ export function followedTables(namespace, { tables }) {
         it.exists ? tableLink(namespace, it) : it.name,
         h("small.muted", {}, options.filter(Boolean).join(" · ")),
         it.lacks && h("small", {}, `It lacks ${count(it.lacks.count, "partition")}: ${listed(it.lacks)}`)),
-      it.exists === false ? badge("absent") : it.lacks && badge("waiting"));
+      it.exists === false ? badge("absent") : it.lacks && badge("awaited"));
   })));
 }
 
