@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from sqlglot import exp
 
 from headrace.sql.layout import Layout, Partition
-from headrace.sql.model import Json, Table, brief
+from headrace.sql.model import Json, Table
 from headrace.sql.steps import Step
 from headrace.sql.types import Type
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Kind = Literal["TABLE", "VIEW"]
 Columns = dict[str, str]  # name: type, as the engine writes it
 SAMPLE_ROWS = 3
+_LONGEST_ROW = 2000
 STAGED = "headrace_incoming"  # the temporary table that holds a query's rows
 
 
@@ -113,7 +114,7 @@ class Engine(ABC):
                 text = json.dumps(row, ensure_ascii=False, default=str)
             except TypeError:  # a map has keys that JSON lacks
                 text = str(row)
-            print(f"Found: {brief(text, 2000)}")
+            print(f"Found: {text[:_LONGEST_ROW]}{'…' * (len(text) > _LONGEST_ROW)}")
         return rows
 
     @abstractmethod

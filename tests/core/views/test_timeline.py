@@ -25,9 +25,9 @@ def ran(start, end=None, **fields):
     return {"state": "SUCCEEDED" if end else "RUNNING", "invocationTiming": timing, "jobId": "job"} | fields
 
 
-def drawn(graph, *statuses, began=None):
+def drawn(graph, *statuses, **options):
     parsed = [parse(ActionStatus, {"target": {"name": "x"}} | it) for it in statuses]
-    return timeline(graph, parsed, 100, began or {})
+    return timeline(graph, parsed, 100, **options)
 
 
 DIAMOND = {"a": "", "b": "a", "c": "a", "d": "bc"}
@@ -57,42 +57,47 @@ def test_finally_waits_for_the_action_that_ended_last():
     assert (found.critical_path, found.spans[2][0]) == ([0, 2], ("queued", 130, 132))
 
 
-FAILED_ONCE = {
-    "supersededAttempts": [
-        {"jobId": "old", "outcome": "Failed", "message": ""}
-        | {"invocationTiming": {"startTime": at(100), "endTime": at(105)}}
-    ]
-}
+def failed_once(**fields):
+    timing = {"startTime": at(100), "endTime": at(105)}
+    earlier = {"jobId": "old", "outcome": "Failed", "message": "", "invocationTiming": timing}
+    return {"supersededAttempts": [earlier | fields]}
+
+
 STARTED_AGAIN = {"events": [{"at": at(115), "status": "Started", "message": ""}]}
 
 
 @pytest.mark.parametrize(
-    ("status", "began", "spans"),
+    ("status", "spans"),
     [
-        ({}, {}, [("queued", 100, None)]),
-        (ran(103, 110), {}, [("queued", 100, 103), ("running", 103, 110)]),
-        (ran(100, 110), {"job": 104}, [("starting", 100, 104), ("running", 104, 110)]),
-        (ran(100, 110), {"job": 190}, [("starting", 100, 110), ("running", 110, 110)]),
-        (ran(100, attempt={"jobUid": "", "startTime": at(100)}), {}, [("starting", 100, None)]),
+        ({}, [("queued", 100, None)]),
+        (ran(103, 110), [("queued", 100, 103), ("running", 103, 110)]),
+        (ran(100, 110, programStartTime=at(104)), [("starting", 100, 104), ("running", 104, 110)]),
+        (ran(100, 110, programStartTime=at(190)), [("starting", 100, 110), ("running", 110, 110)]),
+        (ran(100, attempt={"jobUid": "", "startTime": at(100)}), [("starting", 100, None)]),
+        (ran(100, 110, state="CANCELLED", outcome="Cancelled"), [("starting", 100, 110)]),
+        (ran(100, 110, state="FAILED", outcome="NotStarted"), [("starting", 100, 110)]),
+        (ran(100, 110, state="CANCELLED", outcome="Cancelled", items=[]), [("running", 100, 110)]),
         (
-            ran(100, nextAttemptTime=at(115), **FAILED_ONCE),
-            {"old": 102},
+            ran(100, nextAttemptTime=at(115), **failed_once(programStartTime=at(102))),
             [("starting", 100, 102), ("superseded", 102, 105), ("backoff", 105, None)],
         ),
         (
-            ran(100, 120, **FAILED_ONCE, **STARTED_AGAIN),
-            {},
+            ran(100, 120, **failed_once(), **STARTED_AGAIN),
             [("superseded", 100, 105), ("backoff", 105, 115), ("running", 115, 120)],
         ),
         (
-            ran(100, 108, state="CANCELLED", jobId="old", **FAILED_ONCE),
-            {},
+            ran(100, 108, state="CANCELLED", jobId="old", **failed_once()),
             [("superseded", 100, 105), ("backoff", 105, 108)],
         ),
     ],
 )
-def test_waiting_is_told_from_running(status, began, spans):
-    assert drawn(graph_of({"a": ""}), status, began=began).spans == [spans]
+def test_waiting_is_told_from_running(status, spans):
+    assert drawn(graph_of({"a": ""}), status).spans == [spans]
+
+
+def test_a_stopped_attempt_of_a_run_that_recorded_no_starts_counts_as_having_run():
+    stopped = ran(100, 110, state="CANCELLED", outcome="Cancelled")
+    assert drawn(graph_of({"a": ""}), stopped, has_starts=False).spans == [[("running", 100, 110)]]
 
 
 @pytest.mark.parametrize(

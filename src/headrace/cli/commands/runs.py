@@ -10,17 +10,15 @@ import click
 
 from headrace.api.base import Json
 from headrace.api.invocation import InvocationSpec
-from headrace.api.meta import CANCEL_ANNOTATION, RUN_ANNOTATION, Metadata
+from headrace.api.meta import CANCEL_ANNOTATION, Metadata
 from headrace.api.problems import Invalid, parse
 from headrace.api.task import LakeTask
 from headrace.cli.client.lookup import (
-    OWNERS,
     invocations_named,
     is_finished,
     latest_named,
     require,
     server_for,
-    state_of,
 )
 from headrace.cli.client.polling import ticks
 from headrace.cli.commands.completion import any_names
@@ -28,19 +26,18 @@ from headrace.cli.documents import print_objects
 from headrace.cli.follow.ending import exit_with_result
 from headrace.cli.follow.waiting import wait_for
 from headrace.cli.options import BadInput, connected, output_option, wait_options
-from headrace.cli.terminal import note
+from headrace.cli.terminal import note, print_table
 from headrace.core import names
-from headrace.core.graphs.targets import TargetIndex, UnknownTarget
+from headrace.core.graphs.targets import UnknownTarget
+from headrace.core.invocations.cancelling import why_not_cancel
+from headrace.core.tasks import retries
 from headrace.core.tasks.new_runs import (
     id_of_request,
     invocation_for,
-    latest_spec,
     read_request,
     requested_cause,
     workflow_of,
 )
-from headrace.core.views.snapshot import Snapshot
-from headrace.kube.cache import controller_of
 from headrace.kube.resources import INVOCATIONS, TASKS
 
 if TYPE_CHECKING:
@@ -66,51 +63,23 @@ async def _show(client: Client, invocation: Json, wait: bool, logs: bool, output
         exit_with_result(ended, cause=False)
 
 
-async def _submit(client: Client, name: str, request: str) -> Metadata:
-    """Annotate the task with a run request, and return its metadata.
+async def _submit(client: Client, name: str, text: str) -> Metadata:
+    """Annotate the task with a run request, and return its metadata."""
+    from headrace.core.tasks.requests import Hindered
+    from headrace.kube.task_requests import EARLIER_WAITS, submit
 
-    The annotation holds one request at a time, so this waits until the operator has taken the one before.
-    """
-    from headrace.kube.client import ApiError
-
-    async for _ in ticks("an earlier run request is still waiting, so this one was not made"):
-        current = await require(client, TASKS, name)
-        task = _runnable(current, request)
-        earlier = task.metadata.annotations.get(RUN_ANNOTATION)
-        if earlier == request:  # the reply to our own write was lost
-            break
-        if earlier and id_of_request(earlier) not in task.status.handled_run_requests:
-            continue
-        unchanged = {"resourceVersion": current["metadata"]["resourceVersion"]}
-        try:
-            await client.patch(
-                TASKS, current, {"metadata": unchanged | {"annotations": {RUN_ANNOTATION: request}}}
-            )
-            break
-        except ApiError as error:
-            if error.code != 409:
-                raise
-    return task.metadata
-
-
-def _runnable(current: Json, request: str) -> LakeTask:
     try:
-        task = parse(LakeTask, current)
-        cause = requested_cause(task, read_request(request), datetime.now(UTC))
+        task, request = parse(LakeTask, await require(client, TASKS, name)), read_request(text)
+        cause = requested_cause(task, request, datetime.now(UTC))
         if cause.invocation_config and not workflow_of(task).graph_uri:
             from headrace.compiler.graphs import compile_graph
 
             compile_graph(parse(InvocationSpec, invocation_for(task, cause)["spec"]), path="spec.workflow")
+        return (await submit(client, task, request, ticks(EARLIER_WAITS))).metadata
     except Invalid as error:
         raise BadInput(str(error)) from None
-    if task.spec.trigger_spec.disabled:
-        raise click.ClickException(
-            f"{task.metadata.name} is disabled; set spec.triggerSpec.disabled to false"
-        )
-    stalled = task.status.holding("Stalled")
-    if stalled and task.status.observed_generation == task.metadata.generation:
-        raise click.ClickException(f"{task.metadata.name} is stalled: {stalled.message}")
-    return task
+    except Hindered as error:
+        raise click.ClickException(str(error)) from None
 
 
 async def _await_invocation(client: Client, task: Metadata, request_id: str) -> Json:
@@ -135,11 +104,17 @@ async def cancel(client: Client, name: str) -> None:
     active = [it for it in await invocations_named(client, name) if not is_finished(it)]
     if not active:
         raise click.ClickException(f"{name} has no unfinished run")
+    refusals = []
     for invocation in active:
+        if refusal := why_not_cancel(invocation):
+            refusals.append(f"{invocation['metadata']['name']} cannot be cancelled: {refusal}")
+            continue
         await client.patch(
             INVOCATIONS, invocation, {"metadata": {"annotations": {CANCEL_ANNOTATION: "true"}}}
         )
         click.echo(f"Cancelling {invocation['metadata']['name']}")
+    if refusals:
+        raise click.ClickException("\n".join(refusals))
 
 
 @click.command()
@@ -150,6 +125,7 @@ async def cancel(client: Client, name: str) -> None:
 @click.option(
     "--from", "again", multiple=True, metavar="ACTION", help="Also run this action and its dependents again."
 )
+@click.option("--dry-run", is_flag=True, help="Only list the actions that would run.")
 @wait_options
 @output_option()
 @connected
@@ -158,81 +134,65 @@ async def retry(
     name: str,
     latest: bool,
     again: tuple[str, ...],
+    dry_run: bool,
     wait: bool,
     logs: bool,
     output: str | None,
 ) -> None:
     """Resume a failed or cancelled invocation, or a task's latest run, and print the new one's name."""
-    from headrace.core.invocations.restart import restart_of
+    from headrace.kube import retrying
 
     old = await latest_named(client, name)
     while later := await _successor(client, old):
         old = later
-    if is_finished(old) and (again or state_of(old) != "SUCCEEDED"):
-        _check_actions(old, again)
-        owner = await _living_owner(client, old)
-        references = list(filter(None, [owner and controller_of(old)]))
-        new = await client.ensure(
-            INVOCATIONS,
-            restart_of(old, references, datetime.now(UTC), _edited_spec(old, owner, latest), again),
-        )
-    elif (
-        not is_finished(old)
-        and "restartOf" in old["spec"]
-        and old["spec"]["restartOf"].get("from", []) == list(again)
-    ):
-        new = old  # someone else has just retried it, so that retry is shown
-    else:
-        raise click.ClickException(f"{old['metadata']['name']} is {state_of(old)}; there is nothing to retry")
+    if dry_run:
+        await _print_plan(client, old, latest, again, output)
+        return
+    try:
+        if not is_finished(old) and "restartOf" in old["spec"]:
+            new = retrying.as_asked(old, again)  # someone else has just retried it, so that retry is shown
+        else:
+            owner = await retrying.living_owner(client, old)
+            new = await retrying.retry(
+                client, old, owner, again, _present_spec(old, owner) if latest else None
+            )
+            if not latest and (warning := retries.edit_warning(old, owner)):
+                note(f"warning: {warning}")
+    except retrying.NotRetried as error:
+        raise click.ClickException(str(error)) from None
+    except UnknownTarget as error:
+        raise BadInput(f"--from: {error}") from None
     await _show(client, new, wait, logs, output)
 
 
-def _check_actions(old: Json, names: tuple[str, ...]) -> None:
-    """A large run's status lists no actions, so there the operator finds a wrong name."""
-    targets = [it.target for it in Snapshot(old).actions.values()]
+async def _print_plan(
+    client: Client, old: Json, latest: bool, again: tuple[str, ...], output: str | None
+) -> None:
+    from headrace.kube.client import ApiError
+
+    if latest or output:
+        raise BadInput("--dry-run does not go with --latest or -o")
     try:
-        for name in names if targets else ():
-            TargetIndex(targets).find(name)
-    except UnknownTarget as error:
-        raise BadInput(f"--from: {error}") from None
+        plan = await server_for(client).retry_plan(old["metadata"]["name"], again)
+    except ApiError as error:
+        if error.code == 400:
+            raise BadInput(f"--{error}") from None
+        raise
+    print_table(["ACTION", "WHY"], [[it["name"], it["why"]] for it in plan["runs"]])
+    for warning in plan["warnings"]:
+        note(f"warning: {warning}")
+    note(plan["kept"])
 
 
-def _edited_spec(old: Json, owner: Json | None, is_wanted: bool) -> Json | None:
-    """Return the spec that the run's task would give it now, if that is wanted.
-
-    If it is not, say that it differs.
-    """
-    name = old["metadata"]["name"]
-    if not (owner and owner["kind"] == "LakeTask" and "cause" in old["spec"]):
-        if is_wanted:
-            remedy = "; for a pipeline's present protocol, use `headrace reprocess`" * ("file" in old["spec"])
-            raise BadInput(f"--latest needs a task's run, and {name} has no task{remedy}")
-        return None
+def _present_spec(old: Json, owner: Json | None) -> Json:
     try:
-        spec = latest_spec(parse(LakeTask, owner), parse(InvocationSpec, old["spec"]))
+        spec = retries.present_spec(old, owner)
     except Invalid as error:
-        if is_wanted:
-            raise BadInput(str(error)) from None
-        return None
-    ignored = {"cause": None, "restartOf": None, "graphDigest": spec.get("graphDigest")}
-    if not is_wanted and spec | ignored != old["spec"] | ignored:
-        note(
-            f"warning: the task {owner['metadata']['name']} has changed since {name} began,"
-            " and this retry has the"
-            " earlier definition; `headrace retry --latest` takes the present one"
-        )
-    return spec if is_wanted else None
-
-
-async def _living_owner(client: Client, invocation: Json) -> Json | None:
-    """Return the invocation's owner, if it still exists.
-
-    Kubernetes would delete a run whose owner is gone.
-    """
-    reference = controller_of(invocation) or {}
-    resource = next((it for it in OWNERS if it.kind == reference.get("kind")), None)
-    owner = resource and await client.get(resource, client.namespace, reference["name"])
-    return owner if owner and owner["metadata"]["uid"] == reference["uid"] else None
+        raise BadInput(str(error)) from None
+    if not spec:
+        remedy = "; for a pipeline's present protocol, use `headrace reprocess`" * ("file" in old["spec"])
+        raise BadInput(f"--latest needs a task's run, and {old['metadata']['name']} has no task{remedy}")
+    return spec
 
 
 async def _successor(client: Client, invocation: Json) -> Json | None:

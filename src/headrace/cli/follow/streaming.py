@@ -14,6 +14,7 @@ from headrace.api.progress import ActionState
 from headrace.cli.client.lookup import server_for
 from headrace.cli.terminal import is_terminal, note, printable
 from headrace.core.attempts import jobs
+from headrace.core.views.logs import as_last_drawn
 from headrace.core.views.snapshot import Part, Snapshot
 from headrace.kube.logs import pods_with
 from headrace.kube.resources import PODS
@@ -56,7 +57,7 @@ class Tail:
 
     def _write(self, lines: list[bytes]) -> None:
         if is_terminal(self.out):
-            texts = (click.unstyle(line.decode(errors="replace")).rstrip("\r") for line in lines)
+            texts = (as_last_drawn(click.unstyle(line.decode(errors="replace"))) for line in lines)
             lines = [printable(text, keep="\t").encode() for text in texts]
         self.out.buffer.write(b"".join(self.prefix.encode() + line + b"\n" for line in lines))
         self.out.buffer.flush()

@@ -14,14 +14,19 @@ _FIELD = "spec.restartOf.from"
 _REMOVES_ROWS = re.compile(r"\b(delete|truncate|drop|replace|overwrite|merge)\b", re.IGNORECASE)
 
 
+def named(graph: Graph, names: Sequence[str]) -> list[int]:
+    """Return the positions of the actions with these names. Raises UnknownTarget."""
+    index = TargetIndex([it.action.target for it in graph.nodes])
+    return [index.find(it) for it in names]
+
+
 def run_again(graph: Graph, statuses: list[ActionStatus], names: Sequence[str]) -> set[int]:
     """Reset these actions and their dependents, and return those that make a new write. Raises Invalid.
 
     An append that is still kept has its rows, since a probe has just reset those that have lost them.
     """
-    index = TargetIndex([it.action.target for it in graph.nodes])
     try:
-        asked = reachable([index.find(it) for it in names], graph.dependents)
+        asked = reachable(named(graph, names), graph.dependents)
     except UnknownTarget as error:
         raise Invalid([Problem(_FIELD, str(error))]) from None
     replaced, anew = set[str](), set[int]()

@@ -5,17 +5,35 @@ from dataclasses import replace
 from datetime import datetime
 
 from headrace.api.base import Json
-from headrace.api.invocation import Cause, Trigger
+from headrace.api.invocation import Cause, InvocationState, Trigger
 from headrace.api.meta import OWNER_LABELS
 from headrace.api.problems import parse
 from headrace.api.progress import ActionState, ActionStatus, ItemStatus, SkipReason
+from headrace.api.target import Target
 from headrace.core import names
 from headrace.core.graphs.graph import Graph, Node
 from headrace.core.graphs.selection import reachable
+from headrace.core.graphs.targets import TargetIndex
 from headrace.core.ownership import inheritable
 from headrace.core.tables.definitions import used_arguments
 
 _OF_THE_CHAIN = {"interval_start", "partition", "definition", "invocation_config"}
+
+
+def why_not_retry(old: Json, again: Sequence[str]) -> str | None:
+    """Return why a run cannot be retried, or None if it can. Raises UnknownTarget for a name in `again`.
+
+    A large run's status lists no actions, so there the operator finds a wrong name.
+    """
+    status = old.get("status", {})
+    state = InvocationState(status.get("state", "PENDING"))
+    if not state.finished or (state == InvocationState.SUCCEEDED and not again):
+        return f"{old['metadata']['name']} is {state}; there is nothing to retry"
+    if targets := [parse(Target, it["target"]) for it in status.get("actions", [])]:
+        index = TargetIndex(targets)
+        for name in again:
+            index.find(name)
+    return None
 
 
 def restart_of(

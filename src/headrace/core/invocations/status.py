@@ -20,6 +20,7 @@ from headrace.api.scalars import parse_duration
 from headrace.api.settings import RunSettings
 from headrace.core.attempts.sequence import Halt
 from headrace.core.invocations import compact, outcomes, used_tables
+from headrace.core.invocations.cancelling import finally_goes_on
 from headrace.core.invocations.execution import Execution
 from headrace.core.reporting import clip, record, repair_for, set_conditions
 
@@ -95,6 +96,9 @@ def summarise(
     units = [unit for action in actions for unit in (action, *(action.items or []))]
     status.retry_count = sum(unit.retry_count for unit in units if not unit.resumed_from)
     _describe(status, execution, stall)
+    if status.state == InvocationState.CANCELING and not execution.unfinished[False]:
+        rest = finally_goes_on(invocation.spec.finally_timeout)
+        status.message = status.message or f"It was asked to stop, but {rest}"
     timings = [it.invocation_timing for it in actions if it.invocation_timing and not it.resumed_from]
     start = min((timing.start_time for timing in timings if timing.start_time), default=None)
     if status.state.finished:

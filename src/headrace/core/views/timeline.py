@@ -1,15 +1,17 @@
 """Works out when a run's actions waited and ran, and which of them set its length. Times are Unix seconds."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from headrace.api.progress import ActionState, ActionStatus, Timing
+from headrace.api.progress import ActionState, ActionStatus, Outcome, SupersededAttempt, Timing
 from headrace.core.graphs.graph import Graph
 
 Phase = Literal["queued", "starting", "running", "superseded", "backoff"]
+# The outcomes that an attempt can have before its program has started.
+_STOPS = set(Outcome) - {Outcome.SUCCEEDED, Outcome.FAILED, Outcome.OUT_OF_MEMORY}
 
 
 class Span(NamedTuple):
@@ -25,11 +27,12 @@ class Timeline:
 
 
 def timeline(
-    graph: Graph, statuses: Sequence[ActionStatus], created: float, began: Mapping[str, float]
+    graph: Graph, statuses: Sequence[ActionStatus], created: float, *, has_starts: bool = True
 ) -> Timeline:
     """Return each action's spans, and the run's critical path.
 
-    `began` maps a Job's name to the time at which its program started. It may lack some attempts.
+    They come from status alone, so they outlast the pods. Without `has_starts`, the run did not record when
+    its programs started.
     """
     spans: list[list[Span]] = [[] for _ in graph.nodes]
     done: dict[int, float] = {}  # infinite for an action that is unfinished
@@ -47,7 +50,7 @@ def timeline(
         gate = held_by[position] = last_of(node.needs or (main if node.final else []))
         ready = created if gate is None else done[gate]
         if not status.resumed_from and ready < math.inf:
-            spans[position] = [it for it in _spans(status, ready, began) if _is_shown(it)]
+            spans[position] = [it for it in _spans(status, ready, has_starts) if _is_shown(it)]
         end = spans[position][-1].end if spans[position] else ready
         done[position] = max(end or 0, ready) if status.state.finished else math.inf
     path, last = [], last_of([it for it in order if spans[it]])
@@ -61,7 +64,7 @@ def _is_shown(span: Span) -> bool:
     return span.end is None or span.end > span.start or span.phase in ("running", "superseded")
 
 
-def _spans(status: ActionStatus, ready: float, began: Mapping[str, float]) -> Iterator[Span]:
+def _spans(status: ActionStatus, ready: float, has_starts: bool) -> Iterator[Span]:
     start, end = _bounds(status.invocation_timing)
     if start is None:
         if status.state == ActionState.PENDING:
@@ -72,7 +75,7 @@ def _spans(status: ActionStatus, ready: float, began: Mapping[str, float]) -> It
         since, until = _bounds(earlier.invocation_timing)
         if number:
             yield Span("backoff", start, since)
-        yield from _attempt("superseded", since or start, began.get(earlier.job_id), until)
+        yield from _attempt("superseded", since or start, _began(earlier, has_starts), until)
         start = until or start
     if status.next_attempt_time:
         yield Span("backoff", start, None)
@@ -87,7 +90,18 @@ def _spans(status: ActionStatus, ready: float, began: Mapping[str, float]) -> It
     if status.attempt and not status.attempt.running:
         yield Span("starting", start, None)
     else:
-        yield from _attempt("running", start, began.get(status.job_id or ""), end)
+        began = _began(status, has_starts and status.items is None)
+        if began == math.inf:
+            yield Span("starting", start, end)
+        else:
+            yield from _attempt("running", start, began, end)
+
+
+def _began(attempt: ActionStatus | SupersededAttempt, has_starts: bool) -> float | None:
+    """Return when an attempt's program started. That is infinite if it never did, and None if unknown."""
+    if attempt.program_start_time:
+        return attempt.program_start_time.timestamp()
+    return math.inf if has_starts and attempt.outcome in _STOPS else None
 
 
 def _attempt(phase: Phase, start: float, began: float | None, end: float | None) -> Iterator[Span]:

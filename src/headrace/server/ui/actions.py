@@ -1,4 +1,4 @@
-"""Serves one action of an invocation, or one item of its `forEach`, with its log and the files it left."""
+"""Serves one action of an invocation, or one item of its `forEach`, with the files it left."""
 
 import asyncio
 import json
@@ -8,32 +8,27 @@ from dataclasses import dataclass
 from aiohttp import web
 
 from headrace.api.base import Json
-from headrace.api.meta import ATTEMPT_LABEL
-from headrace.api.observed import Pod
-from headrace.api.progress import ActionState, ActionStatus, UnitStatus
+from headrace.api.progress import ActionState, ActionStatus, ItemStatus, UnitStatus
 from headrace.api.workflow import Action
 from headrace.core.attempts import jobs
 from headrace.core.graphs.graph import Node
+from headrace.core.invocations import outcomes
 from headrace.core.programs.table_requests import table_request
+from headrace.core.views import items
+from headrace.core.views.gauges import gauges
+from headrace.core.views.logs import has_failing_rows
 from headrace.core.views.notebook_cells import cells_of
+from headrace.core.views.usage import memory_text
 from headrace.core.work import counters, observing
 from headrace.core.work.ranges import ranges
-from headrace.kube.cache import pods_in
-from headrace.kube.client import ApiError
-from headrace.kube.resources import PODS
 from headrace.pod.schemes import PREFIXES
-from headrace.server.access import checked_name
 from headrace.server.errors import Refusal
-from headrace.server.ui.invocations import JOB_LABEL
+from headrace.server.ui import logs
 from headrace.server.ui.sources import ForLogReaders, Sources, View, number
 from headrace.sql import outline
-from headrace.store import files, work
+from headrace.store import work
 
-_LISTED_ITEMS = 300
 _MAX_FILE_BYTES = 16 * 2**20
-_LOG_LINES = 2000
-_LOG_BYTES = 2**19
-_URGENCY = {ActionState.FAILED: 0, ActionState.RUNNING: 1}
 
 
 @dataclass(frozen=True)
@@ -47,38 +42,36 @@ class _Chosen:
 async def _chosen(sources: Sources, request: web.Request) -> _Chosen:
     """Return the action and item that the request names.
 
-    If it names no item, the first that failed is chosen, or else the first that is running.
+    An action whose items are not known yet stands for each of them, so that a link to one can wait for it.
     """
     invocation = await sources.access.invocation(request)
     graph, position = await sources.reader.graph(invocation), number(request, "position") or 0
     known = position < len(graph.nodes)
     if not (found := known and await sources.reader.statuses(invocation, graph, position, position + 1)):
         raise Refusal(404, f"the invocation has no action at position {position}")
-    action, index = found[0], number(request, "item")
-    unit: UnitStatus = action
+    node, action, index = graph.nodes[position], found[0], number(request, "item")
+    if action.items is None and node.action.for_each is not None:
+        index = None
     if index is not None and index >= len(action.items or []):
         raise Refusal(404, f"{action.target} has no item {index}")
+    unit: UnitStatus = action
     if action.items:
-        unit = min(action.items, key=_urgency) if index is None else action.items[index]
-    return _Chosen(invocation, graph.nodes[position], action, unit)
+        unit = items.most_urgent(action.items, _item_state(request)) if index is None else action.items[index]
+    return _Chosen(invocation, node, action, unit)
 
 
-def _urgency(unit: UnitStatus) -> int:
-    return _URGENCY.get(unit.state, len(_URGENCY))
-
-
-def _pod_of(sources: Sources, namespace: str, job: str | None) -> Pod | None:
-    pods = pods_in(sources.caches).find(namespace, f"{ATTEMPT_LABEL}={job}")
-    return next((it for it in pods if it["metadata"]["labels"].get(JOB_LABEL) == job), None)
+def _item_state(request: web.Request) -> str | None:
+    if (state := request.query.get("items")) and state not in ActionState.__members__:
+        raise Refusal(400, f"items must be one of {', '.join(ActionState)}")
+    return state or None
 
 
 async def detail(sources: Sources, request: web.Request) -> web.Response:
     chosen = await _chosen(sources, request)
     action, unit, definition = chosen.action, chosen.unit, chosen.node.action.to_json()
     definition.get("notebook", {}).pop("contents", None)
-    items = sorted(sorted(action.items or [], key=_urgency)[:_LISTED_ITEMS], key=lambda it: it.index)
-    pod = _pod_of(sources, request.match_info["namespace"], unit.job_id)
-    whole = {"state": action.state, "failureReason": action.failure_reason, "counts": action.item_counts}
+    resolved = {"resolved": unit.resolved.to_json()} if unit.resolved else {}
+    pod = logs.pod_of(sources, request.match_info["namespace"], unit.job_id)
     return web.json_response(
         {
             "status": unit.model_copy(update={"items": None} if unit is action else {}).to_json(),
@@ -86,12 +79,35 @@ async def detail(sources: Sources, request: web.Request) -> web.Response:
             "item": _as_text(getattr(unit, "item", None)),
             "attemptNumber": unit.attempt_number,
             "pod": pod["metadata"]["name"] if pod and jobs.is_executing(pod) else None,
-            "forEach": whole if action.items else None,
-            "items": [{"index": it.index, "state": it.state, "item": _as_text(it.item)} for it in items],
+            "forEach": _fan_out(action, unit, _item_state(request)),
+            "whyRun": action.why_run,
+            "race": action.race,
+            "connection": chosen.node.action.lake_connection,
+            "hasFailingRows": has_failing_rows(unit),
+            "gauges": gauges(unit.usage),
+            "peaks": _peaks(unit),
             "definition": definition,
+            "definitionText": _as_text(definition | resolved, indent=2),
             "sql": await asyncio.to_thread(_sql, chosen.node.action),
         }
     )
+
+
+def _peaks(unit: UnitStatus) -> dict[str, str]:
+    """Return the peak memory of each attempt that was measured, by its Job."""
+    used = {it.job_id: it.usage for it in unit.superseded_attempts} | {unit.job_id or "": unit.usage}
+    return {job: memory_text(it) for job, it in used.items() if it and it.measure}
+
+
+def _fan_out(action: ActionStatus, chosen: UnitStatus, state: str | None) -> Json | None:
+    if not (action.items and isinstance(chosen, ItemStatus)):
+        return None
+    listing = items.listing(action.items, state, chosen.index)
+    return {
+        "counts": outcomes.count(action.items),
+        "pages": listing.pages,
+        "items": [{"index": it.index, "state": it.state, "item": _as_text(it.item)} for it in listing.items],
+    }
 
 
 def _as_text(value: object, indent: int | None = None) -> str | None:
@@ -151,37 +167,10 @@ async def work_items(sources: Sources, request: web.Request) -> web.Response:
         body["progress"] = observing.progress(found, now).to_json()
         body["ranges"] = ranges(found, now)
         body["counters"] = [
-            {"name": name, "tentative": value, "accepted": accepted.get(name)}
+            {"name": name, "tentative": _as_text(value), "accepted": _as_text(accepted.get(name))}
             for name, value in sorted(counters.plain(found.tentative()).items())
         ]
     return web.json_response(body)
-
-
-async def log_tail(sources: Sources, request: web.Request) -> web.Response:
-    """Serve the end of a log, from the store or else from its pod."""
-    namespace, job = request.match_info["namespace"], checked_name(request.match_info["name"])
-    content, origin = await sources.reader.database.run(files.load_log, namespace, job), "store"
-    if content is None and (pod := _pod_of(sources, namespace, job)):
-        content, origin = await _pod_tail(sources, pod), "pod"
-    if content is None:
-        return web.json_response({"text": None})
-    lines = content[-_LOG_BYTES:].decode(errors="replace").removesuffix("\n").split("\n")
-    cut = len(content) > _LOG_BYTES or len(lines) > _LOG_LINES
-    return web.json_response({"text": "\n".join(lines[-_LOG_LINES:]), "cut": cut, "from": origin})
-
-
-async def _pod_tail(sources: Sources, pod: Pod) -> bytes | None:
-    if not (container := jobs.logged_container(pod)):
-        return None
-    path, data = PODS.path(pod["metadata"]["namespace"], pod["metadata"]["name"], "log"), b""
-    try:
-        async for chunk in sources.client.stream(path, container=container, tailLines=str(_LOG_LINES + 1)):
-            data = (data + chunk)[-_LOG_BYTES - 1 :]
-    except ApiError as error:
-        if error.code != 404:
-            raise
-        return None
-    return data
 
 
 _ACTION = "invocations/{name}/actions/{position}"
@@ -190,5 +179,6 @@ VIEWS: dict[str, View] = {
     f"{_ACTION}/notebook": ForLogReaders(notebook),
     f"{_ACTION}/output": ForLogReaders(output),
     f"{_ACTION}/work": work_items,
-    "logs/{name}": ForLogReaders(log_tail),
+    "logs/{name}": ForLogReaders(logs.tail),
+    "logs/{name}/rows": ForLogReaders(logs.rows),
 }

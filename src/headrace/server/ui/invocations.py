@@ -1,7 +1,7 @@
 """Serves an invocation's graph, which never changes, and its progress."""
 
 import asyncio
-import json
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
@@ -9,22 +9,19 @@ from functools import partial
 from aiohttp import web
 
 from headrace.api.base import Json
-from headrace.api.meta import INVOCATION_LABEL
 from headrace.api.progress import ActionStatus
 from headrace.core import names
-from headrace.core.attempts import jobs
 from headrace.core.graphs.graph import Graph
+from headrace.core.invocations.cancelling import why_not_cancel
 from headrace.core.views.neighbourhood import neighbourhood
 from headrace.core.views.overview import run_summary, stall_of
 from headrace.core.views.timeline import timeline
-from headrace.kube.cache import controller_of, pods_in
+from headrace.kube.cache import controller_of
 from headrace.server.errors import Refusal
-from headrace.server.ui import rights
+from headrace.server.ui import retries
 from headrace.server.ui.layout import Layouts
 from headrace.server.ui.sources import Sources, View, number
-from headrace.store import browsing
 
-JOB_LABEL = "batch.kubernetes.io/job-name"
 _NEIGHBOURS = 24
 
 
@@ -40,40 +37,26 @@ async def progress(sources: Sources, request: web.Request) -> web.Response:
         return web.json_response({"unchanged": True})
     graph = await sources.reader.graph(invocation)
     statuses = await sources.reader.statuses(invocation, graph)
-    work = await sources.reader.database.run(browsing.work_texts, metadata["uid"])
     owner = controller_of(invocation)
     body = summary | {
         "version": version,
         "stall": None if summary["end"] else stall_of(invocation),
         "owner": owner and {"kind": owner["kind"], "name": owner["name"]},
-        "file": spec.get("file", {}).get("uri"),
+        "file": spec.get("file") and {key: spec["file"].get(key) for key in ("pipeline", "uri", "version")},
+        "whyNotCancel": None if summary["end"] else why_not_cancel(invocation),
         "args": spec.get("args", {}),
         "retriedAs": retried_as,
     }
-    began = _containers_started(sources, metadata)
-    return web.json_response(
-        body | await asyncio.to_thread(_actions, graph, statuses, summary["created"], began, work)
-    )
+    return web.json_response(body | await asyncio.to_thread(_actions, invocation, graph, statuses))
 
 
-def _containers_started(sources: Sources, metadata: Json) -> dict[str, float]:
-    label = f"{INVOCATION_LABEL}={names.label_value(metadata['name'])}"
-    began = {}
-    for pod in pods_in(sources.caches).find(metadata["namespace"], label):
-        state = jobs.main_state(pod)
-        since = (state.get("running") or state.get("terminated") or {}).get("startedAt")
-        if since and (job := pod["metadata"]["labels"].get(JOB_LABEL)):
-            began[job] = datetime.fromisoformat(since).timestamp()
-    return began
-
-
-def _actions(
-    graph: Graph, statuses: Sequence[ActionStatus], created: str, began: dict[str, float], work: list[str]
-) -> Json:
+def _actions(invocation: Json, graph: Graph, statuses: Sequence[ActionStatus]) -> Json:
     if len(statuses) != len(graph.nodes):  # it ended before it had a graph, or the store has lost that
         return {"states": [], "notes": {}, "spans": [], "criticalPath": []}
-    leased = {it["name"]: int(it["first_leased"]) for it in map(json.loads, work) if "first_leased" in it}
-    found = timeline(graph, statuses, datetime.fromisoformat(created).timestamp(), began | leased)
+    created = datetime.fromisoformat(invocation["metadata"]["creationTimestamp"]).timestamp()
+    # A run that the first release began has neither this mark nor its programs' start times.
+    has_starts = bool(invocation.get("status", {}).get("orderedByTables"))
+    found = timeline(graph, statuses, created, has_starts=has_starts)
     return {
         "states": [it.state for it in statuses],
         "notes": {position: note for position, it in enumerate(statuses) if (note := _note(it))},
@@ -96,9 +79,12 @@ def _note(status: ActionStatus) -> str | None:
 async def outline(sources: Sources, request: web.Request) -> web.Response:
     invocation = await sources.access.invocation(request)
     nodes = (await sources.reader.graph(invocation)).nodes
+    namesakes = Counter(it.action.target.name for it in nodes)
     actions = [
-        {"name": str(it.action.target), "short": it.action.target.name, "needs": it.needs}
+        {"name": str(target := it.action.target), "needs": it.needs}
+        | {"short": target.name if namesakes[target.name] == 1 else str(target)}
         | {"kind": f"finally {it.action.kind}" if it.final else it.action.kind}
+        | ({"fansOut": True} if it.action.for_each is not None else {})
         for it in nodes
     ]
     return web.json_response({"uid": invocation["metadata"]["uid"], "actions": actions})
@@ -119,4 +105,5 @@ VIEWS: dict[str, View] = {
     "invocations/{name}": progress,
     "invocations/{name}/outline": outline,
     "invocations/{name}/layout": partial(layout, Layouts()),
-} | rights.VIEWS
+    "invocations/{name}/retry-plan": retries.plan,
+}

@@ -31,7 +31,7 @@ async function download(namespace, job, resource) {
 
 export function log(namespace, job, isLive) {
   const resource = use(apiPath(namespace, "logs", job), {}, isLive ? 1.5 : 0);
-  return loaded(resource, ({ text, cut, from }) => {
+  return loaded(resource, ({ text, cut, redrawn, from }) => {
     if (text === null) {
       return isLive
         ? empty("No log yet", "The attempt has not started to run.")
@@ -42,7 +42,7 @@ export function log(namespace, job, isLive) {
     resource.text = text;
     return [
       h("div.log-bar", {},
-        h("span.muted.clipped", {}, `${origin}${cut ? ", the end only" : ""} · ${job}`),
+        h("span.muted.clipped", {}, `${origin}${cut ? ", the end only" : ""}${redrawn ? ", progress lines as they ended" : ""} · ${job}`),
         h("button.quiet", { onclick: () => download(namespace, job, resource) }, "Download")),
       resource.downloadError && notice("bad", null, resource.downloadError.message),
       h("pre.code.log", { key: job, tabindex: 0, "aria-label": "Log", ref: follow, onscroll: noteScroll },

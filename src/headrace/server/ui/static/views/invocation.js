@@ -1,19 +1,20 @@
 // An invocation: its graph or timeline, beside the action that is chosen.
 
-import { apiPath, post, use } from "../api.js";
+import { apiPath, use } from "../api.js";
 import { h } from "../dom.js";
-import { count, duration, elapsed, fullTime, isOver, shorten, trigger } from "../format.js";
+import { count, duration, elapsed, folded, fullTime, isOver, sentence, shorten, trigger } from "../format.js";
 import { actionPanel } from "../parts/action.js";
-import { openDialog } from "../parts/dialog.js";
+import { fileLink } from "../parts/file-link.js";
 import { graph } from "../parts/graph.js";
+import { stateFilter } from "../parts/items.js";
 import { may } from "../parts/rights.js";
+import { askCancel, askRetry, mayRetry } from "../parts/run-forms.js";
 import { timeline } from "../parts/timeline.js";
 import { choices, empty, facts, heading, loaded, mark, notice, search } from "../parts/widgets.js";
 import { amend, changed, choose, link } from "../router.js";
 
 const WHOLE_UP_TO = 40; // a larger graph opens around one action
 const MATCHES = 8;
-const STATES = ["FAILED", "RUNNING", "PENDING", "CANCELLED", "SKIPPED", "DISABLED", "SUCCEEDED"];
 
 /** The run and its actions, once both are of the same invocation: a name can be used again. */
 export function useRun(path) {
@@ -33,27 +34,28 @@ export function invocation({ namespace, name, query }) {
     return empty("Waiting for the operator to create the run", task, " say why, if it does not come.");
   }
   return loaded(resource, (run) => [
-    header(namespace, path, run),
+    header(namespace, run),
     run.actions.length
       ? body(namespace, path, run, query)
       : h("div.card", {}, empty("No actions", isOver(run.state) ? "The run ended without a graph." : "Its graph has not been read yet.")),
   ]);
 }
 
-function header(namespace, path, run) {
+function header(namespace, run) {
   const other = (name) => name && h("a", { href: link([namespace, "invocations", name]) }, name);
-  const { owner } = run;
+  const { owner, file } = run;
+  const offersCancel = ["PENDING", "RUNNING"].includes(run.state) && may(namespace, "cancel");
+  const lastsThroughFinally = run.whyNotCancel && (offersCancel || run.state === "CANCELING") && !run.message?.endsWith(run.whyNotCancel);
   const isTask = owner?.kind === "LakeTask";
   const args = Object.entries(run.args).map((pair) => pair.join("=")).join(" ");
   return [
     heading("Invocation", run.name, run.state,
-      ["PENDING", "RUNNING"].includes(run.state) && may(namespace, "cancel") && h("button", { onclick: () => askCancel(path, run) }, "Cancel"),
-      ["FAILED", "CANCELLED"].includes(run.state) && !run.retriedAs && may(namespace, "retry") &&
-        h("button.primary", { onclick: () => askRetry(namespace, path, run) }, "Retry")),
+      offersCancel && !run.whyNotCancel && h("button", { onclick: () => askCancel(namespace, run) }, "Cancel"),
+      run.state !== "SUCCEEDED" && mayRetry(namespace, run) && h("button.primary", { onclick: () => askRetry(namespace, run) }, "Retry")),
     facts(
       owner && [isTask ? "Task" : "Pipeline", h("a", { href: link([namespace, isTask ? "tasks" : "pipelines", owner.name]) }, owner.name)],
-      ["File", run.file && owner ? h("a", { href: link([namespace, "pipelines", owner.name], { q: run.file }) }, run.file) : run.file],
-      ["Started by", !run.file && trigger(run.trigger)],
+      ["File", file && h("a", { href: fileLink(namespace, file.pipeline, file) }, file.uri)],
+      ["Started by", !file && trigger(run.trigger)],
       ["Slot", ["TASK_CONFIG", "BACKFILL"].includes(run.trigger) && fullTime(run.slot)],
       ["Created", fullTime(run.created)],
       ["Duration", run.start && duration(elapsed(run.start, run.end))],
@@ -61,42 +63,25 @@ function header(namespace, path, run) {
       ["Retried as", other(run.retriedAs)],
       ["Arguments", args && h("code", { title: args }, shorten(args, 80))]),
     run.stall ? notice("bad", "Stalled", run.stall) : run.message && notice(run.state === "FAILED" ? "bad" : "idle", null, run.message),
+    lastsThroughFinally && notice("idle", "Cancelling stops nothing now", `${sentence(run.whyNotCancel)}.`),
   ];
-}
-
-function askCancel(path, run) {
-  openDialog({
-    title: `Cancel ${run.name}`,
-    action: "Cancel the run",
-    content: () => h("p", {}, "Running actions are stopped, and the rest are skipped. Actions in finally still run."),
-    submit: () => post(`${path}/cancel`),
-  });
-}
-
-function askRetry(namespace, path, run) {
-  openDialog({
-    title: `Retry ${run.name}`,
-    action: "Retry",
-    content: () => h("p", {}, "A new invocation keeps what succeeded, and runs the rest."),
-    async submit() {
-      location.hash = link([namespace, "invocations", (await post(`${path}/retry`)).invocation]);
-    },
-  });
 }
 
 /** With no action in the URL it is the one that most needs a look. */
 function chosenPosition(run, query) {
   const named = run.actions.findIndex((it) => it.name === query.action);
+  const fanOut = query.item ? run.actions.findIndex((it) => it.fansOut) : -1;
   const urgent = ["FAILED", "RUNNING"].map((state) => run.states.indexOf(state));
   const blamed = run.actions.findIndex((it, position) => run.states[position] === "FAILED" && run.message?.startsWith(`${it.name}: `));
-  return [named, blamed, ...urgent, run.criticalPath.at(-1), 0].find((position) => position >= 0);
+  return [named, fanOut, blamed, ...urgent, run.criticalPath.at(-1), 0].find((position) => position >= 0);
 }
 
-/** The positions that the search and the state filter leave, or null if neither is set. */
+/** The positions that the search and the state filter leave, exact names first, or null if neither is set. */
 function matching(run, query) {
-  const text = (query.q ?? "").trim().toLowerCase();
-  const fits = (it) => run.actions[it].name.toLowerCase().includes(text) && (!query.state || run.states[it] === query.state);
-  return text || query.state ? [...run.actions.keys()].filter(fits) : null;
+  const text = folded((query.q ?? "").trim());
+  const fits = (it) => folded(run.actions[it].name).includes(text) && (!query.state || run.states[it] === query.state);
+  const exactness = (it) => 2 * (folded(run.actions[it].name) === text) + (folded(run.actions[it].short) === text);
+  return text || query.state ? [...run.actions.keys()].filter(fits).sort((one, other) => exactness(other) - exactness(one)) : null;
 }
 
 function body(namespace, path, run, query) {
@@ -116,20 +101,12 @@ function body(namespace, path, run, query) {
         choices("segments", "View", "view", view, [["graph", "Graph"], ["timeline", "Timeline"]]),
         view === "graph" && choices("segments", "Scope", "scope", scope, [["whole", "Whole"], ["near", "Nearby"]]),
         h("div.tools", {}, search("Find an action", {}, goToFirst))),
-      !alone && stateFilter(run, query.state),
+      !alone && stateFilter("State", "state", query.state, count(run.states.length, "action"), (state) => run.states.filter((it) => it === state).length),
       view === "graph" && matches && found(run, matches),
       view === "graph"
         ? graph(path, run, chosen, scope === "near", matches)
         : timeline(run, chosen, matches, query)),
     actionPanel(namespace, `${path}/actions/${chosen}`, run, chosen, query));
-}
-
-function stateFilter(run, chosen) {
-  const tally = STATES.map((state) => [state, run.states.filter((it) => it === state).length]);
-  return choices("chips", "State", "state", chosen ?? "", [
-    ["", count(run.states.length, "action")],
-    ...tally.map(([state, number]) => (number > 0 || state === chosen) && [state, [mark(state), `${number.toLocaleString()} ${state.toLowerCase()}`]]),
-  ]);
 }
 
 function found(run, matches) {

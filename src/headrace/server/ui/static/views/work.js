@@ -30,7 +30,7 @@ export function work({ namespace, name, query }) {
 function summary({ parallel, workers, progress }) {
   const { range } = parallel;
   return facts(
-    ["Input", range ? `${bound(`${range.start ?? 0}`)} to ${bound(`${range.end}`)}` : parallel.files ?? parallel.bytes],
+    ["Input", range ? `${(range.start ?? 0).toLocaleString()} to ${range.end.toLocaleString()}` : parallel.files ?? parallel.bytes],
     ["Workers", workers],
     progress && ["Read", `${progress.percent}%`],
     progress && ["Ranges done", `${progress.itemsDone} of ${progress.items}`],
@@ -38,9 +38,10 @@ function summary({ parallel, workers, progress }) {
     ["Time left", progress?.secondsLeft && `about ${duration(progress.secondsLeft)}`]);
 }
 
-const bound = (text) => (/^-?[1-9]\d{0,14}$/.test(text) ? Number(text).toLocaleString() : text);
+// The server sends numbers as text, since a Number would round them.
+const grouped = (text) => (/^-?[1-9]\d*$/.test(text) ? BigInt(text).toLocaleString() : text);
 const stateOf = (range) => (range.straggler ? "straggler" : range.state);
-const extent = (range) => `${bound(range.start)} to ${bound(range.end)}`;
+const extent = (range) => `${grouped(range.start)} to ${grouped(range.end)}`;
 
 function strip({ ranges: all }) {
   const stragglers = all.filter((it) => it.straggler).length;
@@ -59,8 +60,8 @@ function ranges(all, limit) {
     h("td", {}, badge(stateOf(it))),
     h("th", { scope: "row" }, extent(it), h("small.muted", {},
       [it.splitOff && "Split off the range before it", it.failures && `Failed ${count(it.failures, "time")}`, it.straggler].filter(Boolean).join(" · "))),
-    h("td.tight", {}, `${(it.share * 100).toFixed(1)}%`),
-    h("td", {}, meter(it.fraction, stateOf(it)), it.position && h("small.muted", {}, `at ${bound(it.position)}`)),
+    h("td.tight", {}, it.share < 0.0005 ? "under 0.1%" : `${(it.share * 100).toFixed(1)}%`),
+    h("td", {}, meter(it.fraction, stateOf(it)), it.position && h("small.muted", {}, `at ${grouped(it.position)}`)),
     h("td", {}, it.worker && [
       `${duration(it.seconds)}${it.secondsLeft ? `, ${duration(it.secondsLeft)} left` : ""}`,
       h("small.muted", {}, it.worker),
@@ -71,7 +72,7 @@ function ranges(all, limit) {
 }
 
 function counters(all) {
-  const shown = (value) => (value === null ? "–" : typeof value === "number" ? value.toLocaleString() : JSON.stringify(value).slice(0, 200));
+  const shown = (text) => (text === null ? "–" : h("span.counter", { tabindex: text.length > 100 ? 0 : null }, grouped(text)));
   if (!all.length) return card("Counters", null, empty("No counters", "A script adds to them with item.counters."));
   return card("Counters", null,
     table(["Name", "Accepted", "With running ranges"], all.map((it) =>
