@@ -95,8 +95,10 @@ def failed(connection: Connection, namespace: str, task: str, *, by_date: bool) 
             spans.append([record.slot - _DATE, record.slot])
         spans[-1][1] = record.slot + _DATE
     succeeded = _query(namespace, task).where(SLOTS.c.state == InvocationState.SUCCEEDED.value)
-    for span in spans:
-        found += _read(connection, succeeded.where(SLOTS.c.slot.between(*map(format_time, span))))
+    for first, last in spans:
+        found += _read(
+            connection, succeeded.where(SLOTS.c.slot.between(format_time(first), format_time(last)))
+        )
     return found
 
 

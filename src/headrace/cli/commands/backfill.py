@@ -117,7 +117,7 @@ async def _submit(client: Client, task: LakeTask, request: BackfillRequest) -> L
 
 def _progress(state: BackfillStatus) -> str:
     counts = f"{state.succeeded} succeeded, {state.failed} failed, {state.skipped} skipped"
-    word = state.state
+    word: str = state.state
     if word == "CANCELLED":
         word, counts = "STOPPING" if state.active else "STOPPED", f"{counts}, {state.stopped} stopped"
     unit = "slots" if state.to else "partitions"
