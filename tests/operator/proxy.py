@@ -43,6 +43,7 @@ class Proxy:
         self.cluster = {"server": f"http://127.0.0.1:{self.port}"}
         self.faults, self.calls = [], []
         self.muted = set()  # plurals whose watches say nothing
+        self.pod_log = None  # gives a pod's log by its name, in place of a kubelet
         self.deaf_since = 0.0  # watches opened before this say nothing, for good
         self._upstream, self._tls = upstream, ssl.create_default_context(cafile=certificate)
         self._loop = asyncio.new_event_loop()
@@ -110,6 +111,8 @@ class Proxy:
         async with self._session.request(request.method, url, headers=headers, data=body) as reply:
             if fault:
                 return _refusal(fault)
+            if self.pod_log and reply.ok and (pod := re.search(r"/pods/([^/]+)/log$", request.path)):
+                return web.Response(body=self.pod_log(pod[1]))
             response = web.StreamResponse(status=reply.status, headers={"Content-Type": reply.content_type})
             await response.prepare(request)
             async for chunk in reply.content.iter_any():

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from headrace.api.base import Json
+from headrace.api.changes import ChangesStatus
+from headrace.api.problems import parse
 from headrace.core.tables import lineage
 from headrace.core.tables.index import TableState
 from headrace.core.tables.writers import Writer
+from headrace.core.tasks.changes import backlog
 from headrace.core.views import tables as views
 from headrace.sql import ranges
 
@@ -23,10 +26,8 @@ def has_partitions(owner: Json) -> bool:
 
 
 def failed_partitions(task: Json) -> list[str]:
-    """Return those whose last run failed, oldest first. One whose backfill was stopped does not count."""
-    changes = changes_of(task)
-    failed = ranges.unpack(changes.get("failed", [])) - ranges.unpack(changes.get("stopped", []))
-    return sorted(failed, key=ranges.order)
+    """Return those whose last run failed, oldest first."""
+    return sorted(backlog.failed_partitions(parse(ChangesStatus, changes_of(task))), key=ranges.order)
 
 
 def followers(table: TableState, owners: Mapping[str, Json]) -> list[Json]:
@@ -93,8 +94,8 @@ def _backlog(changes: Json) -> Json:
         "waiting": waiting + ranges.count(changes.get("queued", [])),
         "rebuilding": len({it["partition"] for it in changes.get("active", [])}),
     }
-    backlog = {state: count for state, count in counts.items() if count}
-    return {"backlog": backlog, "isWhole": changes.get("shape") == "TABLE"} if backlog else {}
+    found = {state: count for state, count in counts.items() if count}
+    return {"backlog": found, "isWhole": changes.get("shape") == "TABLE"} if found else {}
 
 
 def rows(

@@ -1,10 +1,19 @@
-// A view's whole state is in the URL: #/NAMESPACE/KIND/NAME[/PART]?QUERY
+// A view's whole state is in the URL: #/NAMESPACE/KIND/NAME[/PART]?QUERY, or #/NAMESPACE/KIND?QUERY
 
 import { redraw } from "./dom.js";
 
+/** A typed address may hold a `%` that stands for itself. */
+function decoded(part) {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}
+
 export function current() {
   const [, path, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
-  const [namespace, kind, name, part] = path.split("/");
+  const [namespace, kind, name, part] = path.split("/").map(decoded);
   return { path, namespace, kind, name, part, query: Object.fromEntries(new URLSearchParams(query)) };
 }
 
