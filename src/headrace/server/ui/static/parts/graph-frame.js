@@ -49,10 +49,11 @@ export function graphFrame(layout, scene) {
       button("Fit", "Fit", () => camera.fit())));
 }
 
-function omissions(layout, { boxes, isCrowded }) {
+function omissions(layout, { boxes, isLegible, isCrowded }) {
   const beyond = layout.boxes.length - boxes.length;
   return [
     beyond > 0 && `${beyond.toLocaleString()} out of view`,
+    !isLegible && "Point at a box for its name",
     isCrowded && "Zoom in to see the lines",
     layout.undrawn > 0 && `${layout.undrawn.toLocaleString()} lines are not drawn`,
   ];

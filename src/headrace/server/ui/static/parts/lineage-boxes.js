@@ -5,7 +5,7 @@ import { link } from "../router.js";
 
 export const KINDS = {
   table: { word: "Table", glyph: "▦" },
-  column: { word: "Column", glyph: "▯" },
+  column: { word: "Column", glyph: "▥" },
   pipeline: { word: "Raw files", glyph: "▤", shape: "square" },
   file: { word: "File", glyph: "▤", shape: "square" },
   action: { word: "Reader", glyph: "▸", shape: "round" },

@@ -33,7 +33,9 @@ export function boxPanel({ namespace, path, query }, subject, shown, chosen, isC
       box.kind === "column" && h("p.muted", {}, "A column that a query only filters or joins by is not a source."),
       box.columns?.length > 0 && columns(namespace, box),
       box.isLoaded && files(namespace, path, box, query.before),
-      box.kind === "pipeline" && box.outputs.count === 1 && files(namespace, path, box.outputs.boxes[0], query.before),
+      box.kind === "pipeline" && (box.outputs.boxes.every((it) => it.table === box.table)
+        ? files(namespace, path, box, query.before)
+        : h("p.muted", {}, "Choose one of its tables to see the files that were loaded into it.")),
     ])));
 }
 
@@ -78,7 +80,7 @@ function aboutTable(namespace, box, isCentre) {
     section("Written by", writers.length
       ? h("ul", {}, writers.map((it) => h("li", {},
         it.owner && ownerLink(namespace, it.owner),
-        runLink(namespace, it.run, it.action, it.owner ? "Last run" : `run ${it.run}`),
+        runLink(namespace, it.run, it.action, it.owner ? "Last success" : `run ${it.run}`),
         it.gaps.map((gap) => notice("warn", null, GAPS[gap])))))
       : h("p.muted", {}, "No run of this namespace is known to have written it.")),
   ];

@@ -54,7 +54,7 @@ function body(page, graph, isStale) {
   const centre = boxes[graph.centre];
   const chosen = [boxes.findIndex((it) => it.id === page.query.at), graph.centre].find((it) => it !== null && it >= 0) ?? null;
   const isColumn = centre?.kind === "column";
-  const subject = isColumn ? { table: centre.table, column: centre.name, connection: centre.connection } : {};
+  const subject = isColumn ? { table: centre.table, column: centre.name, connection: centre.connection, isTracing } : {};
   return [
     isTracing && notice("busy", null, `Following the column through the queries: ${size.toLocaleString()} found so far.`),
     h("div.workspace.of-lineage", {},
@@ -65,13 +65,14 @@ function body(page, graph, isStale) {
         !isTracing && boxes.length < size && notice("idle", null,
           `These are the nearest ${boxes.length} of the ${size.toLocaleString()} boxes in this lineage. `,
           h("a", { href: changed({ scope: "full" }) }, "Show all of it"), ", or open a box to go on from there."),
-        frame(page, graph, chosen, isStale)),
+        frame(page, graph, chosen, isStale && !isTracing)),
       chosen === null ? summaryPanel(page, boxes) : boxPanel(page, subject, boxes, boxes[chosen], chosen === graph.centre)),
   ];
 }
 
-function frame({ namespace, query }, { boxes, layout, shape }, chosen, isStale) {
-  if (drawn.shape !== shape) drawn = { shape, layout };
+function frame({ namespace, query }, { boxes, centre, layout, shape }, chosen, isStale) {
+  const key = `${shape} ${boxes[centre]?.id}`;
+  if (drawn.key !== key) drawn = { key, layout };
   const text = query.q?.trim().toLowerCase();
   const isMatch = (box) => `${box.kind === "column" ? box.table : ""} ${box.name} ${box.owner?.name ?? ""}`.toLowerCase().includes(text);
   return graphFrame(drawn.layout, {
