@@ -8,13 +8,15 @@ from headrace.api.progress import Outcome
 from headrace.api.scalars import format_time
 from headrace.api.workflow import Parallel
 from headrace.core.attempts import usage
-from headrace.core.attempts.jobs import JOB_UID_LABEL, Ended
+from headrace.core.attempts.jobs import JOB_UID_LABEL, Ended, Observation
 from headrace.core.attempts.samples import Samples
+from headrace.core.programs.resolve import resolve
 from headrace.core.work import observing
 from headrace.core.work.state import Work, divide
 from headrace.runners.report import Report
 from tests.core.simulation import NOW, Simulation
 from tests.support.burning import MIB
+from tests.support.driving import SETTINGS
 from tests.support.manifests import action, invocation
 
 FIGURES = {"measure": "FULL", "peakMemoryBytes": 300 * MIB, "cpuSeconds": 2.5, "wallSeconds": 4}
@@ -54,6 +56,17 @@ def test_each_attempt_keeps_its_own_figures_and_requests():
 )
 def test_figures_that_make_no_sense_count_as_none(given):
     assert usage.reported(Report(usage=given)) is None
+
+
+@pytest.mark.parametrize(
+    ("resources", "measure", "executors"), [({}, "FULL", {}), ({}, "CLIENT", None), (None, "FULL", None)]
+)
+def test_only_a_driver_in_a_pod_of_its_own_has_executors_to_account_for(resources, measure, executors):
+    run = Simulation(invocation(action(spark={"sqlScript": "SELECT 1"})))
+    resolution = resolve(run.invocation, run.graph.nodes[0].action, SETTINGS)
+    found = Observation(None, Ended(Outcome.SUCCEEDED), resources=resources)
+    used = usage.of_attempt(resolution, 0, found, Report(usage=FIGURES | {"measure": measure}))
+    assert used.to_json().get("executors") == executors
 
 
 def test_a_program_cannot_report_its_own_requests():

@@ -49,7 +49,8 @@ def of_attempt(resolution: Resolution, retries: int, found: Observation, report:
     if resources is None:
         resources = memory.for_attempt(resolution, retries).pod.resources.to_json()
     note_requests(usage, resources)
-    if resolution.executor and usage.measure != Measure.CLIENT:
+    is_in_a_pod = found.resources is not None  # a local run's Spark has no executors apart from its driver
+    if sampled.executors or (resolution.executor and is_in_a_pod and usage.measure != Measure.CLIENT):
         usage.executors = sampled.executors or PodUsage()
     return usage
 
