@@ -41,7 +41,7 @@ class Lineage:
         own = [it for it in writers if it.build.lake == lake]
         self.writers = {name: found for (_, name), found in sorted(by_table(own).items())}
         self.readers = [*_reading_actions(own), *_following_tasks(lake, own, owners)]
-        self.edges = [
+        self.edges: list[Json] = [
             {"from": source, "to": name, "owner": it.build.owner or None, "action": it.build.action}
             for name, found in self.writers.items()
             for it in found

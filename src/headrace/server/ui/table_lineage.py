@@ -28,7 +28,7 @@ _NEIGHBOURS = 20
 _FILES = 20
 _SEARCHED_VERSIONS = 200
 
-_atlases = TTLCache[str, asyncio.Future[Atlas]](8, _KEPT_SECONDS)
+_atlases: TTLCache[str, asyncio.Future[Atlas]] = TTLCache(8, _KEPT_SECONDS)
 _traces = ColumnTraces()
 _small_layouts, _large_layouts = Layouts(), Layouts()  # so that a small one never waits for a large one
 

@@ -6,6 +6,7 @@ import { count } from "../format.js";
 import { changed, link } from "../router.js";
 import { fileLink } from "./file-link.js";
 import { fullName, isOfTable, KINDS, lineageLink, maker, stateOf } from "./lineage-boxes.js";
+import { troubles } from "./table-parts.js";
 import { badge, facts, loaded, mark, notice, tone, when } from "./widgets.js";
 
 const TROUBLED = 20;
@@ -72,6 +73,7 @@ function aboutTable(namespace, box, isCentre) {
     h("div.tools", {},
       row && h("a.button", { href: link([namespace, "tables", table], { connection }) }, "Open the table"),
       !isCentre && h("a.button", { href: lineageLink(namespace, box) }, "Its lineage")),
+    row && troubles(row).length > 0 && h("div.tools", {}, troubles(row)),
     row?.freshness?.message && notice("warn", null, row.freshness.message),
     row && facts(
       ["Rows", row.kind === "VIEW" ? "A view" : row.rows?.toLocaleString()],
