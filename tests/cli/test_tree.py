@@ -100,5 +100,5 @@ def test_a_log_on_a_terminal_cannot_steer_it(monkeypatch):
 
     monkeypatch.setenv("TERM", "xterm")
     out = io.TextIOWrapper(Terminal())
-    Tail("job", "", out).take(b"\x1b[31mred\x1b[0m\tx\x1b]0;t\x07\r\n", 0)
+    Tail("job", "", out).take(b"10%\r\x1b[31mred\x1b[0m\tx\x1b]0;t\x07\r\n", 0)
     assert out.buffer.getvalue() == b"red\tx\\x1b]0;t\\x07\n"

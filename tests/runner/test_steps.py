@@ -152,3 +152,11 @@ def test_under_the_runner_a_cause_is_the_first_line_of_its_message(pod):
 def test_an_output_is_json(pod, written, report):
     code = f"import os; open(os.environ['HEADRACE_ROOT'] + '/scratch/output.json', 'wb').write({written})"
     assert pod(Plan("container", argv=[sys.executable, "-c", code]))[1] == report
+
+
+@pytest.mark.slow
+def test_a_notebooks_cause_leaves_the_rows_of_its_message_in_the_log(pod, gcs):
+    book = notebook("raise ValueError('bad rows\\n' + 'ada'.title())")
+    gcs.objects["gs://bucket/a.ipynb"] = json.dumps(book).encode()
+    done, report = pod(Plan("notebook", [Source("gs://bucket/a.ipynb", Role.MAIN)]))
+    assert (report.error, "Ada" in done.stdout) == ("Cell 1 failed: ValueError: bad rows", True)

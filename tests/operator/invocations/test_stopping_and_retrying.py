@@ -3,7 +3,7 @@
 import pytest
 import requests
 
-from tests.support.manifests import action, invocation, table
+from tests.support.manifests import action, invocation, table, task
 
 RUNS = "workflowinvocations"
 WRITES = {"run", "backfill", "cancel", "retry", "rollback", "sql"}
@@ -79,3 +79,15 @@ def test_a_retry_from_an_action_runs_what_its_plan_said_and_is_made_once(api, ku
         kubelet.end(kubelet.pod_of(name))
     actions = api.ended(first["invocation"])["actions"]
     assert [it["target"]["name"] for it in actions if "resumedFrom" not in it] == ["b", "c", "d"]
+
+
+@pytest.mark.slow
+def test_a_plan_says_that_the_task_has_changed_since_the_run(api, kubelet):
+    api.create(task())
+    name = api.headrace("run", "job").stdout.strip()
+    kubelet.end(kubelet.next_pod(), 1)
+    api.ended(name)
+    assert "warning" not in api.headrace("retry", name, "--dry-run").stderr
+    api.patch("laketasks", "job", {"spec": {"container": {"command": ["false"]}}})
+    api.until("laketasks", "job", "status.observedGeneration", 2)
+    assert "warning: the task job has changed since" in api.headrace("retry", name, "--dry-run").stderr
