@@ -10,7 +10,7 @@ import requests
 from playwright.sync_api import expect
 
 from headrace.dev import services, stack
-from headrace.server.ui.routes import VIEWS
+from headrace.server.ui.routes import COMMANDS, VIEWS
 from tests.e2e import ui_runs
 from tests.e2e.conftest import Lake
 from tests.e2e.ui_runs import HOSTILE
@@ -174,16 +174,15 @@ def test_a_task_shows_local_slots_and_a_grid_that_outlasts_its_runs(api, page, v
     api.delete("laketasks", "levels", propagationPolicy="Orphan")
 
 
-def test_a_backfill_starts_from_local_times(api, page, visit):
+def test_a_backfill_runs_the_slots_that_it_lists(api, page, visit):
     visit("tasks/yearly")
     expect(page.get_by_text("No runs yet")).to_be_visible()
     page.get_by_role("button", name="Backfill").click()
-    page.get_by_label("From").fill("2021-01-01T09:00")  # midnight in UTC
-    page.get_by_label("To").fill("2020-01-01T00:00")
-    page.get_by_role("button", name="Start").click()
+    page.get_by_label("From").fill("2021-01-01")
+    page.get_by_label("To", exact=True).fill("2020-01-01")
     expect(page.get_by_role("dialog")).to_contain_text("must not be before from")
-    page.get_by_label("To").fill("2022-01-01T08:59")
-    page.get_by_role("button", name="Start").click()
+    page.get_by_label("To", exact=True).fill("2021-12-31")
+    page.get_by_role("button", name="Run 1 slot").click()
     expect(page.get_by_role("link", name=re.compile(r"^yearly · 1 Jan.* Succeeded"))).to_be_visible()
     slots = [dig(it, "spec.cause.time") for it in api.list(RUNS, "headrace.dev/task=yearly")]
     assert slots == ["2021-01-01T00:00:00Z"]
@@ -318,16 +317,15 @@ def test_on_the_server_the_page_asks_for_a_token_and_does_only_what_that_allows(
         sign_in("wrong")
         expect(page.get_by_role("alert")).to_have_text("the token is not valid")
         sign_in(api.holding("headrace-viewer").authorization)
-        expect(page.get_by_role("heading", level=2)).to_have_text([api.namespace])
+        expect(page.get_by_role("heading", level=2)).to_have_text(["Needs attention", api.namespace])
         page.get_by_role("link", name="hostile", exact=True).click()
-        expect(panel(page)).to_contain_text("may not get pods/log")
-        confirm(page, "Retry", "Retry")
-        expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"headrace-viewer-\w+. cannot create"))
-        page.goto(f"{server}/ui/#/{api.namespace}/tasks/guarded")
-        confirm(page, "Run now", "Run")
-        expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"headrace-viewer-\w+. cannot patch"))
-        assert not api.list(RUNS, "headrace.dev/task=guarded")
-        page.keyboard.press("Escape")
+        panel(page).get_by_role("link", name="Log", exact=True).click()
+        expect(panel(page)).to_contain_text("For those who may read logs")
+        expect(page.get_by_role("button", name="Retry")).to_have_count(0)
+        with page.expect_response(re.compile("/rights")):
+            page.goto(f"{server}/ui/#/{api.namespace}/tasks/guarded")
+        expect(page.get_by_text("No runs yet")).to_be_visible()
+        expect(page.get_by_role("button", name="Run now")).to_have_count(0)
         page.get_by_role("button", name="Sign out").click()
         sign_in(api.holding("headrace-runner").authorization)
         confirm(page, "Run now", "Run")
@@ -346,13 +344,16 @@ def test_every_data_route_refuses_another_namespaces_user(api, local_cluster, se
     other.create(invocation(table("off", disabled=True)))
     stranger, viewer = other.holding("headrace-editor"), api.holding("headrace-viewer")
     names = {"tasks": "yearly", "pipelines": "first"}
-    commands = ["tasks/{name}/run", "tasks/{name}/backfill"]
-    commands += ["invocations/{name}/cancel", "invocations/{name}/retry"]
-    for route, body in [*((it, None) for it in VIEWS), *((it, {}) for it in commands)]:
+    asked = {"id": "one", "table": "shop.orders", "connection": "headrace-sql"}
+    bodies = {"previews": asked, "table/restore": asked | {"version": "1"}}
+    for route, body in [*((it, None) for it in VIEWS), *((it, bodies.get(it, {})) for it in COMMANDS)]:
         filled = route.format(name=names.get(route.partition("/")[0], "hostile"), position=1, id=1)
         path = f"/{api.namespace}/{filled}"
-        assert call(server, stranger, path, body).status_code == 403, route
         assert call(server, None, path, body).status_code == 401, route
+        if route.startswith("rights"):
+            assert set(call(server, stranger, path).json().values()) == {False}
+            continue
+        assert call(server, stranger, path, body).status_code == 403, route
         if body is None:
             needs_logs = route.startswith("logs") or route.endswith(("notebook", "output"))
             assert (call(server, viewer, path).status_code == 403) == needs_logs, route
