@@ -23,7 +23,7 @@ class Folder:
     def put(self, name, content=b"x", **metadata):
         self.bucket.put(self.key(name), content, attributes=metadata)
 
-    def write_output(self, run, name):
+    def write_output(self, run, name, content=b"x"):
         """Write a file as a script of this run would, and return its key."""
         file = dig(run, "spec.file.inputFile") or {"filePath": "/none"}
         lineage, path = [run["spec"]["file"]["pipeline"]] if "file" in run["spec"] else [], file["filePath"]
@@ -31,15 +31,19 @@ class Folder:
             *(run["metadata"]["name"], lineage, "PROCESSED", f"{path}/{name}", "lab", "s3", "lab"),
             input_id=file.get("fileId"),
         )
-        key = marks.output_folder(self.output, "lab", "PROCESSED", path).removeprefix("s3://lake/") + name
-        self.bucket.put(key, b"x", attributes={marks.ATTRIBUTE: origin.encode()})
+        source = dig(file, "meta.sourceId") or "lab"
+        key = marks.output_folder(self.output, source, "PROCESSED", path).removeprefix("s3://lake/") + name
+        self.bucket.put(key, content, attributes={marks.ATTRIBUTE: origin.encode()})
         return key
 
-    def event(self, *names):
+    def delete(self, name):
+        self.bucket.delete(self.key(name))
+
+    def event(self, *names, happening="ObjectCreated:Put"):
         stored = (
             {"bucket": {"name": "lake"}, "object": {"key": quote_plus(self.key(it), "/")}} for it in names
         )
-        return {"Records": [{"eventName": "ObjectCreated:Put", "s3": it} for it in stored]}
+        return {"Records": [{"eventName": happening, "s3": it} for it in stored]}
 
     def announce(self, body, user=None):
         url = f"{self._operator.url}/v1/namespaces/{self.api.namespace}/files"
@@ -53,6 +57,16 @@ class Folder:
         """The files that have an invocation."""
         runs = self.api.list("workflowinvocations", f"headrace.dev/pipeline={name}")
         return sorted(run["spec"]["file"]["uri"].removeprefix(self.uri) for run in runs)
+
+    def end_next(self, kubelet, code=0, **outputs):
+        """End the run of the next pod, which writes these files first. Return the run."""
+        pod = kubelet.next_pod()
+        run = self.api.get("workflowinvocations", pod["metadata"]["labels"]["headrace.dev/invocation"])
+        for name, content in outputs.items():
+            self.write_output(run, name, content)
+        kubelet.end(pod, code)
+        self.api.ended(run["metadata"]["name"])
+        return run
 
     def counts(self, name="plates", backlog=0, seconds=30, **wanted):
         def reached(status):

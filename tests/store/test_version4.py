@@ -11,7 +11,7 @@ import psycopg
 import pytest
 from sqlalchemy import text
 
-from headrace.store import files, ledger, outbox, retention, runs, slots, work
+from headrace.store import failed_files, files, ledger, outbox, retention, runs, slots, work
 from headrace.store.tables import chains
 from tests.store.test_store import deflated, statuses
 from tests.support.versions import record_write
@@ -46,6 +46,12 @@ def test_every_row_is_kept_and_can_be_read(store, old_rows):
     assert store(files.load_graph, "ns", "a") == b"\0graph"
     assert store(ledger.counts, ("ns", "plates")) == {ledger.State.SUCCEEDED: 1}
     assert store(outbox.next_letter, [], []).message == {"to": "a"}
+
+
+def test_a_file_that_had_failed_keeps_its_failure(url, store):
+    with closing(sqlite3.connect(url[10:]) if url.startswith("sqlite") else psycopg.connect(url)) as old, old:
+        old.execute("UPDATE ledger SET state = 'failed', invocation = 'earlier'")
+    assert store(failed_files.latest_run, ("ns", "plates")) == "earlier"
 
 
 def test_each_slot_gets_the_outcome_of_its_latest_run_and_keeps_it_when_history_expires(store, database):

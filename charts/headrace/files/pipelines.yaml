@@ -3880,7 +3880,8 @@ spec:
                 type: string
                 description: Why it is stalled, or else the message of its latest run.
               counts:
-                description: 'File versions by state: `running`, `succeeded`, `failed` and `cancelled`, or without a run `unprocessed`, `unmatched`, `superseded`, `withheld` and `unreadable`.'
+                description: 'File versions by state: `running`, `succeeded`, `failed` and `cancelled`, or without a run `unprocessed`, `unmatched`, `superseded`, `withheld` and `unreadable`. A version
+                  that failed counts as `replaced` or `deleted` once that has happened to it.'
                 type: object
                 additionalProperties:
                   type: integer
@@ -3938,6 +3939,9 @@ spec:
                 - createTime
                 type: object
                 description: The run that was created last.
+              latestFailure:
+                type: string
+                description: The run of the newest file that counts as `failed`.
               sources:
                 description: How polling goes.
                 items:

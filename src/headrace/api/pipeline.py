@@ -20,6 +20,7 @@ from headrace.api.scalars import (
     Line,
     Name,
     Opaque,
+    ProcessText,
     Prose,
     StorageUri,
     Time,
@@ -29,6 +30,7 @@ from headrace.api.triggers import TriggerCondition
 from headrace.api.workflow import RetryBehavior
 
 MAX_SOURCES = 16
+MAX_PREVIEWED = 200  # in one request
 
 
 class Source(Model):
@@ -165,7 +167,8 @@ class PipelineStatus(ResourceStatus):
     """Why it is stalled, or else the message of its latest run."""
     counts: dict[str, int] = {}
     """File versions by state: `running`, `succeeded`, `failed` and `cancelled`, or without a run
-    `unprocessed`, `unmatched`, `superseded`, `withheld` and `unreadable`."""
+    `unprocessed`, `unmatched`, `superseded`, `withheld` and `unreadable`. A version that failed counts as
+    `replaced` or `deleted` once that has happened to it."""
     backlog: int = 0
     """File versions that wait to be matched, for the run that writes them, or for their turn."""
     last_file: LastFile | None = None
@@ -174,6 +177,8 @@ class PipelineStatus(ResourceStatus):
     """The latest of the sources'."""
     latest_invocation: LatestInvocation | None = None
     """The run that was created last."""
+    latest_failure: str | None = None
+    """The run of the newest file that counts as `failed`."""
     sources: list[SourceStatus] = Field([], max_length=MAX_SOURCES)
     """How polling goes."""
     protocol: ProtocolPin | None = None
@@ -192,9 +197,17 @@ class Pipeline(Model):
     """Its sources, backlog and latest run."""
 
 
+class PreviewedFile(Model):
+    uri: ProcessText
+    version: ProcessText
+    round: Count
+    state: Line | None = None  # ignored, so that a preview's files can be sent back as they came
+
+
 class ReprocessRequest(Model):
     files: Literal["unprocessed", "failed", "all"] = "unprocessed"
     since: Time | None = None
     until: Time | None = None
     key: Line | None = None
     dry_run: Flag = False
+    only: list[PreviewedFile] | None = Field(None, max_length=MAX_PREVIEWED)

@@ -245,6 +245,7 @@ def plates(spec=None, **status):
             "imagePullSecrets",
         ),
         (plates(counts={"failed": 1}), FAILED, "failed in a", "headrace retry"),
+        (plates(counts={"deleted": 1}), FAILED, "waiting for a new file (1 deleted)", "Nothing"),
         (plates(counts={"failed": 2}), SUCCEEDED, "2 files failed earlier", "reprocess plates --failed"),
         (plates(counts={"unprocessed": 1}), None, "left out 1 file ", "headrace reprocess plates"),
         (plates(counts={"unmatched": 4}), None, "matched none", "headrace match plates"),

@@ -109,7 +109,7 @@ def test_a_step_that_reads_by_key_fails_if_the_file_is_replaced_under_it(api, fo
     folder.put("a.csv", b"two")
     kubelet.end(pod)
     kubelet.end(kubelet.next_pod())
-    folder.counts(failed=1, succeeded=1)
+    folder.counts(replaced=1, succeeded=1)
     (old,) = run_of(api, pod)["status"]["actions"]
     assert "a.csv was replaced while this attempt ran" in old["supersededAttempts"][0]["message"]
     assert "a.csv was replaced before this attempt" in old["failureReason"]
@@ -139,7 +139,7 @@ def test_a_retry_counts_as_its_files_run_and_cannot_follow_a_later_version(api, 
     folder.counts(backlog=1, running=1)
     kubelet.end(pod, 1)
     kubelet.end(kubelet.next_pod())
-    folder.counts(failed=1, succeeded=1)
+    folder.counts(replaced=1, succeeded=1)
     late = api.headrace("retry", name).stdout.strip()
     status = api.until(RUNS, late, "status.state", "FAILED")["status"]
     assert "a later version" in status["actions"][0]["failureReason"]

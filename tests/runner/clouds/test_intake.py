@@ -124,6 +124,21 @@ async def test_a_namespace_reads_buckets_in_several_regions(aws, tmp_path):
 
 
 @in_a_loop
+async def test_a_deletion_in_a_queue_takes_a_failed_file_out_of_the_count(aws, bucket, queue, tmp_path):
+    async def is_deleted():
+        return await site.database.run(ledger.counts, active.key) == {"deleted": 1}
+
+    async with site_with(tmp_path, aws.env) as site:
+        active = await site.start(f"s3://{bucket}/in/", queue)
+        await site.announce(event := upload(aws, bucket, "in/a"))
+        await site.database.run(ledger.close, *await site.entries(), ledger.State.FAILED)
+        aws.client("s3").delete_object(Bucket=bucket, Key="in/a")
+        body = json.dumps(event | {"detail-type": "Object Deleted"})
+        aws.client("sqs").send_message(QueueUrl=queue, MessageBody=body)
+        await until(is_deleted)
+
+
+@in_a_loop
 async def test_messages_that_cannot_be_read_stay_in_sqs_and_block_no_other(aws, bucket, queue, tmp_path):
     send = functools.partial(aws.client("sqs").send_message, QueueUrl=queue)
     async with site_with(tmp_path, {"AWS_ENDPOINT_URL": aws.url}, ROLE) as site:

@@ -9,21 +9,25 @@ import click
 
 from headrace.api.base import Json
 from headrace.api.input_file import InputFile
-from headrace.api.pipeline import Pipeline, ReprocessRequest
+from headrace.api.pipeline import MAX_PREVIEWED, Pipeline, ReprocessRequest
 from headrace.api.problems import Invalid, parse
 from headrace.cli.client.lookup import require, server_for
 from headrace.cli.commands.completion import pipeline_names
 from headrace.cli.documents import print_objects, read_documents
 from headrace.cli.options import BadInput, cluster_options, connected, output_option
-from headrace.cli.terminal import printable
+from headrace.cli.terminal import note, printable
 from headrace.core.documents.parsing import Unreadable
 from headrace.core.manifests import named
 from headrace.core.pipelines import file_versions, sources
+from headrace.core.pipelines.previews import preview_id
 from headrace.core.pipelines.triggers import judge
 from headrace.kube.resources import PIPELINES
 
 if TYPE_CHECKING:
+    from headrace.cli.client.server import Server
     from headrace.kube.client import Client
+
+_PAUSES = (0.5, 2, 5)  # the seconds before each new try of a request
 
 
 @click.command()
@@ -100,25 +104,60 @@ def _time(_: click.Context, option: click.Parameter, text: str | None) -> str | 
 @click.option("--to", "--until", "until", callback=_time, help="Modified before this date or time.")
 @click.option("--key", help="A key or URI, or a glob of either.")
 @click.option("--dry-run", is_flag=True, help="Only print the files.")
+@click.option(
+    "--confirm", metavar="ID", help="Queue the files only if they are those of the dry run with this id."
+)
 @output_option()
 @connected
 async def reprocess(
-    client: Client, pipeline: str, output: str | None, dry_run: bool, **choice: str | None
+    client: Client,
+    pipeline: str,
+    output: str | None,
+    dry_run: bool,
+    confirm: str | None,
+    **choice: str | None,
 ) -> None:
     """Queue the latest version of files that match a pipeline now, and print their URIs."""
     try:
-        asked = parse(
-            ReprocessRequest, {key: value or None for key, value in choice.items()} | {"dryRun": dry_run}
-        )
+        asked = parse(ReprocessRequest, {key: value or None for key, value in choice.items()}).to_json()
     except Invalid as error:
         raise BadInput(f"--{error}") from None
     stored = await require(client, PIPELINES, pipeline)
-    files = []
-    async for file in server_for(client).reprocess(stored["metadata"]["name"], asked.to_json()):
-        files.append(file)
-        if not output:
+    name, server = stored["metadata"]["name"], server_for(client)
+    shown = [it async for it in server.reprocess(name, asked | {"dryRun": True})]
+    identity = preview_id(client.namespace, name, shown)
+    is_stale = confirm not in (None, identity)
+    is_preview, files = dry_run or is_stale, []
+    for start in range(0, len(shown), MAX_PREVIEWED):
+        batch = shown[start : start + MAX_PREVIEWED]
+        files += (batch := batch if is_preview else await _queue(server, name, asked | {"only": batch}))
+        for file in [] if output else batch:
             click.echo("".join(it if it.isprintable() else repr(it)[1:-1] for it in file["uri"]))
     if output:
-        print_objects([{"files": files}], output)
+        print_objects([{"files": files} | ({"previewId": identity} if is_preview else {})], output)
+    if is_stale:
+        note("Nothing was queued, since the files are no longer those of that dry run")
     held = "; they wait while the pipeline is disabled" if stored["spec"].get("disabled") and files else ""
-    click.echo(f"{'Would queue' if dry_run else 'Queued'} {len(files)} of its files{held}", err=True)
+    note(f"{'Would queue' if is_preview else 'Queued'} {len(files)} of its files{held}")
+    if is_preview and files:
+        note(f"To queue exactly these, give the same filters with --confirm {identity}")
+    if len(files) < len(shown):
+        note(f"Left out {len(shown) - len(files)} that changed meanwhile")
+    if is_stale:
+        raise click.exceptions.Exit(1)
+
+
+async def _queue(server: Server, pipeline: str, request: Json) -> list[Json]:
+    """Queue previewed files. The server queues them once, so a request without a reply is sent again."""
+    import asyncio
+
+    from headrace.kube.client import ApiError
+
+    for pause in _PAUSES:
+        try:
+            return [it async for it in server.reprocess(pipeline, request)]
+        except ApiError as error:
+            if not error.transient:
+                raise
+        await asyncio.sleep(pause)
+    return [it async for it in server.reprocess(pipeline, request)]

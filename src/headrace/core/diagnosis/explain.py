@@ -87,7 +87,8 @@ def explain_pipeline(
         return said(f"{name} is disabled, so it starts no runs", remedy)
     if status.get("state") == "STARTING":
         return said(f"{name} is listing its sources for the first time", "Wait for the listing to end")
-    if run and (run.status.state == InvocationState.FAILED or held_part(run)):
+    is_gone = counts.get("deleted") and run and status.get("latestFailure") != run.name
+    if run and ((run.status.state == InvocationState.FAILED and not is_gone) or held_part(run)):
         return explain_run(run, now)
     if status.get("backlog"):
         return _of_backlog(pipeline)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from headrace.api.base import Json
-from headrace.api.pipeline import PipelineSpec
+from headrace.api.pipeline import PipelineSpec, PreviewedFile
 from headrace.core.pipelines import file_versions, sources
 from headrace.core.pipelines.file_events import Notice, Subscription
 from headrace.core.pipelines.file_versions import MOMENT, Head, Sighting
@@ -16,6 +16,7 @@ from headrace.kube.resources import PIPELINES
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.pipelines import message_queues
 from headrace.operator.pipelines.bucket import Lake, explained
+from headrace.operator.pipelines.deletions import Deletions
 from headrace.operator.pipelines.matching import BATCH, Finding, Matcher, first_state, note_added
 from headrace.operator.pipelines.registry import Active, Registry
 from headrace.operator.pipelines.writers import unfinished_runs
@@ -24,7 +25,7 @@ from headrace.pod import marks
 from headrace.server.errors import Refusal
 from headrace.store import ledger
 from headrace.store.database import Database
-from headrace.store.ledger import Choice, State
+from headrace.store.ledger import Choice, Entry, State
 
 _Seen = tuple[Sighting, Head, list[Json]]  # with its labels
 
@@ -35,6 +36,7 @@ class Intake:
     ) -> None:
         self._cluster, self._registry, self._lake = cluster, registry, lake
         self._matcher, self._database = matcher, database
+        self._deletions = Deletions(registry, lake, database)
 
     async def receive(self, namespace: str, notices: Sequence[Notice]) -> int:
         """Put the files in the ledger before returning, and return the number of new entries."""
@@ -52,7 +54,15 @@ class Intake:
         )
         for active, rows in zip(pipelines, added, strict=True):
             note_added(self._registry, active, rows)
+        await self._database.witnessed()  # the sender now forgets the event, even one that added nothing
         return sum(map(len, added))
+
+    async def receive_removals(self, namespace: str, notices: Sequence[Notice]) -> None:
+        try:
+            for active in await self._pipelines(namespace) if notices else []:
+                await self._deletions.after_events(active, notices)
+        except Unavailable as error:
+            raise Refusal(503, str(error)) from None
 
     async def subscribe(self, namespace: str, subscription: Subscription) -> None:
         """Confirm a subscription to an SNS topic, which then starts to send."""
@@ -108,14 +118,42 @@ class Intake:
         self._registry.on_found(active.key)  # for those that it has held since a poll or an event
 
     async def reprocess(
-        self, namespace: str, name: str, choice: Choice, pattern: str | None, after: int, dry_run: bool
+        self, namespace: str, name: str, choice: Choice, after: int, dry_run: bool
     ) -> tuple[list[Json], int | None]:
         """Reprocess one batch. Return the files that match, and where the next batch begins."""
+        active = self._active(namespace, name)
+        batch = await self._database.run(ledger.chosen, active.key, choice, BATCH, after)
+        queued = await self._queue_again(active, batch, choice.key, dry_run)
+        return [_listed(it) for it in queued], batch[-1].id if len(batch) == BATCH else None
+
+    async def reprocess_previewed(
+        self, namespace: str, name: str, choice: Choice, files: Sequence[PreviewedFile], dry_run: bool
+    ) -> list[Json]:
+        """Reprocess the files of a preview that still fit. Return those that have been queued since it.
+
+        Queueing raises a version's round, so the same request queues nothing a second time.
+        """
+        active, rounds = self._active(namespace, name), {(it.uri, it.version): it.round for it in files}
+
+        def rounds_since(entry: Entry) -> int:
+            return entry.round - rounds[entry.sighting.uri, entry.sighting.version]
+
+        fitting = await self._database.run(ledger.named, active.key, rounds, choice)
+        due = [it for it in fitting if not rounds_since(it)]
+        queued = {it.id: it for it in await self._queue_again(active, due, choice.key, dry_run)}
+        entries = await self._database.run(ledger.named, active.key, rounds)
+        return [_listed(queued.get(it.id, it)) for it in entries if it.id in queued or rounds_since(it) > 0]
+
+    def _active(self, namespace: str, name: str) -> Active:
         if not (active := self._registry.get((namespace, name))):
             raise Refusal(404, f"there is no valid pipeline {name} in the namespace {namespace}")
-        batch = await self._database.run(ledger.chosen, active.key, choice, BATCH, after)
+        return active
+
+    async def _queue_again(
+        self, active: Active, batch: Sequence[Entry], pattern: str | None, dry_run: bool
+    ) -> list[Entry]:
         entries = [it for it in batch if pattern is None or _is_named(it.sighting.uri, pattern)]
-        results, findings = await self._matcher.examine(active, entries), []
+        results, findings = await self._matcher.examine(active, entries, again=True), []
         # The ledger learns of a retry a moment after it was made.
         running = {
             (it["spec"]["file"]["uri"], it["spec"]["file"]["version"])
@@ -126,13 +164,9 @@ class Intake:
                 raise Refusal(503, str(finding))
             if finding.state == State.WAITING and (entry.sighting.uri, entry.sighting.version) not in running:
                 findings.append((entry, finding))
-        queued = (
-            [it for it, _ in findings]
-            if dry_run
-            else await self._matcher.record(active, findings, again=True)
-        )
-        files = [{"uri": it.sighting.uri, "version": it.sighting.version, "state": it.state} for it in queued]
-        return files, batch[-1].id if len(batch) == BATCH else None
+        if dry_run:
+            return [it for it, _ in findings]
+        return await self._matcher.record(active, findings, again=True)
 
     async def _pipelines(self, namespace: str) -> list[Active]:
         """Return a namespace's pipelines once all have been read, so that a new one misses no file."""
@@ -203,6 +237,11 @@ class Intake:
             head,
             labels,
         )
+
+
+def _listed(entry: Entry) -> Json:
+    sighting = entry.sighting
+    return {"uri": sighting.uri, "version": sighting.version, "round": entry.round, "state": entry.state}
 
 
 def _written_by(head: Head, invocations: Collection[str]) -> bool:

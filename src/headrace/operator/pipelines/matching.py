@@ -37,7 +37,11 @@ _RETRY = timedelta(seconds=5)
 class Finding:
     state: State
     file: Json | None = None  # the inputFile, if it waits for a run
-    writer: str | None = None  # the run that wrote it, if it is held or withheld
+    writer: str | None = None  # the run that wrote it
+
+    @property
+    def holder(self) -> str | None:
+        return self.writer if self.state in (State.HELD, State.WITHHELD) else None
 
 
 def first_state(spec: PipelineSpec, uri: str, *, is_old: bool = False) -> State:
@@ -91,24 +95,32 @@ class Matcher:
             )
         return self._registry.clock() + _RETRY if trouble or holds else None
 
-    async def examine(self, active: Active, entries: Sequence[Entry]) -> list[Finding | Unavailable]:
+    async def examine(
+        self, active: Active, entries: Sequence[Entry], *, again: bool = False
+    ) -> list[Finding | Unavailable]:
+        """Decide on each entry. To be run `again`, a version must not lie behind a delete marker."""
+
         async def one(entry: Entry) -> Finding | Unavailable:
             try:
-                return await self._examine(active, entry)
+                return await self._examine(active, entry, again)
             except Unavailable as error:
                 return error
 
         return await asyncio.gather(*map(one, entries))
 
-    async def _examine(self, active: Active, entry: Entry) -> Finding:
+    async def _examine(self, active: Active, entry: Entry, again: bool) -> Finding:
         namespace, sighting = active.key[0], entry.sighting
         if sources.reason_to_skip(sighting.uri, active.pipeline.spec.sources):
             return Finding(State.IGNORED)
         if sighting.unverified:
-            return await self.judged(active, sighting, Head(), [])
+            is_gone = again and entry.deleted
+            return Finding(State.IGNORED) if is_gone else await self.judged(active, sighting, Head(), [])
         # Each attempt may have written a held output again, and only the last of those versions counts.
         was_held = bool(entry.invocation) and not entry.has_started
-        head = await self._lake.head(namespace, sighting.uri, None if was_held else sighting.version_id)
+        version_id = None if was_held else sighting.version_id
+        if again and version_id and not await self._lake.head(namespace, sighting.uri):
+            return Finding(State.IGNORED)
+        head = await self._lake.head(namespace, sighting.uri, version_id)
         if not head or file_versions.etag_of(head.version) != sighting.etag:
             return Finding(State.IGNORED)
         if marks.ATTRIBUTE in head.attributes and head.modified >= sighting.modified + 1 > 1:
@@ -125,7 +137,7 @@ class Matcher:
         try:
             if origin := file_versions.origin_of(head):
                 if name in origin.lineage:
-                    return Finding(State.UNMATCHED)
+                    return Finding(State.UNMATCHED, writer=origin.invocation)
                 if state := await self._writers.hold_on(namespace, origin):
                     return Finding(state, writer=origin.invocation)
             labels = await self._lake.labels(namespace, sighting.uri) if labels is None else labels
@@ -139,9 +151,10 @@ class Matcher:
                 extra=logs.about("Pipeline", *active.key),
             )
             return Finding(State.UNMATCHED)
-        return (
-            Finding(State.WAITING, file) if judge(active.pipeline, file).matches else Finding(State.UNMATCHED)
-        )
+        writer = origin.invocation if origin else None
+        if not judge(active.pipeline, file).matches:
+            return Finding(State.UNMATCHED, writer=writer)
+        return Finding(State.WAITING, file, writer)
 
     async def record(
         self, active: Active, findings: Sequence[tuple[Entry, Finding]], *, again: bool = False
@@ -158,7 +171,9 @@ class Matcher:
                     it.state,
                     input_file=it.file,
                     round=entry.round + again,
-                    invocation=entry.invocation if entry.has_started else it.writer,
+                    invocation=entry.invocation if entry.has_started else it.holder,
+                    **({"writer": it.writer} if it.writer else {}),
+                    **({"deleted": False} if again else {}),
                 )
             ]
 

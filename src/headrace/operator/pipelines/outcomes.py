@@ -19,7 +19,7 @@ from headrace.operator.pipelines.intake import Intake
 from headrace.operator.pipelines.registry import Active, Registry
 from headrace.operator.pipelines.writers import Writers, state_of
 from headrace.operator.storage.buckets import NoAccess, Unavailable
-from headrace.store import ledger, runs
+from headrace.store import failed_files, ledger, runs
 from headrace.store.database import Database
 from headrace.store.ledger import State
 
@@ -86,29 +86,35 @@ class Outcomes:
         return invocations
 
     async def _count(self, active: Active) -> None:
-        def count(connection: Connection) -> tuple[dict[State, int], float]:
+        def count(connection: Connection) -> tuple[dict[State, int], str | None, float]:
             started = time.monotonic()
-            return ledger.counts(connection, active.key), time.monotonic() - started
+            counts = ledger.counts(connection, active.key)
+            failure = failed_files.latest_run(connection, active.key) if State.FAILED in counts else None
+            return counts, failure, time.monotonic() - started
 
         active.is_counted = True  # a change during the count resets it
         try:
-            active.counts, seconds = await self.database.run(count)
+            active.counts, active.latest_failure, seconds = await self.database.run(count)
         except BaseException:
             active.is_counted = False
             raise
         active.count_after = time.monotonic() + seconds * _REST_AFTER_COUNTING
+        if State.FAILED in active.counts:
+            self.registry.on_failed(active.key)
 
     async def _close_deleted(self, active: Active, running: list[ledger.Entry]) -> bool:
         namespace, closed = active.key[0], False
         for entry in running:
             name = entry.invocation or ""
-            if self.cluster.caches[INVOCATIONS].get(namespace, name) or await self.cluster.refresh(
-                INVOCATIONS, namespace, name
-            ):
+            cached = self.cluster.caches[INVOCATIONS].get(namespace, name)
+            if run := cached or await self.cluster.refresh(INVOCATIONS, namespace, name):
+                # A settled run is not recorded again, though a store that lost commits may lack its end.
+                if _is_settled(run) and state_of(run) != State.RUNNING:
+                    closed |= await self.database.run(ledger.close, entry, state_of(run))
                 continue
             stored = await self.database.run(runs.find_run, namespace, name, None)
             state = state_of(stored) if stored and state_of(stored) != State.RUNNING else State.CANCELLED
-            closed |= await self.database.run(ledger.move, entry, state)
+            closed |= await self.database.run(ledger.close, entry, state)
         return closed
 
     async def tidy(self, key: Key) -> datetime | None:
@@ -120,6 +126,14 @@ class Outcomes:
             return None
         finished = [it for it in self.runs_of(active) if state_of(it) != State.RUNNING]
         surplus, permits = len(finished) - active.pipeline.spec.history_limit, asyncio.Semaphore(_AT_ONCE)
+        # The runs are chosen first, so that their outcomes in the ledger are witnessed before they go.
+        recorded = [
+            (it, place < surplus)
+            for place, it in enumerate(finished)
+            if _is_settled(it) or active.reported.get(it["metadata"]["uid"]) == state_of(it)
+        ]
+        if surplus > 0:
+            await self.database.witnessed()
 
         async def one(invocation: Json, *, is_surplus: bool) -> None:
             async with permits:
@@ -135,11 +149,7 @@ class Outcomes:
                         INVOCATIONS, await self.cluster.client.patch(INVOCATIONS, invocation, mark)
                     )
 
-        work = [
-            one(it, is_surplus=place < surplus)
-            for place, it in enumerate(finished)
-            if _is_settled(it) or active.reported.get(it["metadata"]["uid"]) == state_of(it)
-        ]
+        work = [one(it, is_surplus=is_surplus) for it, is_surplus in recorded]
         errors = [it for it in await asyncio.gather(*work, return_exceptions=True) if it]
         trouble = next((it for it in errors if isinstance(it, Unavailable)), None)
         message = f"cannot offer a run's files to other pipelines: {trouble}"

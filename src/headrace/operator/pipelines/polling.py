@@ -11,11 +11,13 @@ from headrace.core.pipelines.sources import is_uncommitted, other_spellings
 from headrace.core.reporting import clip
 from headrace.kube.cache import Key
 from headrace.operator.pipelines.bucket import Lake, Permits
+from headrace.operator.pipelines.deletions import Deletions
 from headrace.operator.pipelines.matching import first_state, note_added
 from headrace.operator.pipelines.registry import Active, Registry
 from headrace.operator.storage.buckets import Unavailable
-from headrace.store import ledger
-from headrace.store.database import Database
+from headrace.store import failed_files, ledger
+from headrace.store.database import Database, StoreError
+from headrace.store.ledger import State
 
 _RETRY = timedelta(seconds=5)
 _LISTINGS_PER_BUCKET = 6
@@ -35,6 +37,7 @@ class Poller:
         """`on_source` gets the namespace of a source that may be new or changed."""
         self._on_source = on_source
         self._registry, self._lake, self._database = registry, lake, database
+        self._deletions = Deletions(registry, lake, database)
         self._memories: dict[Key, _Memory] = {}
         self._permits = Permits(_LISTINGS_PER_BUCKET)
 
@@ -60,6 +63,10 @@ class Poller:
             self._memories[key] = _Memory(identities, hashes, self._registry.clock())
         except Unavailable as error:
             problem = clip(str(error))
+        except StoreError:
+            for reader in readers:
+                self._registry.ledger_changed(reader)  # its reconcile then asks the store, and reports why
+            raise
         for reader, status in zip(readers, statuses, strict=True):
             status.message = problem
             status.last_poll_time = status.last_poll_time if problem else started.replace(microsecond=0)
@@ -78,21 +85,35 @@ class Poller:
                 # If status records an earlier poll, the store has been lost since.
                 status = reader.sources[folder]
                 old_until[reader.key] = (status.last_poll_time or status.since).timestamp()
-        hashes = await self._record_changes(readers, folder, known, old_until)
-        for spelling in other_spellings(folder):
+        spellings = other_spellings(folder)
+        failed = [await self._deletions.failed_in(it, (folder, *spellings)) for it in readers]
+        unseen = set[str]().union(*failed)
+        hashes = await self._record_changes(readers, folder, known, old_until, unseen)
+        for spelling in spellings:
             # A policy may allow only the folder as it was typed, so any poll can be this one's first.
             since = {it.key: it.sources[folder].since.timestamp() for it in readers}
             with suppress(Unavailable):
-                hashes |= await self._record_changes(readers, spelling, known, since | old_until)
+                hashes |= await self._record_changes(readers, spelling, known, since | old_until, unseen)
         for key in old_until:
             await self._database.run(ledger.mark_listed, *marks[key])
+        for reader, uris in zip(readers, failed, strict=True):
+            with suppress(Unavailable):  # they stay failed until the next poll
+                await self._deletions.after_listing(reader, uris & unseen)
         return hashes
 
     async def _record_changes(
-        self, readers: list[Active], folder: str, known: frozenset[int], old_until: dict[Key, float]
+        self,
+        readers: list[Active],
+        folder: str,
+        known: frozenset[int],
+        old_until: dict[Key, float],
+        unseen: set[str],
     ) -> frozenset[int]:
-        changes = Changes(known)
+        """List a folder and record what has changed. The URIs that it has are taken out of `unseen`."""
+        changes, root = Changes(known), root_of(folder)
         async for items in self._lake.listing(readers[0].key[0], folder):
+            if unseen:
+                unseen.difference_update(f"{root}/{it['path']}" for it in items)
             for run in changes.feed(items):
                 await self._record(readers, folder, run, old_until)
         for run in changes.finish():
@@ -117,3 +138,6 @@ class Poller:
                 if not is_uncommitted(it.uri, spec.sources)
             ]
             note_added(self._registry, reader, await self._database.run(ledger.add_new, reader.key, states))
+            may_be_back = not reader.counts or State.DELETED in reader.counts
+            if may_be_back and await self._database.run(failed_files.mark_present, reader.key, sightings):
+                self._registry.ledger_changed(reader)

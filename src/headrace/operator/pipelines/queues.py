@@ -30,4 +30,5 @@ class PipelineQueues:
         self.matches = WorkQueue("files", _STORAGE_WORKERS, clock)
         self.retries = WorkQueue("retry", _WORKERS, clock)
         self.outcomes = WorkQueue("outcomes", _STORAGE_WORKERS, clock)
+        self.sweeps = WorkQueue("failed files", _STORAGE_WORKERS, clock)
         self.backlog = Backlog()

@@ -156,6 +156,7 @@ def _note_runs(active: Active, runs: list[Json], status: PipelineStatus, now: da
     status.counts = {
         it.value: count for it, count in active.counts.items() if it not in (*BACKLOG, State.IGNORED)
     }
+    status.latest_failure = active.latest_failure
     status.last_file = active.last_file or status.last_file
     return events
 

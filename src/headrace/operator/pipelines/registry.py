@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from headrace.api.base import Json
 from headrace.api.pipeline import LastFile, Pipeline, SourceStatus
@@ -26,8 +27,11 @@ class Active:
     last_file: LastFile | None = None
     warnings: list[str] = field(default_factory=list)  # still to be posted as events
     counts: dict[State, int] = field(default_factory=dict)  # the number of its ledger's entries in each state
+    latest_failure: str | None = None  # the run of the newest file that `counts` has as failed
     is_counted: bool = False  # whether `counts` is up to date
     count_after: float = 0  # on the monotonic clock
+    swept: int = 0  # the id of the last failed entry that was looked up in storage
+    sweep_at: datetime | None = None  # when the next ones are
     reported: dict[str, State] = field(default_factory=dict)  # each run's state as last recorded
     # This is held from reading a ledger entry to starting its run, and while runs are recorded.
     starting: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -44,6 +48,7 @@ class Registry:
         self._read: dict[Key, tuple[str, int]] = {}  # the UID and generation, also of one that is not valid
         self.on_change = queues.pipelines.add  # for a pipeline whose status is out of date
         self.on_found = queues.matches.add  # for one that has files to match
+        self.on_failed = queues.sweeps.add  # for one that has failed files
         self.on_waiting = queues.backlog.add  # for one that has files to start
 
     def get(self, key: Key) -> Active | None:

@@ -4,6 +4,7 @@ from functools import partial
 
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.pipelines.bucket import Lake
+from headrace.operator.pipelines.deletions import Deletions
 from headrace.operator.pipelines.dispatch import Dispatcher
 from headrace.operator.pipelines.intake import Intake
 from headrace.operator.pipelines.matching import Matcher
@@ -39,6 +40,7 @@ class PipelineService:
             partial(queues.matches.work, matcher.reconcile),
             partial(queues.retries.work, writers.reconcile_retry),
             partial(queues.outcomes.work, outcomes.tidy),
+            partial(queues.sweeps.work, Deletions(registry, lake, database).sweep),
             partial(queues.protocols.work, partial(reconcile_protocol, cluster)),
             self.dispatcher.work,
             subscriber.work,

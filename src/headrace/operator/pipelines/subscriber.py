@@ -12,7 +12,7 @@ from headrace.api.meta import MAX_EVENTS
 from headrace.api.pipeline import Source
 from headrace.api.problems import Invalid, Problem, quote
 from headrace.core.pipelines import queue_names
-from headrace.core.pipelines.file_events import read_notices, read_subscription
+from headrace.core.pipelines.file_events import read_notices, read_removals, read_subscription
 from headrace.core.reporting import clip
 from headrace.kube.cache import Key
 from headrace.kube.client import ApiError
@@ -104,7 +104,9 @@ class Subscriber:
             with explained(f"cannot read the queue {key[1]}"):
                 return await queue.receive(), None
         except StoreError:
-            return None, None  # the pipeline's status says so already
+            for active, _ in readers:
+                self._registry.ledger_changed(active)  # its reconcile then asks the store, and reports why
+            return None, None
         except (Unavailable, ApiError) as error:
             return None, str(error)
         except Exception:  # one queue must not stop the others
@@ -133,6 +135,7 @@ class Subscriber:
                 await self._intake.subscribe(key[0], subscription)
             readers = [it.key for it, _ in self._readers(key)]
             await self._intake.receive(key[0], read_notices(message.body))
+            await self._intake.receive_removals(key[0], read_removals(message.body))
         except Exception as error:  # one message must not stop the others
             if not isinstance(error, _EXPECTED):
                 log.exception("unexpected error")
