@@ -1,5 +1,6 @@
 // One modal form at a time. One gesture sends one request, and a form that has done its work sends no more.
 
+import { newId } from "../api.js";
 import { h, redraw } from "../dom.js";
 import { notice } from "./widgets.js";
 
@@ -34,11 +35,6 @@ export function field(label, control, hint) {
 
 export function select(name, options) {
   return h("select", { name }, Object.entries(options).map(([value, text]) => h("option", { value }, text)));
-}
-
-/** crypto.randomUUID is missing on a page that is served without TLS. */
-function newId() {
-  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 async function submit(event) {

@@ -1,10 +1,12 @@
 // One version of a file: its outcome, why it did or did not match, and its lineage.
 
-import { use } from "../api.js";
+import { apiPath, use } from "../api.js";
 import { h } from "../dom.js";
-import { fullTime, shortTime } from "../format.js";
+import { count, fullTime } from "../format.js";
 import { changed, link } from "../router.js";
+import { baseName, fileLineage } from "./file-lineage.js";
 import { askReprocessFile } from "./reprocess.js";
+import { may } from "./rights.js";
 import { badge, facts, json, loaded, mark, notice } from "./widgets.js";
 
 const UNDER_WAY = ["found", "held", "waiting", "running"];
@@ -14,30 +16,81 @@ const WITHOUT_RUN = {
   withheld: "The run that wrote it failed or was cancelled, so it has had no run.",
   superseded: "A later version replaced it before its turn, so it has had no run.",
 };
-const baseName = (uri) => uri.slice(uri.lastIndexOf("/") + 1);
+const IN_STORAGE = { current: "The current version", replaced: "A later version has replaced it", deleted: "The file has been deleted" };
+const MENDED = {
+  replaced: "It no longer counts as failed, since the file has a later version.",
+  deleted: "It no longer counts as failed, since the file has been deleted.",
+};
+const revealed = new WeakSet();
 
-export function filePanel(namespace, pipeline, path) {
-  return h("section.card.file", { "aria-label": "File", key: path }, loaded(use(path, {}, 4), (it) => [
+/** The changes to the query that choose a version by its id, or none. */
+export const choosing = (id) => ({ file: id, uri: null, at: null, run: null });
+
+/** A failed version that has been replaced or deleted is named for both things. */
+export function outcome(state) {
+  return state in MENDED ? `failed, ${state}` : state;
+}
+
+const filePath = (namespace, pipeline, id) => apiPath(namespace, "pipelines", pipeline.name, "files", id);
+
+/** `chosen` is {id}, or the {uri, at, run} of a link. */
+export function useFile(namespace, pipeline, chosen) {
+  const file = chosen.id ? use(filePath(namespace, pipeline, chosen.id), {}, 4) : use(apiPath(namespace, "pipelines", pipeline.name, "file"), chosen, 4);
+  return file.stale ? {} : file; // stale data is that of another link
+}
+
+/** `asked` is what the address chose, if anything. Only then is the panel brought into view. */
+export function filePanel(namespace, pipeline, file, asked) {
+  const ref = asked && (file.data || file.error) ? reveal : null;
+  return h("section.card.file", { "aria-label": "File", tabindex: 0, key: JSON.stringify(asked), ref },
+    loaded(file, (it) => details(namespace, pipeline, it)));
+}
+
+/** In a narrow window the panel lies below the list. It is revealed once, so that the user can scroll away. */
+function reveal(panel) {
+  if (revealed.has(panel)) return;
+  revealed.add(panel);
+  const { top } = panel.getBoundingClientRect();
+  if (top >= 0 && top < innerHeight / 2) return;
+  panel.scrollIntoView();
+  panel.focus({ preventScroll: true });
+}
+
+function details(namespace, pipeline, it) {
+  const isCurrent = it.versions[0].id === it.id && (it.storage ?? "current") === "current";
+  const canRun = isCurrent && it.matches && !UNDER_WAY.includes(it.state) && it.state !== "superseded";
+  const cause = it.failure && h("a", { href: link([namespace, "invocations", it.failure.name]) }, it.failure.message ?? "Its run failed");
+  return [
     h("header", {}, h("h2", {}, baseName(it.uri)), h("div.tools", {},
-      badge(it.state),
-      it.matches && !UNDER_WAY.includes(it.state) &&
-        h("button", { onclick: () => askReprocessFile(namespace, pipeline, it.uri) }, "Reprocess this file"))),
+      badge(outcome(it.state)),
+      may(namespace, "reprocess") && canRun &&
+        h("button", { onclick: () => askReprocessFile(namespace, pipeline, it) }, "Reprocess this file"))),
     h("div.padded", {},
-      it.state === "failed" && it.run && notice("bad", null, h("a", { href: link([namespace, "invocations", it.run.name]) }, it.run.message)),
-      facts(["URI", it.uri], ["Modified", it.modified > 0 && fullTime(it.modified)], ["Times reprocessed", it.round || null]),
+      it.state === "failed" && cause && notice("bad", null, cause),
+      it.state in MENDED && notice("idle", MENDED[it.state], cause),
+      facts(
+        ["URI", it.uri],
+        ["Modified", it.modified > 0 && fullTime(it.modified)],
+        ["In storage", IN_STORAGE[it.storage]],
+        ["Version id", it.versionId],
+        ["Times reprocessed", it.round || null]),
       verdict(it),
       h("h3", {}, "Lineage"),
-      loaded(use(`${path}/lineage`, { state: it.state }, 10), ({ tree, cut }) => [
-        h("ul.lineage", { "aria-label": "Lineage" }, branch(namespace, tree)),
-        cut && h("p.muted", {}, "There are more files than are shown."),
-      ]),
-      it.versions.length > 1 && [
-        h("h3", {}, "Versions"),
-        h("nav.chips.flush", { "aria-label": "Versions" }, it.versions.map((other) =>
-          h("a", { href: changed({ file: other.id }), "aria-current": other.id === it.id }, mark(other.state), shortTime(other.modified)))),
-      ],
+      fileLineage(namespace, filePath(namespace, pipeline, it.id), it.state),
+      it.versionCount > 1 && versions(it),
       it.inputFile && h("details", {}, h("summary", {}, "inputFile"), json(it.inputFile))),
-  ]));
+  ];
+}
+
+function versions({ id, uri, versions: latest, versionCount }) {
+  const all = changed({ ...choosing(id), q: uri.slice(-1024), state: null, before: null });
+  return [
+    h("h3", {}, "Versions"),
+    h("nav.versions", { "aria-label": "Versions" }, latest.map((other, index) =>
+      h("a", { href: changed(choosing(other.id)), "aria-current": other.id === id },
+        h("b", {}, `#${versionCount - index}`), h("span", {}, other.modified > 0 && fullTime(other.modified)), badge(outcome(other.state))))),
+    versionCount > latest.length && h("p.muted", {}, `These are the latest ${latest.length}. `, h("a", { href: all }, `List all ${count(versionCount, "version")}`)),
+  ];
 }
 
 function verdict({ matches, reasons, unexplained, state }) {
@@ -52,14 +105,4 @@ function verdict({ matches, reasons, unexplained, state }) {
     })),
     remark && h("p.muted", {}, remark),
   ];
-}
-
-function branch(namespace, { uri, size, runs, chosen }) {
-  return h("li", {},
-    h("span.node", { title: uri, "aria-current": Boolean(chosen) }, baseName(uri), size >= 0 && h("span.muted", {}, ` ${size.toLocaleString()} B`)),
-    runs.length > 0 && h("ul", {}, runs.map((run) => h("li", {},
-      h("span.step", {}, mark(run.state),
-        h("a", { href: link([namespace, "pipelines", run.pipeline], run.id ? { file: run.id } : { q: uri }) }, run.pipeline),
-        run.invocation && h("a.muted", { href: link([namespace, "invocations", run.invocation]) }, "its run")),
-      run.outputs.length > 0 && h("ul", {}, run.outputs.map((output) => branch(namespace, output)))))));
 }
