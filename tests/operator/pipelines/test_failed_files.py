@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.manifests import pipeline
 
+pytestmark = pytest.mark.slow
+
 ANY = ("filePath", "exists")
 REMOVED = "ObjectRemoved:Delete"
 
@@ -23,7 +25,6 @@ def test_a_polled_file_stops_counting_as_failed_once_it_is_replaced_or_deleted(a
     assert "latestFailure" not in folder.counts(replaced=1, deleted=2, succeeded=1)
 
 
-@pytest.mark.slow
 def test_an_announced_file_stops_counting_once_storage_confirms_its_deletion(api, folder, kubelet):
     def arrive(name, content=b"x"):
         folder.put(name, content)
@@ -47,7 +48,6 @@ def test_an_announced_file_stops_counting_once_storage_confirms_its_deletion(api
     folder.counts(deleted=3, replaced=1, succeeded=1, seconds=60)
 
 
-@pytest.mark.slow
 def test_without_access_to_storage_the_event_of_a_deletion_is_believed(api, folder, kubelet):
     api.delete("secrets", "headrace-storage")
     folder.start(pipeline(when=ANY, retryBehavior="NEVER"))
@@ -58,7 +58,6 @@ def test_without_access_to_storage_the_event_of_a_deletion_is_believed(api, fold
     folder.counts(deleted=1)
 
 
-@pytest.mark.slow
 def test_a_file_stays_failed_when_its_retry_is_cancelled_or_its_new_run_is_deleted(api, folder, kubelet):
     folder.start(pipeline(uri=folder.uri, retryBehavior="NEVER"))
     folder.put("a")
