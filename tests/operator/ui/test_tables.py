@@ -105,7 +105,7 @@ def test_the_calendar_shows_each_state_and_a_range_is_rebuilt_once(site, visitor
     partition(page, "2030-01-05").click()
     expect(page.locator(".chosen")).to_contain_text("It waits for raw.w")
     partition(page, "2030-01-04").click()
-    expect(page.locator(".chosen")).to_contain_text(re.compile("Its last run is sums-20300104.*n > 0 fails"))
+    expect(page.locator(".chosen")).to_contain_text(re.compile("Last run: sums-20300104.*n > 0 fails"))
     assert_accessible(page)
 
     site.api.patch("laketasks", "sums", {"spec": joining(10)["spec"]})
@@ -209,6 +209,15 @@ def test_a_preview_keeps_digits_and_tells_null_from_text_for_those_who_may_query
             page.request.post(url, data=body | more, headers={"Authorization": viewer.authorization}).status
             == 403
         )
+
+
+def test_the_checks_of_a_task_that_has_never_passed_them_show_as_failed(site, visitor):
+    site.write((1, 1), name="clean.copy")
+    site.write((2, -2))
+    site.api.create(copier(sql={"checks": {"conditions": ["n > 0"]}}))
+    page = visitor.visit("tables/clean.copy")
+    expect_days(page, "Written", "Failed")
+    expect(card(page, "Checks")).to_contain_text("FailedCondition n > 0Fails for 1 row")
 
 
 def test_a_stale_table_is_marked_with_its_reason(site, visitor):

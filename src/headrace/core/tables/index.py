@@ -18,6 +18,9 @@ _CLOCK_SECONDS = 2.0
 
 class Version(Move):
     number: int = 0  # its place in the chain
+    # These were checked when they were reported. Checking again would unpack each range at every read.
+    partitions: list[str] = []
+    emptied: list[str] = []
 
 
 class Early(Status):

@@ -8,7 +8,37 @@ from typing import NamedTuple
 from headrace.api.base import Json
 from headrace.api.checks import Checks
 from headrace.api.progress import ActionState, ActionStatus
+from headrace.core.tables.index import TableState
+from headrace.core.tables.writers import Writer, actions_of, owner_name
 from headrace.sql.model import brief
+
+
+class WritingAction(NamedTuple):
+    name: str
+    owner: Json | None  # its task or pipeline, if that still has the action
+    last_write: str | None  # the run that made it
+
+
+def writing_actions(
+    table: TableState, writers: Sequence[Writer], owners: Sequence[Json]
+) -> list[WritingAction]:
+    """Return the actions whose own table this is, the latest to write first. `owners` are those that write it.
+
+    An action whose checks have failed in every run has no write on record, so its target counts too.
+    """
+    by_name = {owner_name(it): it for it in owners}
+    found = {
+        (it.build.owner, it.build.action): WritingAction(
+            it.build.action, by_name[it.build.owner] if it.exists else None, it.build.run
+        )
+        for it in reversed(writers)
+        if it.build.table == table.name
+    }
+    for key, owner in by_name.items():
+        for name, action in (actions_of(owner) or {}).items():
+            if f".{name.lower()}".endswith(f".{table.name}") and "table" not in action:
+                found.setdefault((key, name), WritingAction(name, owner, None))
+    return list(found.values())
 
 
 @dataclass(frozen=True)

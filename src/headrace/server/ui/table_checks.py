@@ -7,8 +7,8 @@ from headrace.api.checks import Checks
 from headrace.api.problems import Invalid, parse
 from headrace.core.pipelines.status import creation_order
 from headrace.core.tables.builds import owner_of
-from headrace.core.tables.writers import Writer, actions_of
-from headrace.core.views.table_checks import Tried, results
+from headrace.core.tables.writers import actions_of, owner_name
+from headrace.core.views.table_checks import Tried, WritingAction, results, writing_actions
 from headrace.core.views.table_list import failed_partitions
 from headrace.kube.resources import INVOCATIONS
 from headrace.server.ui.sources import Sources, View
@@ -20,22 +20,21 @@ _WRITERS = 10
 
 async def checks(sources: Sources, request: web.Request) -> web.Response:
     it = await Subject.of(sources, request)
-    # An action's checks are on its own table, and not on others that it writes as well.
-    own = [writer for writer in reversed(it.writers) if writer.build.table == it.table.name]
-    found = [result for writer in own[:_WRITERS] for result in await _results(sources, it, writer)]
+    own = writing_actions(it.table, it.writers, it.writing)
+    found = [result for action in own[:_WRITERS] for result in await _results(sources, it.namespace, action)]
     return web.json_response({"checks": found, "moreWriters": len(own[_WRITERS:])})
 
 
-async def _results(sources: Sources, it: Subject, writer: Writer) -> list[Json]:
-    build, owner = writer.build, it.owners[writer.build.owner] if writer.exists else None
-    written = await _tried(sources, it.namespace, build.run, build.action)
-    run = await _telling_run(sources, it.namespace, build.owner, owner) if owner else None
-    latest = await _tried(sources, it.namespace, run, build.action) if run and run != build.run else written
+async def _results(sources: Sources, namespace: str, action: WritingAction) -> list[Json]:
+    name, owner, last_write = action
+    written = await _tried(sources, namespace, last_write, name) if last_write else None
+    run = await _telling_run(sources, namespace, owner) if owner else None
+    latest = await _tried(sources, namespace, run, name) if run and run != last_write else written
     if owner and (listed := actions_of(owner)) is not None:
-        defined = _checks_in(listed[build.action])
+        defined = _checks_in(listed[name])
     else:  # the definition is in a file or a Protocol, or its owner is gone
         defined = next((tried.checks for tried in (latest, written) if tried), None)
-    return [result | {"action": build.action} for result in results(defined, written, latest)]
+    return [result | {"action": name} for result in results(defined, written, latest)]
 
 
 def _checks_in(action: Json) -> Checks | None:
@@ -45,7 +44,7 @@ def _checks_in(action: Json) -> Checks | None:
         return None
 
 
-async def _telling_run(sources: Sources, namespace: str, key: str, owner: Json) -> str | None:
+async def _telling_run(sources: Sources, namespace: str, owner: Json) -> str | None:
     """Return the run of the latest partition that still counts as failed, or else the last that has ended."""
     failed = failed_partitions(owner)
     if failed and (found := await last_run(sources, namespace, owner["metadata"]["name"], failed[-1])):
@@ -53,7 +52,7 @@ async def _telling_run(sources: Sources, namespace: str, key: str, owner: Json) 
     ended = [
         run
         for run in sources.all_in(INVOCATIONS, namespace)
-        if owner_of(run["metadata"].get("labels", {})) == key
+        if owner_of(run["metadata"].get("labels", {})) == owner_name(owner)
         and run.get("status", {}).get("state") in ("SUCCEEDED", "FAILED")
     ]
     return max(ended, key=creation_order)["metadata"]["name"] if ended else None

@@ -25,6 +25,7 @@ from headrace.store.tables.chains import Chain, lake_of
 
 _VERSIONS = 10
 _PLOTTED = 5000
+_MOST_UNDONE = 200  # for a restore that goes further back, the partitions are not worked out
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,8 @@ def _version_and_since(connection: Connection, it: Subject, place: int) -> tuple
     chain = Chain(connection, it.namespace, it.table.lake, it.table.name)
     if place > it.table.number or not (version := next(chain.after(place - 1, place), None)):
         return None
+    if it.table.number - place > _MOST_UNDONE:
+        return version, Changes(is_known=False)
     return version, Changes().add(chain.after(place, it.table.number))
 
 

@@ -107,7 +107,7 @@ function chosen(namespace, { partitions: shown, task }, { first, last }) {
 function lastRun(namespace, task, partition) {
   const { data, stale } = use(apiPath(namespace, "table", "partition-run"), { task: task.name, partition });
   const run = !stale && data?.run;
-  return run && h("p", {}, "Its last run is ", runLink(namespace, run.name), run.state === "FAILED" && run.message ? `: ${run.message}` : ".");
+  return run && h("p", {}, "Last run: ", runLink(namespace, run.name), run.state === "FAILED" && run.message && ` · ${run.message}`);
 }
 
 function backfill(namespace, { name, backfill: it }, mayStop) {

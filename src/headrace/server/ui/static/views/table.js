@@ -54,7 +54,8 @@ function notices(it) {
   return [
     it.freshness?.isStale && notice("warn", "Stale", it.freshness.message),
     it.problem && notice("bad", "The catalog cannot read it", sentence(it.problem)),
-    it.isBehind && notice("idle", "It may have later versions", "Headrace has yet to ask the catalog about a write."),
+    it.isBehind && notice("idle", "It may have later versions",
+      "A run may have written it without saying so. ", h("code", {}, "headrace tables --refresh"), " asks the catalog."),
     !it.isReachable && notice("warn", "Out of reach", `The connection ${it.connection} now leads to another lake.`),
   ];
 }
