@@ -72,6 +72,11 @@ def test_nothing_is_called_fresh_while_the_tasks_tables_are_not_known():
     assert states(found) == {day(1): "written", day(2): "failed"}
 
 
+def test_a_day_that_only_the_table_has_shows_beside_the_tasks():
+    found = Calendar(table(days(1)), writer(), Join([followed(days(2))], None))
+    assert states(found) == {day(1): "written", day(2): "fresh"}
+
+
 def test_a_restored_partition_is_not_fresh_until_its_task_changes_it():
     def version(partitions, **by):
         return Version(version="v", changed=True, partitions=partitions, by=Author(action="a", **by))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from headrace.api.base import Json
 from headrace.api.changes import WHOLE, FollowedTable
 from headrace.core.tables.index import Changes, TableState, Version
-from headrace.core.tables.joins import Input, Join
+from headrace.core.tables.joins import Input, Join, start_of
 from headrace.sql import ranges
 
 _LISTED = 200  # on one page, of partitions that fit no calendar
@@ -76,7 +76,9 @@ class Calendar:
 def _settled(own: Input, join: Join, unsettled: Iterable[str]) -> dict[str, Cell]:
     """Return the task's partitions as if all were fresh, with those of the table's that correspond."""
     with_rows, known = set(map(join.key, own.present)), join.complete.union(unsettled)
-    if join.is_coarser(own) or (known and with_rows.isdisjoint(known)):  # the table is divided otherwise
+    are_times = all(any(map(start_of, it)) for it in (with_rows, known))
+    is_divided_alike = are_times or not known or not with_rows.isdisjoint(known)
+    if join.is_coarser(own) or not is_divided_alike:
         return dict.fromkeys(join.complete, _FRESH)
     built = {it: _FRESH if it in with_rows else _FRESH_AND_EMPTY for it in join.complete}
     return dict.fromkeys(with_rows, _WRITTEN) | built

@@ -22,7 +22,7 @@ class WritingAction(NamedTuple):
 def writing_actions(
     table: TableState, writers: Sequence[Writer], owners: Sequence[Json]
 ) -> list[WritingAction]:
-    """Return the actions whose own table this is, the latest to write first. `owners` are those that write it.
+    """Return the actions whose own table this is, the latest first. `owners` are those that write it.
 
     An action whose checks have failed in every run has no write on record, so its target counts too.
     """
