@@ -129,8 +129,8 @@ def _unsettled(status: Json, join: Join | None) -> dict[str, Cell]:
 
 
 def _unit(grain: str, cells: Mapping[str, Cell]) -> str:
-    """Return the span of time that one partition is. A column's own values count by what most of them are."""
+    """Return the span of time that one partition is. A column's own values count by what half of them are."""
     if grain != "AS_IS":
         return grain
-    kinds = Counter(ranges.order(it)[0] for it in cells).most_common(1)
-    return kinds[0][0].upper() if kinds else "TEXT"
+    kinds = Counter(ranges.order(it)[0] for it in cells)
+    return next((it.upper() for it in ("day", "hour") if 2 * kinds[it] >= len(cells)), "LIST")
