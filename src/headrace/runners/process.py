@@ -8,12 +8,12 @@ import signal
 import subprocess
 import sys
 import threading
-import traceback
 from collections.abc import Callable
 from typing import IO
 
 from headrace.pod.plan import RunnerError
 from headrace.pod.redaction import redact
+from headrace.runners import exits
 from headrace.runners.cause import CauseFinder, own_line
 
 
@@ -48,19 +48,8 @@ def fork(function: Callable[[], object]) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         os.dup2(writer, 1)
         os.dup2(writer, 2)
-        function()
-        code = 0
-    except SystemExit as ending:
-        if ending.code is None or isinstance(ending.code, int):
-            code = ending.code or 0
-        else:
-            print(ending.code, file=sys.stderr)
-    except BaseException:
-        traceback.print_exc()
+        code = exits.code_of(function)
     finally:
-        with contextlib.suppress(Exception):
-            sys.stdout.flush()
-            sys.stderr.flush()
         os._exit(code)
 
 

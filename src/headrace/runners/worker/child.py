@@ -13,7 +13,6 @@ import sys
 import tempfile
 import threading
 import time
-import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
@@ -32,7 +31,7 @@ from headrace.pod.plan import (
     WORK,
     Plan,
 )
-from headrace.runners import steps
+from headrace.runners import exits, steps
 
 # A child says its exit code before it ends, which takes a while, or before it waits for more items.
 ENDS, STAYS = "ends", "stays"
@@ -75,8 +74,9 @@ def termination_message() -> str:
 
 
 def run(output: int, link: socket.socket, *, may_stay: bool) -> NoReturn:
-    code, pid = 1, os.getpid()
-    try:
+    pid = os.getpid()
+
+    def serve() -> None:
         os.setsid()
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(output, 1)
@@ -85,13 +85,12 @@ def run(output: int, link: socket.socket, *, may_stay: bool) -> NoReturn:
         os.environ["TMPDIR"] = tempfile.tempdir = str(TEMPORARY)
         _make_folders()
         orders = map(json.loads, link.makefile("rb"))
-        code = _serve_sql(orders, link) if may_stay else _serve_one(next(orders)[0], link)
-    except SystemExit as ending:
-        code = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
-    except BaseException:
-        traceback.print_exc()
+        sys.exit(_serve_sql(orders, link) if may_stay else _serve_one(next(orders)[0], link))
+
+    code = 1
+    try:
+        code = exits.code_of(serve)
     finally:
-        _flush()
         # A script may have forked, or may have left a thread in the middle of a line on the link.
         if os.getpid() == pid and threading.active_count() == 1:
             with contextlib.suppress(OSError):
@@ -106,12 +105,6 @@ def _say(link: socket.socket, key: str, value: Any) -> None:
 def _make_folders() -> None:
     for folder in (TEMPORARY, WORK, HOME):
         folder.mkdir(exist_ok=True)
-
-
-def _flush() -> None:
-    with contextlib.suppress(Exception):
-        sys.stdout.flush()
-        sys.stderr.flush()
 
 
 def _write_input(configuration: dict[str, Any]) -> None:
@@ -151,6 +144,6 @@ def _serve_sql(orders: Iterator[list[dict[str, Any]]], link: socket.socket) -> i
                 code = steps.perform("alone", hands_on=not (plan.sources or plan.context))
         if not instances.has_lake() or number == _MOST_ROUNDS:
             return code
-        _flush()
+        exits.flush()
         _say(link, STAYS, code)
     return 0
