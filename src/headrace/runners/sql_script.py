@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from headrace.pod.plan import INPUT, SQL_FILE, Plan, Role
 from headrace.pod.text import decode
+from headrace.sql.engines.spark.strings import escaped
 
 _TOKEN = re.compile(
     r"""(?P<raw>(?<!\w)[rR](?:'[^']*'|"[^"]*"))
@@ -59,12 +60,7 @@ def statements(script: str) -> list[str]:
 
 
 def literal(value: str) -> str:
-    return f'"{_escaped(value)}"'
-
-
-def _escaped(value: str) -> str:
-    # $ too, or Spark would look for variables in the value.
-    return re.sub(r"""[\\"'$\x00-\x1f]""", lambda match: f"\\u{ord(match[0]):04x}", value)
+    return f'"{escaped(value)}"'
 
 
 def substitute(statement: str, variables: Mapping[str, str]) -> str:
@@ -78,7 +74,7 @@ def substitute(statement: str, variables: Mapping[str, str]) -> str:
                 raise ValueError(
                     f"{match[0]} cannot stand in {text}; use an ordinary string, or IDENTIFIER()"
                 )
-            return {"string": _escaped(value), "name": value.replace("`", "``")}.get(kind, literal(value))
+            return {"string": escaped(value), "name": value.replace("`", "``")}.get(kind, literal(value))
 
         return _VARIABLE.sub(value_of, text)
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlglot.tokenizer_core import TokenType
 
+from headrace.sql.engines.spark.strings import escaped
 from headrace.sql.tokens import tokenize
 
 _MARKER = re.compile(r"(?<![\w:)\]`]):(?:(\w+)|`([^`]+)`)")  # and not a cast, a field or a path in JSON
@@ -30,7 +31,7 @@ def _literal(value: Any) -> str:
     if isinstance(value, list):
         return f"ARRAY({', '.join(map(_literal, value))})"
     if isinstance(value, str):
-        return "'" + re.sub(r"[\\'\x00-\x1f]", lambda it: f"\\u{ord(it[0]):04x}", value) + "'"
+        return f"'{escaped(value)}'"
     if isinstance(value, float):
         return f"CAST('{value!r}' AS DOUBLE)"
     return "NULL" if value is None else f"({value})"
