@@ -44,10 +44,10 @@ lock: $(UV)
 	  --universal --python-version 3.11 --generate-hashes --no-annotate --custom-compile-command "make lock" \
 	  -o requirements.lock
 
-# Only the values go to standard output: make -s push REGISTRY=… > images.yaml
+# Only the values go to standard output: make -s push REGISTRY=… [PLATFORM=linux/arm64] > images.yaml
 push: $(READY)
 	@test -n "$(REGISTRY)" || { echo "usage: make push REGISTRY=registry.example.com/team" >&2; exit 2; }
-	@$(BIN)/headrace dev push "$(REGISTRY)"
+	@$(BIN)/headrace dev push "$(REGISTRY)" $(if $(PLATFORM),--platform "$(PLATFORM)")
 
 down: $(READY)
 	$(BIN)/headrace dev down

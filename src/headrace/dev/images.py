@@ -10,9 +10,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from headrace.dev import iceberg_catalog, tools
+from headrace.dev import iceberg_catalog, platforms, tools
 from headrace.dev.layout import BUNDLE, CACHE, PACKAGE, fingerprint
-from headrace.dev.shell import progress, run, step, succeeds
+from headrace.dev.shell import DevError, progress, run, step, succeeds
 
 BASE_IMAGE = "localhost/headrace/debian:bookworm"
 _BUILD_FILES = [BUNDLE / name for name in ("Dockerfile", "pyproject.toml", "requirements.lock")]
@@ -42,10 +42,17 @@ def lock(name: str) -> FileLock:
 
 
 class Builder(ABC):
-    """Several images may be built at once."""
+    """Several images may be built at once. Without an `architecture`, they are for this machine."""
+
+    def __init__(self, architecture: str | None = None) -> None:
+        self.architecture = architecture
+
+    def _own(self, image: str) -> str:
+        """Return the image's name on this builder's platform."""
+        return f"{image}-{self.architecture}" if self.architecture else image
 
     def build(self, target: str) -> str:
-        image = image_name(target)
+        image = self._own(image_name(target))
         with lock(image), tempfile.TemporaryDirectory() as context:
             if not self.has(image):
                 for stage in ("python", *["java"] * (target == "spark"), "installer"):
@@ -60,7 +67,7 @@ class Builder(ABC):
 
     def _stage(self, stage: str) -> str:
         """Build a stage that several images share, so that builds side by side find its layers cached."""
-        image = f"localhost/headrace/{stage}:{fingerprint(_BUILD_FILES)}"
+        image = self._own(f"localhost/headrace/{stage}:{fingerprint(_BUILD_FILES)}")
         with lock(image), tempfile.TemporaryDirectory() as context:
             if not self.has(image):
                 with step(f"Building the {stage} layers"):
@@ -72,7 +79,14 @@ class Builder(ABC):
     def build_folder(self, folder: Path, image: str, *options: str) -> str:
         authorities = ssl.get_default_verify_paths().cafile
         secrets = [f"--secret=id=ca,src={authorities}"] if authorities else []
-        run(*self._build_command(), *secrets, *options, f"--tag={image}", folder)
+        platform = [f"--platform=linux/{self.architecture}"] if self.architecture else []
+        try:
+            run(*self._build_command(), *secrets, *platform, *options, f"--tag={image}", folder)
+        except DevError as error:
+            # Docker may build on another machine, so only a build shows whether it has an emulator.
+            if self.architecture and "exec format error" in str(error).lower():
+                raise platforms.no_emulator(self.architecture) from error
+            raise
         return image
 
     def catalog(self) -> str:
@@ -123,8 +137,10 @@ class Buildah(Builder):
 
     _COMMAND = ("buildah", f"--root={CACHE / 'images'}", f"--runroot={CACHE / 'images-run'}")
 
-    def __init__(self) -> None:
+    def __init__(self, architecture: str | None = None) -> None:
         tools.install_packages(tools.BUILD_PACKAGES)
+        is_foreign = architecture and architecture != platforms.own_architecture()
+        super().__init__(architecture if is_foreign else None)
 
     def has(self, image: str) -> bool:
         return succeeds(*self._COMMAND, "inspect", "--type=image", image)
@@ -152,13 +168,17 @@ class Buildah(Builder):
         return image
 
     def debian(self) -> str:
-        with lock(BASE_IMAGE), tempfile.TemporaryDirectory() as folder:
-            if not self.has(BASE_IMAGE):
+        image, other = self._own(BASE_IMAGE), self.architecture
+        with lock(image), tempfile.TemporaryDirectory() as folder:
+            if not self.has(image):
+                if other:
+                    platforms.require_emulator(other)
                 with step("Building a Debian base image"):
                     files = Path(folder, "debian.tar")
-                    run("mmdebstrap", "--quiet", "--variant=minbase", "bookworm", files)
-                    self.assemble(BASE_IMAGE, files, "/", f"--env=PATH={os.defpath}:/usr/sbin:/sbin")
-        return BASE_IMAGE
+                    chosen = [f"--arch={other}"] if other else []  # both programs take it in this form
+                    run("mmdebstrap", "--quiet", "--variant=minbase", *chosen, "bookworm", files)
+                    self.assemble(image, files, "/", f"--env=PATH={os.defpath}:/usr/sbin:/sbin", *chosen)
+        return image
 
     def _build_command(self) -> list[str]:
         # chroot isolation makes no cgroups.
@@ -166,9 +186,9 @@ class Buildah(Builder):
         return [*self._COMMAND, "bud", *options]
 
 
-def push_all(registry: str) -> dict[str, str]:
+def push_all(registry: str, architecture: str | None = None) -> dict[str, str]:
     """Build and push every target. Returns each one's reference, pinned by digest."""
-    builder = Docker() if docker_runs() else Buildah()
+    builder = (Docker if docker_runs() else Buildah)(architecture)
     pinned = {}
     for target in TARGETS:
         image = builder.build(target)

@@ -78,8 +78,14 @@ def build(folder: Path, image: str) -> None:
 
 @dev.command()
 @click.argument("registry")
-def push(registry: str) -> None:
+@click.option("--platform", help="The nodes' platform: linux/amd64 or linux/arm64. Default: this machine's.")
+def push(registry: str, platform: str | None) -> None:
     """Build and push the three images, and print the chart's values for them."""
     from headrace.dev.images import push_all
+    from headrace.dev.platforms import architecture_of
 
-    print_objects([{"images": push_all(registry)}], "yaml")
+    try:
+        architecture = architecture_of(platform) if platform else None
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--platform") from None
+    print_objects([{"images": push_all(registry, architecture)}], "yaml")
