@@ -13,6 +13,15 @@ from tests.runner.engines.test_sql_spark import ENVIRONMENT, LOCAL
 pytestmark = pytest.mark.slow
 
 TEXTS = [" a ", 'say "hi"', '"', "c:\\d\\", '\\"', "a,b", "1\n2", "1\r\n2", "1\r2", "#x", "\tt", "é\0日", " "]
+EVERY_TYPE = """SELECT 'a,"b"' AS text, true AS flag, 1.50 AS exact, 1e21 AS large, double('NaN') AS odd,
+  DATE'2030-01-02' AS day, TIMESTAMP'2030-01-02 03:04:05.000006' AS at, TIMESTAMP_NTZ'2030-01-02' AS local,
+  INTERVAL 2 DAYS AS span, X'00FF1a' AS bytes, X'' AS empty, NULL AS nothing, 0.00000001 AS tiny
+  FROM range(0, 1, 1, 1)"""
+EVERY_TYPE_AS_CSV = (
+    b"text,flag,exact,large,odd,day,at,local,span,bytes,empty,nothing,tiny\r\n"
+    b'"a,""b""",true,1.50,1.0E21,NaN,2030-01-02,2030-01-02T03:04:05.000006Z,2030-01-02T00:00:00.000000,'
+    b"INTERVAL '2' DAY,[00 FF 1A],[],,1E-8\r\n"
+)
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +58,11 @@ def test_csv_keeps_text_as_it_is(write, tmp_path):
 def test_csv_is_rfc_4180_and_tells_null_from_empty_text(write, tmp_path):
     write("""SELECT 'a"b' AS q, '' AS empty, CAST(NULL AS STRING) AS nothing""")
     assert content(tmp_path) == b'q,empty,nothing\r\n"a""b","",\r\n'
+
+
+def test_csv_has_one_spelling_for_each_type(write, tmp_path):
+    write(EVERY_TYPE)
+    assert content(tmp_path) == EVERY_TYPE_AS_CSV
 
 
 def test_csv_keeps_a_row_whose_only_column_is_null(write, tmp_path):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ _PINNED = {
     "coredns": "coredns==1.8.4",
     "etcd": "etcd==3.4.16",
     "helm": "kubernetes-helm==4.2.0",
+    "java": "openjdk=11",
     "kube-apiserver": f"kubernetes-server=={KUBERNETES_VERSION}",
     "kube-controller-manager": f"kubernetes-server=={KUBERNETES_VERSION}",
     "kube-scheduler": f"kubernetes-server=={KUBERNETES_VERSION}",
@@ -29,6 +31,7 @@ _PINNED = {
     "kubectl": f"kubernetes-client=={KUBERNETES_VERSION}",
     "oauth2-proxy": "oauth2-proxy==7.15.1",
     "postgres": f"postgresql=={POSTGRESQL_VERSION}",
+    **{f"python{it}": f"python={it}" for it in ("3.8", "3.9", "3.10")},  # as users' images have them
     "weed": f"seaweedfs=={SEAWEEDFS_VERSION}",
 }
 
@@ -52,7 +55,7 @@ NODE_PACKAGES = {
 def tool(program: str, folder: Path = CACHE / "tools") -> Path:
     """The path of a pinned program, which is installed on first use."""
     spec = _PINNED[program]
-    prefix = folder / spec.replace("==", "-")
+    prefix = folder / re.sub("=+", "-", spec)
     ready = prefix / ".installed"
     if not ready.exists():
         prefix.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import json
 import os
 import shlex
@@ -28,12 +29,15 @@ from headrace.runners.report import Report
 _EXECUTED = SCRATCH / "executed.ipynb"
 _ERROR = SCRATCH / "notebook-error"
 _STARTUP = SCRATCH / "notebook-startup.py"
+_PYTHON_OF_LIBRARIES = (3, 11)  # the obstore that the stage container brings loads in no older one
 _FIND_RUNNER = f'__import__("sys").path += [{str(Path(__file__).parents[2])!r}, {str(LIBRARIES)!r}]\n'
 _DEFINE_CONTEXT = 'context = __import__("headrace.sdk.tables", fromlist=["Tables"]).Tables.of_this_pod()\n'
 
 
 def run(plan: Plan, report: Report, startup: str = "") -> None:
     """`startup` is code for the kernel to run before the first cell."""
+    if _folder(plan):
+        _require_storage()
     if plan.executor_pod and spark.find_home():  # a session starts only if the notebook asks for one
         os.environ["PYSPARK_SUBMIT_ARGS"] = shlex.join([*spark.submit_options(plan), "pyspark-shell"])
     if startup := startup + (_DEFINE_CONTEXT if plan.request.get("connection") else ""):
@@ -47,8 +51,17 @@ def run(plan: Plan, report: Report, startup: str = "") -> None:
         except RunnerError as error:
             report.remark = str(error)
         cause = _ERROR.read_text() if _ERROR.exists() else str(failure)
-        raise process.ProcessFailed(cause, failure.code) from None
+        raise process.ProcessFailed(spark.fault_of_image(cause, plan) or cause, failure.code) from None
     _keep(plan, report)
+
+
+def _require_storage() -> None:
+    """Refuse now, and not once the notebook has done its work, if the executed copy could not be kept."""
+    if sys.version_info < _PYTHON_OF_LIBRARIES and not importlib.util.find_spec("obstore"):
+        raise RunnerError(
+            f"the image has Python 3.{sys.version_info[1]} and no obstore, so the executed notebook could"
+            " not be kept; install obstore in the image, or use one with Python 3.11 or later"
+        )
 
 
 def execute(plan: Plan) -> None:
@@ -91,12 +104,15 @@ def _parameters(plan: Plan, cells: list[Any]) -> dict[str, Any]:
     return notebook_parameters.parameters(plan.variables, given, notebook_parameters.defaults_of(cell.source))
 
 
-def _keep(plan: Plan, report: Report) -> None:
+def _folder(plan: Plan) -> str:
     prefix = os.environ.get("HEADRACE_OUTPUT_URI", "").rstrip("/")
-    folder = plan.output_uri or (prefix and f"{prefix}/notebooks")
+    return plan.output_uri or (prefix and f"{prefix}/notebooks")
+
+
+def _keep(plan: Plan, report: Report) -> None:
     if not _EXECUTED.exists():
         return
-    if not folder:
+    if not (folder := _folder(plan)):
         report.remark = (
             "The executed notebook was not kept; set outputUri, or HEADRACE_OUTPUT_URI for the namespace"
         )

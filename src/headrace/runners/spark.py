@@ -15,28 +15,47 @@ from typing import NoReturn
 
 from headrace.pod.plan import SCRATCH, Plan, Role, RunnerError
 from headrace.pod.schemes import SCHEMES
-from headrace.runners import process, spark_tables
+from headrace.runners import process, spark_faults, spark_tables
 from headrace.runners.prepare import prepend_path, python, python_calling
+from headrace.runners.spark_build import Build, build_in
 from headrace.sql import connection, faults
 
 _SECRET_OPTION = "-Dspark.authenticate.secret.file="
+_API_SERVER = "https://kubernetes.default.svc"  # a name, which serves both IP families and needs no proxy
+_TRUST_STORE = "/etc/ssl/certs/java/cacerts"  # where the chart mounts its `trustedCa.javaKey`
 
 
-def find_home() -> Path | None:
-    """Spark as the pyspark package or as Apache's distribution. Makes it importable."""
+def _home() -> Path | None:
+    """Return the folder of Spark, which is the pyspark package or Apache's distribution."""
     package = importlib.util.find_spec("pyspark")
     places = [
         os.environ.get("SPARK_HOME"),
         package and package.origin and Path(package.origin).parent,
         "/opt/spark",
     ]
-    home = next((Path(place) for place in places if place and Path(place, "jars").is_dir()), None)
-    if home:
+    return next((Path(place) for place in places if place and Path(place, "jars").is_dir()), None)
+
+
+def find_home() -> Path | None:
+    """Do the same, and prepare the environment of the processes that use it."""
+    if home := _home():
         os.environ |= {"SPARK_HOME": str(home), "PYSPARK_PYTHON": python(), "PYTHONHASHSEED": "0"}
         os.environ["PYSPARK_DRIVER_PYTHON"] = python()
-        if not package:
+        if not importlib.util.find_spec("pyspark"):
             prepend_path("PYTHONPATH", *home.glob("python/lib/*.zip"))
+        _trust_mounted_store()
     return home
+
+
+def _trust_mounted_store() -> None:
+    """Debian's Java reads that file by itself. Temurin, which Apache's images have, does not."""
+    options = os.environ.get("JAVA_TOOL_OPTIONS", "")
+    if os.path.ismount(_TRUST_STORE) and "javax.net.ssl.trustStore=" not in options:
+        os.environ["JAVA_TOOL_OPTIONS"] = f"-Djavax.net.ssl.trustStore={_TRUST_STORE} {options}".rstrip()
+
+
+def build() -> Build:
+    return build_in(_home() or _require_home())
 
 
 def submit_options(plan: Plan) -> list[str]:
@@ -48,6 +67,9 @@ def submit_options(plan: Plan) -> list[str]:
     for scheme in SCHEMES.values():
         properties |= scheme.spark_properties(env)
     properties |= _catalog_properties(plan) | plan.properties
+    hadoop = build().hadoop
+    for scheme in SCHEMES.values():
+        properties |= scheme.for_hadoop(properties, hadoop)
     for name, role in (("spark.files", Role.FILE), ("spark.jars", Role.JAR)):
         if uris := [*filter(None, [properties.get(name)]), *(path.as_uri() for path in plan.paths(role))]:
             properties[name] = ",".join(uris)
@@ -56,19 +78,34 @@ def submit_options(plan: Plan) -> list[str]:
 
 
 def _on_kubernetes(plan: Plan, properties: dict[str, str]) -> dict[str, str]:
-    env = os.environ
+    env, address = os.environ, _as_host(os.environ["HEADRACE_POD_IP"])
+    # Without pinned threads, PySpark looks for its JVM on 127.0.0.1 alone.
+    if ":" in address and env.get("PYSPARK_PIN_THREAD", "true").lower() == "true":
+        env.setdefault("SPARK_PREFER_IPV6", "true")
+    if prefers_ipv6():  # the driver passes this on to its executors, and they to their Python
+        env["SPARK_SUBMIT_OPTS"] = f"-Djava.net.preferIPv6Addresses=true {env.get('SPARK_SUBMIT_OPTS', '')}"
     (SCRATCH / "executor.json").write_text(json.dumps(plan.executor_pod))
     return {
-        "spark.master": "k8s://https://kubernetes.default.svc",
+        "spark.master": f"k8s://{properties.get('spark.kubernetes.driver.master', _API_SERVER)}",
         "spark.app.id": env["HEADRACE_APPLICATION"],
-        "spark.driver.host": env["HEADRACE_POD_IP"],
-        "spark.driver.bindAddress": properties.get("spark.driver.bindAddress", env["HEADRACE_POD_IP"]),
+        "spark.driver.host": address,
+        "spark.driver.bindAddress": properties.get("spark.driver.bindAddress", address),
         "spark.kubernetes.driver.pod.name": env["HEADRACE_POD"],  # so that it owns its executors
         "spark.kubernetes.executor.podTemplateFile": str(SCRATCH / "executor.json"),
         "spark.kubernetes.executor.podTemplateContainerName": plan.executor_pod["spec"]["containers"][0][
             "name"
         ],
     }
+
+
+def prefers_ipv6() -> bool:
+    """Return whether the JVM is to take a name's IPv6 address first. Its loopback address is then ::1."""
+    return os.environ.get("SPARK_PREFER_IPV6", "").lower() == "true"
+
+
+def _as_host(address: str) -> str:
+    """Spark wants an IPv6 address in brackets, and the kubelet gives it without."""
+    return f"[{address}]" if ":" in address else address
 
 
 def _catalog_properties(plan: Plan) -> dict[str, str]:
@@ -104,14 +141,19 @@ def _naming_the_connection(plan: Plan) -> Iterator[None]:
 
 @contextmanager
 def explaining(plan: Plan) -> Iterator[None]:
-    """Say what to do about a program's failure, if it is a known fault of its connection."""
+    """Say what to do about a program's failure, if it is a known fault of its connection or its image."""
     try:
         yield
     except process.ProcessFailed as failure:
         name = plan.request.get("connection")
-        if name and (known := faults.explained(str(failure), name)):
+        if known := fault_of_image(str(failure), plan) or (name and faults.explained(str(failure), name)):
             raise process.ProcessFailed(known, failure.code) from None
         raise
+
+
+def fault_of_image(message: str, plan: Plan) -> str | None:
+    home = _home()
+    return spark_faults.explained(message, build_in(home), plan.properties) if home else None
 
 
 def run_driver(plan: Plan) -> None:
@@ -128,6 +170,12 @@ def become_host() -> NoReturn:
 
 def driver_command(plan: Plan) -> list[str]:
     home = _require_home()
+    if plan.kind == "table" and (found := build_in(home)).spark < (4, 0):
+        # Spark 3 turns a bad cast or an overflow into a wrong value, and has no variables.
+        raise RunnerError(
+            f"a SQL action on engine: spark needs Spark 4, and the image has {found.series}; run it in the"
+            " default image, or run its SQL as a spark action's sqlScript"
+        )
     if plan.kind in ("sql", "table"):
         application = [str(Path(__file__).with_name(f"{plan.kind}_driver.py"))]
     elif plan.kind == "class":
@@ -149,8 +197,10 @@ def executor_command() -> list[str]:
         env.get("SPARK_CLASSPATH"),
         env.get("SPARK_EXTRA_CLASSPATH"),
         f"{home}/conf",
+        env.get("HADOOP_CONF_DIR"),
         f"{home}/jars/*",
         ".",
+        env.get("SPARK_DIST_CLASSPATH"),  # the Hadoop of a Spark that was built without one
     ]
     return [
         _java(),
@@ -162,7 +212,7 @@ def executor_command() -> list[str]:
         *("--executor-id", env["SPARK_EXECUTOR_ID"]),
         *("--cores", env["SPARK_EXECUTOR_CORES"]),
         *("--app-id", env["SPARK_APPLICATION_ID"]),
-        *("--hostname", env["SPARK_EXECUTOR_POD_IP"]),
+        *("--hostname", _as_host(env["SPARK_EXECUTOR_POD_IP"])),
         *("--resourceProfileId", env["SPARK_RESOURCE_PROFILE_ID"]),
         *("--podName", env["SPARK_EXECUTOR_POD_NAME"]),
     ]
@@ -170,11 +220,10 @@ def executor_command() -> list[str]:
 
 def _launch(home: Path, *arguments: str) -> list[str]:
     """Ask Spark's launcher for the command. bin/spark-class would too, but it drops carriage returns."""
-    scala = next(home.glob("jars/spark-core_*.jar")).name.partition("_")[2].partition("-")[0]
     launcher = [_java(), "-Xmx128m", "-XX:TieredStopAtLevel=1", "-cp", f"{home}/jars/*"]
     done = subprocess.run(
         [*launcher, "org.apache.spark.launcher.Main", *arguments],
-        env={"SPARK_SCALA_VERSION": scala, **os.environ},
+        env={"SPARK_SCALA_VERSION": build_in(home).scala, **os.environ},
         capture_output=True,
     )
     if done.returncode:

@@ -115,6 +115,9 @@ def _csv_field(name: str, field: Any) -> Any:
             functions.lit('"'), functions.regexp_replace(column, '"', '""'), functions.lit('"')
         )
         text = functions.when(column.rlike('[",\r\n]|^$'), quoted).otherwise(column)
+    elif isinstance(field.dataType, types.BinaryType):  # as Spark 4 writes it; Spark 3 writes its address
+        pairs = functions.regexp_replace(functions.hex(column), "(..)(?!$)", "$1 ")
+        text = functions.concat(functions.lit("["), pairs, functions.lit("]"))
     else:
         text = functions.to_csv(functions.struct(column), _TIMES)
     return functions.when(column.isNull(), "").otherwise(text)

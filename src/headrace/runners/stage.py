@@ -55,7 +55,7 @@ def bring_runner(plan: Plan, *, executor: bool) -> None:
         shutil.copytree(here.parent / package, RUNNER / "headrace" / package, dirs_exist_ok=True)
     shutil.copy(here.parent / "__init__.py", RUNNER / "headrace")
     # Run as a folder, the runner is importable without a PYTHONPATH that the action would inherit.
-    (RUNNER / "__main__.py").write_text("from headrace.runners.__main__ import main\n\nmain()\n")
+    shutil.copy(here / "bootstrap.py", RUNNER / "__main__.py")
     if plan.wraps and not executor:
         LIBRARIES.mkdir(exist_ok=True)
         shutil.copytree(_origin("obstore").parent, LIBRARIES / "obstore", dirs_exist_ok=True)

@@ -26,7 +26,8 @@ def _variables(plan: Plan) -> dict[str, Any]:
 
 def load_engine() -> str:
     """Load DuckDB before an action needs it. Return the engine's name, or nothing if it is not DuckDB's."""
-    if DIALECTS[name := engine_of(mounted())] != "duckdb":
+    name = engine_of(mounted())
+    if DIALECTS[name] != "duckdb":
         return ""
     if name == "ducklake":
         do_without_pandas()

@@ -34,6 +34,20 @@ def test_the_last_refusal_in_the_log_holds_the_attempt_under_the_start_deadline(
     assert refusal_in("WARN Initial job has not accepted any resources", NOW) is None
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Forbidden! User it doesn't have permission. the policy says no.\n\tat a.b.C\n",
+        "Forbidden!Configured service account doesn't have access. Service account may have been revoked."
+        ' pods "a-exec-7" is forbidden: the policy says no.\n',
+        "the policy\n\n  says no\n. Received status: Status(apiVersion=v1)\n",
+    ],
+)
+def test_spark_3s_words_and_a_message_of_several_lines_are_read_too(message):
+    found = refusal_in(LINE.partition("{}")[0] + message, NOW)
+    assert found.waiting == "Spark's executors are refused: the policy says no"
+
+
 def test_the_start_deadline_applies_to_an_executors_image_and_not_to_its_wait_for_a_node():
     no_image = pod({"waiting": {"reason": "ImagePullBackOff"}}, phase="Pending", startTime=MIDDLE)
     no_node = pod(phase="Pending", startTime=EARLY, conditions=[{"type": "PodScheduled", "status": "False"}])

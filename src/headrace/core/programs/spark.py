@@ -17,6 +17,9 @@ _HADOOP_PREFIXES = ("core", "hdfs", "hive", "mapred", "yarn")
 _OF_A_CLUSTER = ("spark.kubernetes.", "spark.dynamicAllocation.", "spark.executor.")
 _HEAP_SHARE = 0.7  # the heap gets this share of a pod's memory; Python and the JVM need the rest
 _WORKER_MIB = 256
+_NO_PYTHON = re.compile(
+    r"python3\W* (executable file )?not found in \$PATH"
+)  # in runc's words, and in crun's
 SIZE = re.compile(r"(\d{1,9})([kmgt]?)b?", re.IGNORECASE)
 SIZE_PROPERTIES = ("spark.driver.memory", "spark.executor.memory")
 COUNT_PROPERTIES = (
@@ -50,6 +53,8 @@ _BASE = {
     "spark.kubernetes.driver.reusePersistentVolumeClaim": "false",
     # Executors on spot nodes come and go. Only many failures close together end the application.
     "spark.executor.failuresValidityInterval": "10m",
+    # Otherwise Spark 3 takes a dead executor for alive while a sidecar keeps its pod running.
+    "spark.kubernetes.executor.checkAllContainers": "true",
     "spark.ui.showConsoleProgress": "false",
     "spark.redaction.regex": "(?i)secret|password|token|access[.-]?key|credential|authorization",
     "spark.authenticate": "true",
@@ -85,7 +90,12 @@ def application_id(job: str) -> str:
 
 
 def with_remedy(failure: str) -> str:
-    """Add the remedy to the error that Spark gives when a program sets another master."""
+    """Add the remedy if the image has no Python, or if the program sets another master."""
+    if _NO_PYTHON.search(failure):
+        return (
+            "The image has no python3, which starts Spark even for a jar; install it, or take one of Apache's"
+            " images with python3 in its tag"
+        )
     if "Secret keys provided via files is only allowed in Kubernetes mode" not in failure:
         return failure
     return (
@@ -181,14 +191,35 @@ def driver_resources(
     A warm application's pod also gets room for its `workers`.
     """
     resources: dict[str, dict[str, str]] = driver.resources.to_json()
-    if heap := SIZE.fullmatch(properties.get("spark.driver.memory", "")):
-        needed = int(int(heap[1]) * 1024.0 ** ("kmgt".index(heap[2].lower() or "m") - 1) / _HEAP_SHARE)
+    if heap := _size_mib(properties, "spark.driver.memory"):
+        needed = int(heap / _HEAP_SHARE)
         if needed > (_memory_mib(driver) or 0):
             for kind in ("requests", "limits"):
                 resources[kind] = resources.get(kind, {}) | {"memory": f"{needed}Mi"}
     for amounts in (it for it in resources.values() if workers and "memory" in it):
         amounts["memory"] = f"{mebibytes(amounts['memory']) + workers * _WORKER_MIB}Mi"
     return resources
+
+
+def executor_resources(
+    template: Mapping[str, dict[str, str]], properties: Mapping[str, str]
+) -> dict[str, dict[str, str]]:
+    """Return the resources that Spark gives an executor's container, whose `template` has the others."""
+    heap = _size_mib(properties, "spark.executor.memory") or 1024
+    overhead = _size_mib(properties, "spark.executor.memoryOverhead") or max(384, heap / 10)
+    memory = {"memory": f"{int(heap + overhead)}Mi"}
+    cores = properties.get("spark.executor.cores", "1")
+    request = properties.get("spark.kubernetes.executor.request.cores", cores)
+    limit = properties.get("spark.kubernetes.executor.limit.cores")
+    return {
+        "requests": template.get("requests", {}) | memory | {"cpu": request},
+        "limits": template.get("limits", {}) | memory | ({"cpu": limit} if limit else {}),
+    }
+
+
+def _size_mib(properties: Mapping[str, str], name: str) -> float:
+    size = SIZE.fullmatch(properties.get(name, ""))
+    return int(size[1]) * 1024.0 ** ("kmgt".index(size[2].lower() or "m") - 1) if size else 0
 
 
 def _named(properties: Mapping[str, str]) -> dict[str, str]:

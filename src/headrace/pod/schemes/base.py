@@ -33,6 +33,7 @@ class Scheme(ABC):
     source_type: ClassVar[str]  # the default `sourceType` of a pipeline's files
     secret_keys: ClassVar[tuple[str, ...]]  # what the operator needs in a storage Secret
     spark_defaults: ClassVar[Mapping[str, str]]
+    connector_classes: ClassVar[str]  # a pattern of the classes that a Spark without the connector misses
     client_options: ClassVar[Mapping[str, Any]] = {}  # obstore's
     pod_variables: ClassVar[tuple[str, ...]]  # with any of these, a pod does not ask its node for a role
     node_switch: ClassVar[str]  # the variable by which the cloud's own libraries are told not to ask it
@@ -45,6 +46,10 @@ class Scheme(ABC):
     @abstractmethod
     def listing_request(self, credentials: Credentials, path: str) -> tuple[str, dict[str, str]]:
         """Return the URL and the signed headers of a ListObjectsV2 request, given its path and query."""
+
+    @abstractmethod
+    def connector(self, hadoop: tuple[int, ...]) -> str:
+        """Say how to give the connector to a Spark that has this version of Hadoop."""
 
     def asks_node(self, environment: Mapping[str, str]) -> bool:
         """Return whether a pod without credentials may ask the metadata address for its node's."""
@@ -67,4 +72,8 @@ class Scheme(ABC):
 
     def spark_properties(self, environment: Mapping[str, str]) -> dict[str, str]:
         """Return the Spark properties that depend on a pod's environment."""
+        return {}
+
+    def for_hadoop(self, properties: Mapping[str, str], hadoop: tuple[int, ...]) -> dict[str, str]:
+        """Return replacements for those of the `properties` that this version of Hadoop cannot use."""
         return {}

@@ -19,6 +19,7 @@ class Gcs(Scheme):
         "spark.hadoop.fs.gs.impl": "com.google.cloud.hadoop.fs.gcs.GoogleHadoopFileSystem",
         "spark.hadoop.fs.gs.auth.type": "APPLICATION_DEFAULT",
     }
+    connector_classes = "GoogleHadoopFileSystem"
     # obstore needs a Content-Length and an ETag. GCS leaves them out when it unpacks a gzip-encoded object
     # for a client, and over HTTP/1.1 it leaves the length of a large one out anyway.
     client_options: ClassVar[Mapping[str, Any]] = {
@@ -38,6 +39,12 @@ class Gcs(Scheme):
 
     def listing_request(self, credentials: Credentials, path: str) -> tuple[str, dict[str, str]]:
         return SERVER + path, authorization(credentials, "devstorage.read_only")
+
+    def connector(self, hadoop: tuple[int, ...]) -> str:
+        return (
+            "add the shaded jar of com.google.cloud.bigdataoss:gcs-connector to containerImage.javaJars,"
+            " or put it in the image"
+        )
 
     def is_packed(self, attributes: Mapping[str, str]) -> bool:
         return attributes.get("Content-Encoding") == "gzip"

@@ -20,6 +20,11 @@ IDENTITY_VARIABLES = (
     "AWS_CONTAINER_CREDENTIALS_FULL_URI",
     "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
 )
+_PROVIDER = "spark.hadoop.fs.s3a.aws.credentials.provider"
+# Unlike S3A's own chain, these include web identity, which IRSA uses.
+_CHAIN = "software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider"
+_CHAIN_OF_SDK_1 = "com.amazonaws.auth.DefaultAWSCredentialsProviderChain"
+_FIRST_HADOOP_ON_SDK_2 = (3, 4)
 
 
 class S3(Scheme):
@@ -27,11 +32,9 @@ class S3(Scheme):
     secret_keys = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
     spark_defaults: ClassVar[Mapping[str, str]] = {
         "spark.hadoop.fs.s3.impl": "org.apache.hadoop.fs.s3a.S3AFileSystem",
-        # Unlike S3A's own chain, this one includes web identity, which IRSA uses.
-        "spark.hadoop.fs.s3a.aws.credentials.provider": (
-            "software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider"
-        ),
+        _PROVIDER: _CHAIN,
     }
+    connector_classes = r"S3AFileSystem|com.amazonaws.Amazon\w+Exception|awssdk.core.exception"
     pod_variables = (*secret_keys, *IDENTITY_VARIABLES, "AWS_SKIP_SIGNATURE")
     node_switch, node_url = "AWS_EC2_METADATA_DISABLED", r"http://[^/ ]+/latest/(api/token|meta-data/)"
 
@@ -58,6 +61,16 @@ class S3(Scheme):
         if usual := environment.get("AWS_REGION"):
             properties["spark.hadoop.fs.s3a.endpoint.region"] = usual
         return properties
+
+    def for_hadoop(self, properties: Mapping[str, str], hadoop: tuple[int, ...]) -> dict[str, str]:
+        is_too_new = properties.get(_PROVIDER) == _CHAIN and hadoop < _FIRST_HADOOP_ON_SDK_2
+        return {_PROVIDER: _CHAIN_OF_SDK_1} if is_too_new else {}
+
+    def connector(self, hadoop: tuple[int, ...]) -> str:
+        return (
+            f"add org.apache.hadoop:hadoop-aws:{'.'.join(map(str, hadoop))} to containerImage.packages,"
+            " or put it in the image with the AWS SDK that it needs"
+        )
 
 
 def region(values: Mapping[str, str]) -> str:

@@ -7,11 +7,13 @@ import secrets
 import shlex
 import subprocess
 import threading
+from functools import partial
 from typing import Any
 
+from py4j.java_gateway import GatewayParameters
 from py4j.protocol import Py4JError, Py4JJavaError
+from pyspark import java_gateway
 from pyspark.errors import PySparkRuntimeError
-from pyspark.java_gateway import launch_gateway
 
 from headrace.pod.plan import Plan, RunnerError
 from headrace.pod.redaction import redact
@@ -32,19 +34,25 @@ class Application:
     """Raises RunnerError if Spark does not start."""
 
     def __init__(self, plan: Plan, identity: str) -> None:
+        if unfit := spark.build().why_not_warm():
+            raise RunnerError(unfit)
         self.id, self.token = identity, secrets.token_hex(32)
         env, finder = os.environ, CauseFinder()
         env |= {"HEADRACE_APPLICATION": identity, "SPARK_CONNECT_AUTHENTICATE_TOKEN": self.token}
-        env["PYSPARK_PIN_THREAD"] = "false"  # the host's threads are short-lived, and share connections
         options = [word for it in _PROPERTIES.items() for word in ("--conf", "=".join(it))]
         env["PYSPARK_SUBMIT_ARGS"] = shlex.join([*options, *spark.submit_options(plan), "pyspark-shell"])
+        env["PYSPARK_PIN_THREAD"] = "false"  # the host's threads are short-lived, and share connections
+        if spark.prefers_ipv6():  # PySpark has no setting for where its JVM then listens
+            java_gateway.GatewayParameters = partial(GatewayParameters, address="::1")
         reader, writer = os.pipe()
         copier = threading.Thread(
             target=process.copy_output, args=(os.fdopen(reader, "rb"), finder), daemon=True
         )
         copier.start()
         try:
-            self._gateway: Any = launch_gateway(popen_kwargs={"stdout": writer, "stderr": writer})
+            self._gateway: Any = java_gateway.launch_gateway(
+                popen_kwargs={"stdout": writer, "stderr": writer}
+            )
         except PySparkRuntimeError:
             copier.join(1)
             raise RunnerError(f"Spark did not start: {finder.cause() or 'see the log of its pod'}") from None
@@ -57,7 +65,8 @@ class Application:
         except Py4JError as error:
             cause = error.java_exception.toString() if isinstance(error, Py4JJavaError) else str(error)
             self.stop()
-            raise RunnerError(redact(f"Spark did not start: {cause.splitlines()[0]}")) from None
+            cause = spark.fault_of_image(cause, plan) or cause.splitlines()[0]
+            raise RunnerError(redact(f"Spark did not start: {cause}")) from None
 
     def _serve(self) -> None:
         sql = self.jvm.org.apache.spark.sql

@@ -74,6 +74,8 @@ def _run_program(plan: Plan, report: Report, host: host_link.HostLink) -> None:
 
 
 def _require_client(plan: Plan) -> None:
+    if unfit := spark.build().why_not_warm():
+        raise RunnerError(_with_remedy(unfit, plan))
     try:
         importlib.import_module("pyspark.sql.connect.session")
     except ImportError as error:

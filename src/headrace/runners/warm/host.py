@@ -43,14 +43,14 @@ class Host:
     def start(self) -> Application:
         """Return the application. Start it if there is none, or if the connection's Secret has changed."""
         with self._turn:
-            while self._application and self._connection != self._mounted() and self._active:
+            while (mounted := self._mounted()) != self._connection and self._application and self._active:
                 self._turn.wait()
-            if self._application and self._connection != self._mounted():
+            if self._application and mounted != self._connection:
                 print("headrace: the connection has changed, so Spark starts again", flush=True)
                 outdated, self._application, self._spare = self._application, None, []
                 outdated.stop()
             if not self._application:
-                self._connection, self._starts = self._mounted(), self._starts + 1
+                self._connection, self._starts = mounted, self._starts + 1
                 identity = f"spark-{os.environ['HEADRACE_POD'][-50:].lstrip('-')}-{self._starts}"
                 self._application = Application(self._plan, identity)
                 print("headrace: the application is ready", flush=True)
