@@ -160,7 +160,7 @@ def test_why_and_doctor_notice_that_no_operator_answers(api, monkeypatch):
     assert "the operator is not running: no endpoints" in call(api, "why", "job").stdout
     found = checks(api, expect=1)
     assert having("problem", found) == {"operator", "server"}
-    assert having("skipped", found) == {"store", "mail", "proxy", "mounts"}
+    assert having("skipped", found) == {"store", "pods", "executors", "platform", "mail", "proxy", "mounts"}
     assert "headrace-system/headrace is not ready" in found["operator"]
 
 
@@ -171,7 +171,8 @@ def test_doctor_passes_once_its_remedy_is_followed_and_skips_what_a_viewer_may_n
     eventually(lambda: having("ok", checks(bare)) == found.keys() - {"storage"})
     assert "\x1b" not in call(bare, "doctor").stdout
     limited = checks(holding(bare, "headrace-viewer", tmp_path))
-    assert having("skipped", limited) == {"policies", "namespace", "identity", "storage"}
+    needing_rights = {"policies", "namespace", "identity", "storage", "pods", "executors", "platform"}
+    assert having("skipped", limited) == needing_rights
     assert having("ok", limited) == found.keys() - having("skipped", limited)
 
 

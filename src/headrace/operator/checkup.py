@@ -1,10 +1,13 @@
 """Makes those of `headrace doctor`'s checks that need the operator's network and settings."""
 
 import asyncio
+import platform
 import time
+from dataclasses import asdict
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
+from headrace.api.base import Json
 from headrace.api.settings import Settings
 from headrace.core.diagnosis import surroundings
 from headrace.core.diagnosis.findings import Finding
@@ -22,12 +25,16 @@ class Checkup:
         self._outside: dict[str, Finding] = {}
         self._kept_until, self._looking = 0.0, asyncio.Lock()
 
-    async def findings(self, namespace: str) -> dict[str, Finding]:
+    async def findings(self, namespace: str) -> Json:
+        """Return them with what the command's own checks need. Every run shows the same `run` settings."""
         async with self._looking:
             if time.monotonic() >= self._kept_until:
                 self._outside = {"mail": await asyncio.to_thread(self._mail), "proxy": await _proxies()}
                 self._kept_until = time.monotonic() + _KEPT_SECONDS
-        return self._outside | {"mounts": await self._mounts(namespace)}
+        findings = self._outside | {"mounts": await self._mounts(namespace)}
+        architecture = {"x86_64": "amd64", "aarch64": "arm64"}.get(machine := platform.machine(), machine)
+        facts = {"run": self._settings.run.to_json(), "architecture": architecture}
+        return {name: asdict(it) for name, it in findings.items()} | facts
 
     def _mail(self) -> Finding:
         smtp = self._settings.smtp

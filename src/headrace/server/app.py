@@ -3,13 +3,11 @@
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import asdict
 
 from aiohttp import web
 from prometheus_client.aiohttp import make_aiohttp_handler
 
 from headrace.api.base import Json
-from headrace.core.diagnosis.findings import Finding
 from headrace.kube.cache import Cache
 from headrace.kube.client import Client
 from headrace.kube.resources import Resource
@@ -38,7 +36,7 @@ def application(
     is_ready: Callable[[], bool],
     forwarder: Forwarder,
     lake: Lake,
-    examine: Callable[[str], Awaitable[Mapping[str, Finding]]] | None = None,
+    examine: Callable[[str], Awaitable[Json]] | None = None,
 ) -> web.Application:
     async def healthz(_: web.Request) -> web.Response:
         return web.Response(text="ok\n")
@@ -49,8 +47,7 @@ def application(
     async def checks(request: web.Request) -> web.Response:
         if not examine:
             raise web.HTTPNotFound
-        findings = await examine(await access.require_list(request))
-        return web.json_response({name: asdict(it) for name, it in findings.items()})
+        return web.json_response(await examine(await access.require_list(request)))
 
     access = Access(client, reader, is_ready)
     query, history = Query(access, reader), History(access, reader, client)

@@ -1,12 +1,10 @@
 """Reads what `headrace doctor` needs to judge a namespace's identity in a cloud, and its queues."""
 
-import base64
-
 from headrace.api import identity
 from headrace.api.meta import STORAGE_SECRET
 from headrace.cli.client.reaching import find_service
 from headrace.core.diagnosis import cloud_findings
-from headrace.core.diagnosis.findings import Finding
+from headrace.core.diagnosis.findings import Finding, values_of
 from headrace.kube.client import ApiError, Client
 from headrace.kube.resources import ACCESS_REVIEWS, ACCOUNTS, PIPELINES, SECRETS, Resource
 
@@ -17,8 +15,7 @@ _BINDINGS = Resource(
 
 async def cloud_identity(client: Client) -> Finding:
     namespace = client.namespace
-    data = (await client.get(SECRETS, namespace, STORAGE_SECRET) or {}).get("data", {})
-    values = {key: base64.b64decode(it).decode(errors="replace").strip() for key, it in data.items()}
+    values = values_of(await client.get(SECRETS, namespace, STORAGE_SECRET))
     name = identity.account_name(values)
     finding, needs_token = cloud_findings.of_identity(values, await client.get(ACCOUNTS, namespace, name))
     if not (needs_token and (service := await find_service(client))):

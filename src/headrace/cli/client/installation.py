@@ -9,13 +9,14 @@ from functools import partial
 import click
 
 from headrace.api.base import API_VERSION, Json
-from headrace.api.meta import DEFAULT_ACCOUNT, STORAGE_SECRET, USABLE_LABEL
+from headrace.api.meta import DEFAULT_ACCOUNT, NOTIFICATIONS_SECRET, STORAGE_SECRET, USABLE_LABEL
 from headrace.cli.client import cloud_checks
-from headrace.cli.client.checkup import CHECKS, Checkup
+from headrace.cli.client.checkup import CHECKS, Checkup, Skipped
 from headrace.cli.client.lookup import server_for
+from headrace.cli.client.pod_checks import PodChecks
 from headrace.cli.client.probe import probe, shows_an_outage
 from headrace.cli.client.reaching import Service, find_service
-from headrace.core.diagnosis import findings, surroundings
+from headrace.core.diagnosis import findings, recipients, surroundings
 from headrace.core.diagnosis.findings import Finding
 from headrace.kube.client import ApiError, Client
 from headrace.kube.namespace import account_objects
@@ -32,6 +33,7 @@ _REACH = "Let the control plane reach the operator's port 8080, or set HEADRACE_
 async def examine(client: Client) -> AsyncIterator[tuple[str, Finding]]:
     """Yield each check's name and finding. A check is skipped unless the one that it builds on passed."""
     checks, checkup, passed = _Checks(client), Checkup(client), set()
+    pods = PodChecks(client, checkup)
     table: list[tuple[str, Callable[[], Awaitable[Finding]], str | None]] = [
         ("cluster", checks.cluster, None),
         ("crds", checks.crds, "cluster"),
@@ -45,6 +47,10 @@ async def examine(client: Client) -> AsyncIterator[tuple[str, Finding]]:
         ("identity", lambda: cloud_checks.cloud_identity(client), "cluster"),
         ("queues", lambda: cloud_checks.queues(client), "crds"),
         ("objects", checks.objects, "crds"),
+        ("webhooks", checks.webhooks, "crds"),
+        ("pods", pods.pods, "server"),
+        ("executors", pods.executors, "server"),
+        ("platform", pods.platform, "server"),
         *((it, partial(checkup.finding, it), "server") for it in CHECKS),
     ]
     for name, check, basis in table:
@@ -55,6 +61,8 @@ async def examine(client: Client) -> AsyncIterator[tuple[str, Finding]]:
             finding = await check()
         except ApiError as error:
             finding = _of_refusal(error)
+        except Skipped as why:
+            finding = Finding("skipped", *why.args)
         # An old cluster is a problem, but the other checks can still be made.
         if finding.verdict == "ok" or (name == "cluster" and checks.connected):
             passed.add(name)
@@ -207,6 +215,14 @@ class _Checks:
         return findings.of_storage(secret, (self._settings or {}).get("allowedHosts"))
 
     async def objects(self) -> Finding:
+        return findings.of_objects(await self._owners(), self._client.namespace, datetime.now(UTC))
+
+    async def webhooks(self) -> Finding:
+        owners, secret = await self._owners(), None
+        if recipients.needs_secret(owners):
+            secret = await self._client.get(SECRETS, self._client.namespace, NOTIFICATIONS_SECRET)
+        return recipients.of_webhooks(owners, secret, (self._settings or {}).get("allowedHosts"))
+
+    async def _owners(self) -> list[Json]:
         namespace = self._client.namespace
-        items = [it for resource in (TASKS, PIPELINES) for it in await self._client.list(resource, namespace)]
-        return findings.of_objects(items, namespace, datetime.now(UTC))
+        return [it for resource in (TASKS, PIPELINES) for it in await self._client.list(resource, namespace)]

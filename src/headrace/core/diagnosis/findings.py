@@ -93,6 +93,20 @@ def pod_trouble(pods: Sequence[Json]) -> str:
     return "its pod is not ready" if pods else "it has no pod"
 
 
+def values_of(secret: Json | None) -> dict[str, str]:
+    data = (secret or {}).get("data", {})
+    return {key: base64.b64decode(it).decode(errors="replace").strip() for key, it in data.items()}
+
+
+def host_of(url: str) -> str | None:
+    found = re.match(rf"https?://{WEB_HOST}(:\d+)?(/|$)", url, re.ASCII)
+    return found[1].lower().strip("[]") if found else None
+
+
+def is_barred(host: str, allowed_hosts: Sequence[str] | None) -> bool:
+    return allowed_hosts is not None and not any(fnmatchcase(host, it.lower()) for it in allowed_hosts)
+
+
 def of_storage(secret: Json | None, allowed_hosts: Sequence[str] | None) -> Finding:
     """Judge a namespace's storage Secret. The finding shows none of its values but the endpoint's host.
 
@@ -102,10 +116,7 @@ def of_storage(secret: Json | None, allowed_hosts: Sequence[str] | None) -> Find
     if secret is None:
         detail = f"There is no Secret {STORAGE_SECRET}, so pods reach storage only through their account"
         return Finding("warning", detail, "Create it for large outputs and scripts' files")
-    values = {
-        key: base64.b64decode(value).decode(errors="replace").strip()
-        for key, value in secret.get("data", {}).items()
-    }
+    values = values_of(secret)
     absent = [key for key in SCHEMES["s3"].secret_keys if not values.get(key)]
     if len(absent) == 1:
         return Finding("problem", f"{subject} has half of an S3 key", f"Add {absent[0]}")
@@ -114,10 +125,9 @@ def of_storage(secret: Json | None, allowed_hosts: Sequence[str] | None) -> Find
             "problem", f"{subject} has a bad {_OUTPUT_KEY}", f"Set it to an {' or '.join(PREFIXES)} folder"
         )
     if endpoint := values.get("AWS_ENDPOINT_URL"):
-        if not (url := re.match(rf"https?://{WEB_HOST}(:\d+)?(/|$)", endpoint, re.ASCII)):
+        if not (host := host_of(endpoint)):
             return Finding("problem", f"{subject} has a bad AWS_ENDPOINT_URL", "Write https://HOST[:PORT]")
-        host = url[1].lower().strip("[]")
-        if allowed_hosts is not None and not any(fnmatchcase(host, it.lower()) for it in allowed_hosts):
+        if is_barred(host, allowed_hosts):
             detail = f"The operator may not call {host}, so it cannot list sources or read graph files there"
             return Finding("warning", detail, "Add the host to the chart's allowedHosts")
     if not values.get(_OUTPUT_KEY):

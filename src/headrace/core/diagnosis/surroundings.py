@@ -1,7 +1,7 @@
-"""Judges how the operator and its pods reach the outside: mail, a proxy and private authorities."""
+"""Judges how the operator and its pods fit their surroundings: mail, a proxy, authorities and nodes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from headrace.api.base import Json
 from headrace.api.pod import PodTemplate
@@ -69,6 +69,31 @@ def of_mounts(template: PodTemplate, config_maps: Mapping[str, Json | None], nam
             return Finding("problem", detail, "Add the key, or correct it in the chart's values")
     names = ", ".join(config_maps)
     return Finding("ok", f"{namespace} has {names}" if names else "The chart mounts no ConfigMap in pods")
+
+
+def of_platform(architecture: str, nodes: Sequence[Json], template: PodTemplate) -> Finding:
+    """Judge whether a pod with the chart's defaults could get a node on which the images do not run."""
+    subject = f"The operator runs on linux/{architecture}"
+    if template.affinity:
+        return Finding("ok", f"{subject}, and an affinity chooses pods' nodes")
+    for node in (it for it in nodes if _is_open(it, template)):
+        labels = node["metadata"].get("labels", {})
+        system, own = labels.get("kubernetes.io/os", "linux"), labels.get("kubernetes.io/arch", architecture)
+        if (system, own) != ("linux", architecture):
+            detail = f"{subject}, and pods may get {node['metadata']['name']}, which is {system}/{own}"
+            remedy = (
+                f"Unless your images are for both, put kubernetes.io/arch: {architecture} and"
+                " kubernetes.io/os: linux in the chart's operator.nodeSelector and"
+                " defaults.podTemplate.nodeSelector"
+            )
+            return Finding("warning", detail, remedy)
+    return Finding("ok", f"{subject}, and no other platform is open to pods")
+
+
+def _is_open(node: Json, template: PodTemplate) -> bool:
+    """A tainted node counts as closed, since a toleration is given on purpose."""
+    is_tainted = any(it["effect"] != "PreferNoSchedule" for it in node.get("spec", {}).get("taints", []))
+    return not is_tainted and node["metadata"].get("labels", {}).items() >= template.node_selector.items()
 
 
 def of_refused_pod(deployment: Json) -> Finding | None:
