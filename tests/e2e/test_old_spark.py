@@ -1,5 +1,6 @@
 """An image of a user's kind, laid out as Apache's of Spark 3.5 are, with real executors."""
 
+import base64
 import csv
 import io
 import shutil
@@ -52,7 +53,8 @@ def image(local_cluster, tmp_path_factory):
 
 def test_it_reads_and_writes_s3_keeps_its_event_log_and_takes_the_charts_trust_store(api, lake, image):
     store = "/etc/ssl/certs/java/cacerts"
-    api.create(config_map("company", {"store": ""}))
+    authorities = base64.b64encode((old_spark.java_home() / "lib/security/cacerts").read_bytes()).decode()
+    api.create(config_map("company", {}) | {"binaryData": {"store": authorities}})
     template = {"volumes": [{"name": "ca", "configMap": {"name": "company"}}]}
     template["volumeMounts"] = [{"name": "ca", "mountPath": store, "subPath": "store"}]
     given = lake.put("in.csv", "".join(f"{'ab'[n % 2]},{n}\n" for n in range(100)))
@@ -67,7 +69,7 @@ def test_it_reads_and_writes_s3_keeps_its_event_log_and_takes_the_charts_trust_s
     assert any(api.names("jobs")[0] in key for key in lake.files("s3://lake/spark-events"))
 
 
-def test_an_image_without_python_is_named(api, local_cluster):
+def test_an_image_without_python_is_named(api, lake):
     image = stack.running().load(Buildah().debian())
     api.create(
         task(spark={"sqlScript": "SELECT 1", "infrastructureSpec": {"containerImage": {"image": image}}})

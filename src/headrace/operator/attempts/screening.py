@@ -4,6 +4,7 @@ The runner masks credentials inside the pod. A plain container has no runner, so
 its output, or the end of its log, as the program wrote it.
 """
 
+import re
 from copy import deepcopy
 from typing import Unpack
 
@@ -18,6 +19,8 @@ from headrace.runners.cause import read_log
 from headrace.runners.report import Report
 
 _WITHHELD = "The cause is in the log alone, since it may hold a value from a Secret"
+# This part of a runtime's error quotes only the pod's command. It is in runc's words, or in crun's.
+_NO_COMMAND = re.compile(r'(exec: "[^"]*": executable file|executable file `[^`]*`) not found in \$PATH')
 
 
 async def screened(cluster: Cluster, pod: Pod) -> Pod:
@@ -26,6 +29,8 @@ async def screened(cluster: Cluster, pod: Pod) -> Pod:
     message = ending.get("message")
     if not message or Report.parse(message).foreign is None:
         return pod
+    if ending.get("reason") == "StartError" and (missing := _NO_COMMAND.search(message)):
+        return _with_ending(pod, message=Report(error=missing[0]).encode().decode())
     main = next(it for it in pod["spec"]["containers"] if it["name"] == jobs.MAIN)
     # The operator may read the storage Secret, and no other that a pod uses.
     unreadable = secret_names(main, pod["spec"].get("volumes", [])) - {STORAGE_SECRET}
