@@ -344,15 +344,10 @@ def test_every_data_route_refuses_another_namespaces_user(api, local_cluster, se
     other.create(invocation(table("off", disabled=True)))
     stranger, viewer = other.holding("headrace-editor"), api.holding("headrace-viewer")
     names = {"tasks": "yearly", "pipelines": "first"}
-    asked = {"id": "one", "table": "shop.orders", "connection": "headrace-sql"}
-    bodies = {"previews": asked, "table/restore": asked | {"version": "1"}}
-    for route, body in [*((it, None) for it in VIEWS), *((it, bodies.get(it, {})) for it in COMMANDS)]:
+    for route, body in [*((it, None) for it in VIEWS), *((it, {}) for it in COMMANDS)]:
         filled = route.format(name=names.get(route.partition("/")[0], "hostile"), position=1, id=1)
         path = f"/{api.namespace}/{filled}"
         assert call(server, None, path, body).status_code == 401, route
-        if route.startswith("rights"):
-            assert set(call(server, stranger, path).json().values()) == {False}
-            continue
         assert call(server, stranger, path, body).status_code == 403, route
         if body is None:
             needs_logs = route.startswith("logs") or route.endswith(("notebook", "output"))

@@ -140,6 +140,10 @@ class Proxy:
                 found[what] = json.loads(await self._call(account, request))[what]
             except click.ClickException:  # the user has no token to send
                 found[what] = False
+            except ApiError as error:
+                if error.code != 403:
+                    raise
+                found[what] = False
         return web.json_response(found)
 
     async def _namespaces(self, _: web.Request) -> web.Response:

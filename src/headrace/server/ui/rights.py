@@ -71,6 +71,10 @@ async def of_caller(sources: Sources, request: web.Request) -> web.Response:
     namespace, name = named_in(request)
     needs = AT_THE_SERVER | (AT_THE_API_SERVER if at_api_server else {})
     found = await granted(needs, name, partial(sources.access.allows, user, namespace))
+    if not any(found.values()):
+        await sources.access.require_list(
+            request
+        )  # a stranger to the namespace is refused, as on every route
     return web.json_response(dict.fromkeys(AT_THE_API_SERVER, False) | found)
 
 

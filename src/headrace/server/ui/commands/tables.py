@@ -45,15 +45,22 @@ class _Restore(_Request):
     version: VersionId
 
 
+async def _body(caller: Caller, request: web.Request) -> Json:
+    """Read a request's body, once the API server has shown that the caller may see the namespace's tables."""
+    namespace = checked_name(request.match_info["namespace"])
+    await caller.client.list(INVOCATIONS, namespace, fieldSelector="metadata.name=-")
+    return await json_body(request)
+
+
 async def restore(caller: Caller, request: web.Request) -> Json:
-    asked = parse(_Restore, await json_body(request))
+    asked = parse(_Restore, await _body(caller, request))
     body = one_action.rollback_body(asked.table, asked.version, asked.connection)
     created = await caller.client.ensure(INVOCATIONS, asked.invocation(request, "rollback", body))
     return {"invocation": created["metadata"]["name"]}
 
 
 async def start_preview(caller: Caller, request: web.Request) -> Json:
-    asked = parse(_Request, await json_body(request))
+    asked = parse(_Request, await _body(caller, request))
     query = one_action.whole_table(asked.table)
     manifest = asked.invocation(
         request, "sql", one_action.query_body(query, _PREVIEWED_ROWS, asked.connection, "duckdb")
