@@ -31,6 +31,7 @@ _CONFLICT = re.compile(
 )
 _EXISTS = re.compile(r"ALREADY_EXISTS|AlreadyExistsException|already exists|DELTA_PROTOCOL_CHANGED")
 _VARIABLE = re.compile(r"DECLARE\s+(?:OR\s+REPLACE\s+)?(?:VAR(?:IABLE)?\s+)?(`[^`]+`|[\w.]+)", re.IGNORECASE)
+_CAUSE = re.compile(r"^Caused by: [\w.$]+: (.+)", re.MULTILINE)
 _DELTA_PARTITIONS = ("DATE", "BOOLEAN", "TINYINT", "SMALLINT", "INT", "BIGINT")
 _EXACT_JSON = "MAP('timestampFormat', 'yyyyMMddHHmmssSSSSSS', 'timestampNTZFormat', 'yyyyMMddHHmmssSSSSSS')"
 _TRIES = 12
@@ -270,4 +271,7 @@ class Spark(Engine):
             while not cause.getClass().getName().endswith("RESTException") and (deeper := cause.getCause()):
                 cause = deeper
             text = cause.getMessage() or cause.getClass().getSimpleName()
+        elif text.startswith("[TASK_WRITE_FAILED]") and hasattr(error, "getStackTrace"):
+            # Through Spark Connect, only the stack trace has what made the write fail.
+            text = [text, *_CAUSE.findall(error.getStackTrace() or "")][-1]
         return re.split(r"\n\s*(at |JVM stacktrace|== SQL)|;\n", text)[0]
