@@ -18,6 +18,7 @@ from headrace.core.work.state import Item, Work
 from headrace.store import files, ledger, namespaces, outbox, runs, slots, work
 from headrace.store.database import Database, StoreError
 from headrace.store.namespaces import Identity
+from headrace.store.progress import Progress
 from headrace.store.schema import METADATA, STARTS
 from headrace.store.tables import asking
 from tests.store.test_store import run, statuses
@@ -50,6 +51,7 @@ def fill(connection, name="a"):
     owner = Identity("ns", name, name, name, 1)
     namespaces.identify(connection, Identity("", "ns", "uid", "uid", 0), [owner])
     connection.execute(insert(STARTS), {"token": name})
+    Progress(0, accept_loss=False).check(connection, has_written=True)
     record_write(connection, f"s.{name}", 1)
     asking.keep_trigger(connection, Metadata(namespace="ns", name=name, uid=name), ChangesStatus(sequence=1))
 
