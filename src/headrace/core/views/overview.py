@@ -78,10 +78,16 @@ def stall_of(item: Json) -> str | None:
     return next((it.get("message") or it["reason"] for it in stalled), None)
 
 
+def _newest_first(invocations: Iterable[Json]) -> list[Json]:
+    """Those of one second go by name, so that their rows do not swap places between two looks."""
+    by_name = sorted(invocations, key=lambda it: it["metadata"]["name"])
+    return sorted(by_name, key=creation_order, reverse=True)
+
+
 def by_owner(owners: Iterable[Json], invocations: Iterable[Json]) -> defaultdict[str | None, list[Json]]:
     """Return the invocations by their owner's UID, newest first. Those with none of these are under None."""
     uids, owned = {it["metadata"]["uid"] for it in owners}, defaultdict[str | None, list[Json]](list)
-    for invocation in sorted(invocations, key=creation_order, reverse=True):
+    for invocation in _newest_first(invocations):
         references = invocation["metadata"].get("ownerReferences", [])
         owned[next((it["uid"] for it in references if it["uid"] in uids), None)].append(invocation)
     return owned
@@ -128,7 +134,7 @@ def found(listed: Sequence[Json], invocations: Sequence[Json], stored: Stored, s
 
 def _runs_found(invocations: Sequence[Json], stored: Stored, search: Search) -> Iterator[Json]:
     """Yield a row for each run that is found by its own name, or by its file, and not just by its owner's."""
-    live = [(it, _owner_label(it)) for it in sorted(invocations, key=creation_order, reverse=True)]
+    live = [(it, _owner_label(it)) for it in _newest_first(invocations)]
     for run, owner in (*live, *reversed(stored.runs)):
         name, file = run["metadata"]["name"], run["spec"].get("file", {}).get("uri")
         if name == search.text or (search.is_in(name, file) and not search.is_in(owner)):
