@@ -20,7 +20,8 @@ def test_a_failed_checks_rows_show_and_a_version_is_restored_and_previewed(api, 
     def write(run, value, state="SUCCEEDED"):
         sql = {"type": "TABLE", "query": f"SELECT {value}::BIGINT AS n", "checks": {"conditions": ["n > 0"]}}
         api.create(invocation(table(name, sql=sql), name=run, connection="headrace-iceberg"))
-        assert (status := api.ended(run, 120))["state"] == state, status["message"]
+        status = api.ended(run, 120)
+        assert status["state"] == state, status
         return dig(status, "actions.0.tables.wrote.0.version")
 
     good = write("good", 9007199254740993)
