@@ -13,12 +13,13 @@ from headrace.api.meta import PROBE_LABEL
 from headrace.api.problems import parse
 from headrace.api.progress import ActionStatus
 from headrace.api.usage import PodUsage
-from headrace.cli.client.lookup import invocations_named, latest_named, oldest_first, server_for, state_of
+from headrace.cli.client.lookup import invocations_named, latest_named, oldest_first, server_for
 from headrace.cli.commands.completion import any_names, owner_names
 from headrace.cli.documents import as_list, print_objects
 from headrace.cli.options import connected, output_option
 from headrace.cli.terminal import print_table
 from headrace.core.views import usage
+from headrace.core.views.snapshot import state_of
 from headrace.core.views.tetra_workflow import workflow_view
 from headrace.kube.resources import INVOCATIONS
 

@@ -6,7 +6,6 @@ wait for that executor, and hold the room that it needs.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from headrace.api.base import Json
@@ -34,11 +33,10 @@ def _shortages(quotas: Sequence[Json], pods: Sequence[Json]) -> Iterator[Shortag
     for quota in quotas:
         counted = [_demand(it["spec"]) for it in pods if _is_in_scope(it["spec"], quota["spec"])]
         for resource, limit in quota["spec"].get("hard", {}).items():
-            with suppress(ArithmeticError):  # a unit such as Ei, which nothing exceeds
-                needed = sum(it[_SHORT_NAMES.get(resource, resource)] for it in counted)
-                used = _thousandths(quota.get("status", {}).get("used", {}).get(resource, "0"))
-                if needed and needed + used > (most := _thousandths(limit)):
-                    yield Shortage(quota["metadata"]["name"], resource, limit, needed > most)
+            needed = sum(it[_SHORT_NAMES.get(resource, resource)] for it in counted)
+            used = _thousandths(quota.get("status", {}).get("used", {}).get(resource, "0"))
+            if needed and needed + used > (most := _thousandths(limit)):
+                yield Shortage(quota["metadata"]["name"], resource, limit, needed > most)
 
 
 def _demand(spec: Json) -> Counter[str]:

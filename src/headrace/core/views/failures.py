@@ -23,6 +23,7 @@ from headrace.core.tasks.changes import deciding
 from headrace.core.tasks.changes.backlog import failed_partitions
 from headrace.core.tasks.previews import record_in
 from headrace.core.tasks.slot_outcomes import Record, Timeline
+from headrace.core.views.snapshot import state_of
 
 _HISTORY_LIMIT = TriggerSpec.model_fields["history_limit"].default
 
@@ -49,10 +50,6 @@ class Failures:
     run: Json | None = None  # the latest of them that is at hand
     slots: dict[datetime, str | None] = field(default_factory=dict)  # oldest first, with their runs' names
     summary: str | None = None  # of the slots or partitions
-
-
-def state_of(invocation: Json) -> InvocationState:
-    return InvocationState[invocation.get("status", {}).get("state", "PENDING")]
 
 
 def wanted_for(task: Json, runs: Sequence[Json]) -> Wanted:

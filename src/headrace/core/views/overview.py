@@ -16,8 +16,9 @@ from headrace.core.pipelines.status import creation_order
 from headrace.core.tables.index import TableState
 from headrace.core.tables.writers import Age, moment
 from headrace.core.views import failures
-from headrace.core.views.failures import Failures, History, Wanted, state_of
+from headrace.core.views.failures import Failures, History, Wanted
 from headrace.core.views.searching import folded
+from headrace.core.views.snapshot import state_of
 
 FLAGS = ("failing", "stale", "late", "running", "next")
 FOUND_RUNS = 50  # the most pruned runs that one search reads

@@ -12,6 +12,7 @@ from itertools import chain
 from headrace.api.base import Json
 from headrace.core.pipelines import file_versions
 from headrace.core.pipelines.file_versions import GIVEN, Head
+from headrace.core.views.snapshot import state_of
 from headrace.pod import marks
 from headrace.server.errors import Refusal
 from headrace.server.ui.sources import Sources
@@ -65,7 +66,7 @@ class Tracer:
                 return tree | self._cut(
                     f"The run that wrote this file, {writer}, is no longer in the history."
                 )
-            step: Json = {"invocation": writer, "state": _state_of(run)}
+            step: Json = {"invocation": writer, "state": state_of(run).lower()}
             if not (read := run["spec"].get("file")):
                 return tree | {"madeBy": step}
             if depth == MAX_ANCESTORS:
@@ -114,7 +115,7 @@ class Tracer:
         except Refusal as refusal:
             return step | self._cut(f"Its files cannot be listed: {refusal}.")
         outputs = [it | {"runs": await self._readers(it["uri"], it["version"])} for it in written]
-        return step | remark | {"outputs": outputs} | ({"state": _state_of(run)} if run else {})
+        return step | remark | {"outputs": outputs} | ({"state": state_of(run).lower()} if run else {})
 
     async def _written_by(self, name: str, run: Json | None) -> tuple[list[Json], Json]:
         """Return the versions that a run wrote, and a note if there may be others."""
@@ -167,10 +168,6 @@ class Tracer:
     async def _look_up(self, uris: list[str]) -> None:
         heads = await asyncio.gather(*(self.sources.lake.head(self.namespace, it) for it in uris))
         self._heads |= zip(uris, heads, strict=True)
-
-
-def _state_of(run: Json) -> str:
-    return str(run.get("status", {}).get("state", "PENDING")).lower()
 
 
 def _is_from_later_run(head: Head, origin: marks.Origin, run: Json) -> bool:

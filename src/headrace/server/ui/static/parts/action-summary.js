@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { duration, elapsed, isOver, relative, sentence, shorten } from "../format.js";
 import { changed, choose, link } from "../router.js";
-import { tableLink } from "./action-tables.js";
+import { tableLink } from "./links.js";
 import { badge, facts, mark, meter, notice } from "./widgets.js";
 
 const BLOCKERS = 5;

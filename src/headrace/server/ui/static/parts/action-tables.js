@@ -2,13 +2,11 @@
 
 import { h } from "../dom.js";
 import { count } from "../format.js";
-import { link } from "../router.js";
+import { tableLink } from "./links.js";
 import { table } from "./widgets.js";
 
 const LISTED = 100; // as many as status holds
 const HOW = { REPLACE: "Replaced", OVERWRITE: "Overwrote a part", APPEND: "Appended", HISTORY: "Added to its history" };
-
-export const tableLink = (namespace, name, connection) => h("a", { href: link([namespace, "tables", name], { connection }) }, name);
 
 export function usedTables(namespace, { read = [], wrote = [] }, connection) {
   const row = (it, ...cells) => h("tr", {},

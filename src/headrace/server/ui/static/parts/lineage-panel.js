@@ -6,6 +6,7 @@ import { count } from "../format.js";
 import { changed, link } from "../router.js";
 import { fileLink } from "./file-link.js";
 import { fullName, isOfTable, KINDS, lineageLink, maker, stateOf } from "./lineage-boxes.js";
+import { runLink } from "./links.js";
 import { troubles } from "./table-parts.js";
 import { badge, facts, loaded, mark, notice, tone, when } from "./widgets.js";
 
@@ -63,10 +64,6 @@ function ownerLink(namespace, owner) {
   return owner.exists ? h("a", { href: link([namespace, `${owner.kind}s`, owner.name]) }, text) : `${text}, which is deleted`;
 }
 
-function runLink(namespace, run, action, text = run) {
-  return h("a", { href: link([namespace, "invocations", run], { action }) }, text);
-}
-
 function aboutTable(namespace, box, isCentre) {
   const { row, table, connection, writers } = box;
   return [
@@ -82,7 +79,7 @@ function aboutTable(namespace, box, isCentre) {
     section("Written by", writers.length
       ? h("ul", {}, writers.map((it) => h("li", {},
         it.owner && ownerLink(namespace, it.owner),
-        runLink(namespace, it.run, it.action, it.owner ? "Last success" : `run ${it.run}`),
+        runLink(namespace, it.run, { action: it.action }, it.owner ? "Last success" : `run ${it.run}`),
         it.gaps.map((gap) => notice("warn", null, GAPS[gap])))))
       : h("p.muted", {}, "No run of this namespace is known to have written it.")),
   ];
@@ -92,7 +89,7 @@ function aboutOther(namespace, { kind, name, owner, run }) {
   return [
     kind === "action" && h("p.muted", {}, "This action reads tables, and writes none."),
     kind === "trigger" && h("p.muted", {}, "A change runs this task. None of its actions is known to read the table."),
-    facts(["Part of", owner && ownerLink(namespace, owner)], ["Last success", run && runLink(namespace, run, name)]),
+    facts(["Part of", owner && ownerLink(namespace, owner)], ["Last success", run && runLink(namespace, run, { action: name })]),
   ];
 }
 
@@ -120,7 +117,7 @@ function files(namespace, path, { table, connection }, before) {
     const name = uri.slice(uri.lastIndexOf("/") + 1);
     return h("li", {},
       owner?.exists ? h("a", { href: fileLink(namespace, owner.name, { uri, run }), title: uri }, name) : h("span", { title: uri }, name),
-      h("span.muted.tight", {}, time && [when(time), " · "], runLink(namespace, run, action, "Run")));
+      h("span.muted.tight", {}, time && [when(time), " · "], runLink(namespace, run, { action }, "Run")));
   };
   return section("Files loaded", loaded(resource.stale ? {} : resource, (it) => [
     h("ul", {}, it.files.map(item)),

@@ -5,8 +5,9 @@ import { h, redraw } from "../dom.js";
 import { count, sentence } from "../format.js";
 import { changed, link } from "../router.js";
 import { calendar, partitionName } from "./calendar.js";
+import { runLink } from "./links.js";
 import { may } from "./rights.js";
-import { counted, runLink, STATES, useOf } from "./table-parts.js";
+import { counted, STATES, useOf } from "./table-parts.js";
 import { askRebuild, askStopBackfill } from "./task-forms.js";
 import { badge, card, choices, empty, loaded, meter, notice } from "./widgets.js";
 

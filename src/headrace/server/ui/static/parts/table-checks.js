@@ -2,7 +2,8 @@
 
 import { h } from "../dom.js";
 import { count, sentence } from "../format.js";
-import { pill, runLink, scrolling, useOf } from "./table-parts.js";
+import { runLink } from "./links.js";
+import { pill, scrolling, useOf } from "./table-parts.js";
 import { card, empty, loaded } from "./widgets.js";
 
 const KINDS = { columns: "Columns", notNull: "Not null", unique: "Unique", condition: "Condition", minRows: "Fewest rows", assertion: "Assertion" };

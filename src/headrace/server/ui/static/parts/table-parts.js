@@ -42,8 +42,6 @@ export function ownerLinks(namespace, owners) {
   return owners.map(({ kind, name }, index) => [index > 0 && ", ", h("a", { href: link([namespace, `${kind}s`, name]) }, name)]);
 }
 
-export const runLink = (namespace, run, query) => h("a", { href: link([namespace, "invocations", run], query) }, run);
-
 /** One of the resources of a table, which is `{namespace, name, connection}`. */
 export function useOf({ namespace, name, connection }, part, query = {}, seconds = 3) {
   return use(apiPath(namespace, "table", ...(part ? [part] : [])), { table: name, connection, ...query }, seconds);

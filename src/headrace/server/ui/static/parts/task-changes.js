@@ -2,14 +2,11 @@
 
 import { h } from "../dom.js";
 import { count } from "../format.js";
-import { link } from "../router.js";
+import { tableLink } from "./links.js";
 import { rangeText } from "./task-forms.js";
 import { badge, card, empty } from "./widgets.js";
 
 const WHOLE = { running: "A run is under way.", queued: "A change waits for its run.", failed: "The last run did not succeed." };
-
-export const tableLink = (namespace, { name, connection }) =>
-  h("a", { href: link([namespace, "tables", name], { connection }) }, name);
 
 function listed({ latest, earlier }) {
   return latest.map(rangeText).join(", ") + (earlier > 0 ? `, and ${earlier.toLocaleString()} before` : "");
@@ -20,7 +17,7 @@ export function followedTables(namespace, { tables }) {
     const options = [it.window && `window of ${it.window}`, it.optional && "optional", it.pollInterval && `asked every ${it.pollInterval}`];
     return h("li", {},
       h("div", {},
-        it.exists ? tableLink(namespace, it) : it.name,
+        it.exists ? tableLink(namespace, it.name, it.connection) : it.name,
         h("small.muted", {}, options.filter(Boolean).join(" · ")),
         it.lacks && h("small", {}, `It lacks ${count(it.lacks.count, "partition")}: ${listed(it.lacks)}`)),
       it.exists === false ? badge("absent") : it.lacks && badge("awaited"));

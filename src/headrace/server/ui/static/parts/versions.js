@@ -5,8 +5,9 @@ import { h } from "../dom.js";
 import { count, fullTime, isOver, sentence } from "../format.js";
 import { amend, changed, queryText } from "../router.js";
 import { openDialog } from "./dialog.js";
+import { runLink } from "./links.js";
 import { may } from "./rights.js";
-import { accountField, ownerLinks, runLink, useOf } from "./table-parts.js";
+import { accountField, ownerLinks, useOf } from "./table-parts.js";
 import { rangeText } from "./task-forms.js";
 import { card, empty, facts, loaded, notice, table as grid, when } from "./widgets.js";
 

@@ -3,9 +3,10 @@
 import { apiPath, use } from "../api.js";
 import { h } from "../dom.js";
 import { count, dateIn, relative, sentence, shortTime, slotTime, ZONE } from "../format.js";
+import { tableLink } from "../parts/links.js";
 import { may } from "../parts/rights.js";
 import { runGrid } from "../parts/run-grid.js";
-import { backlog, followedTables, tableLink } from "../parts/task-changes.js";
+import { backlog, followedTables } from "../parts/task-changes.js";
 import { askBackfill, askRebuild, askRun, askStopBackfill } from "../parts/task-forms.js";
 import { badge, card, empty, events, facts, heading, loaded, loading, meter, notice, search } from "../parts/widgets.js";
 import { changed, link } from "../router.js";
@@ -61,7 +62,7 @@ function whenItRuns({ eachPartition, partitionGrain }) {
 }
 
 function written(namespace, tables) {
-  const links = spaced(tables.slice(0, 5).map((it) => tableLink(namespace, it)));
+  const links = spaced(tables.slice(0, 5).map((it) => tableLink(namespace, it.name, it.connection)));
   return [links, tables.length > 5 && [", and ", h("a", { href: link([namespace, "tables"]) }, "more")]];
 }
 
