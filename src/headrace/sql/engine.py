@@ -50,6 +50,9 @@ class Engine(ABC):
     def open(self) -> None:  # noqa: B027
         """Connect. `close` follows, also if this fails."""
 
+    def start_action(self, *, only_queries: bool) -> None:  # noqa: B027
+        """Note that an action's statements follow. Several actions may share one session."""
+
     def hand_on(self) -> None:
         """End the session in place of `close`, and leave to the next one what it can use."""
         self.close()

@@ -107,6 +107,7 @@ class Action:
 def _perform(engine: Engine, request: Json, result: Result) -> None:
     _ACTIONS[request["kind"]](engine, request)  # a fault in the request is reported before one of the lake
     engine.open()
+    engine.start_action(only_queries=only_queries(request))
     action = Action(engine, request)
     result.output = engine.perform(action.step)
     if action.tracker:

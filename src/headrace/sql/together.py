@@ -112,6 +112,7 @@ def _turns(engine: DuckLake, members: list[_Member], watch: Watcher) -> Iterator
         watch(member.index)
         if not member.name.isascii():  # the connection may have given its schema
             raise _Unshareable
+        engine.start_action(only_queries=True)
         with member.in_session():
             yield member.step
         done.append(member)

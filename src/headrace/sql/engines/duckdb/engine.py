@@ -81,6 +81,9 @@ class DuckDb(Engine):
             "CASE WHEN typeof(x) = 'BLOB' THEN CAST(x AS BLOB) ELSE encode(CAST(x AS TEXT)) END)"
         )
 
+    def start_action(self, *, only_queries: bool) -> None:
+        self._instance.threads.start_action(only_queries=only_queries)
+
     def _resolved(self, sql: str) -> str:
         """Return a statement in the form that DuckDB is to run."""
         return self._readers.rewrite(sql)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Hashable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from headrace.pod.plan import RunnerError
+from headrace.sql.engines.duckdb.threads import BackgroundThreads
 
 
 class Instance:
@@ -25,6 +26,7 @@ class Instance:
             }
         )
         self.in_use = ExitStack()  # what must end before it does
+        self.threads = self.in_use.enter_context(closing(BackgroundThreads(self.db)))
         self.held = ExitStack()  # what must last as long as it does
         self.lake: Hashable = None  # set once it is ready for sessions on that lake
         self.left: Any = None  # what its last session left for the next one
