@@ -4,7 +4,6 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 
 from aiohttp import web
 
@@ -19,7 +18,6 @@ from headrace.core.views.timeline import timeline
 from headrace.kube.cache import controller_of
 from headrace.server.errors import Refusal
 from headrace.server.ui import retries
-from headrace.server.ui.layout import Layouts
 from headrace.server.ui.sources import Sources, View, number
 
 _NEIGHBOURS = 24
@@ -90,20 +88,20 @@ async def outline(sources: Sources, request: web.Request) -> web.Response:
     return web.json_response({"uid": invocation["metadata"]["uid"], "actions": actions})
 
 
-async def layout(layouts: Layouts, sources: Sources, request: web.Request) -> web.Response:
+async def layout(sources: Sources, request: web.Request) -> web.Response:
     invocation = await sources.access.invocation(request)
     graph, centre = await sources.reader.graph(invocation), number(request, "around")
     if centre is not None and centre >= len(graph.nodes):
         raise Refusal(404, f"the invocation has no action at position {centre}")
     shown = range(len(graph.nodes)) if centre is None else neighbourhood(graph, centre, _NEIGHBOURS)
     uid = invocation["metadata"]["uid"]
-    drawn = await layouts.of((uid, centre, len(shown)), [graph.nodes[it] for it in shown])
+    drawn = await sources.memory.run_layouts.of((uid, centre, len(shown)), [graph.nodes[it] for it in shown])
     return web.json_response(drawn | {"uid": uid, "around": centre})
 
 
 VIEWS: dict[str, View] = {
     "invocations/{name}": progress,
     "invocations/{name}/outline": outline,
-    "invocations/{name}/layout": partial(layout, Layouts()),
+    "invocations/{name}/layout": layout,
     "invocations/{name}/retry-plan": retries.plan,
 }

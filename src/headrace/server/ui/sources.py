@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from aiohttp import web
@@ -15,6 +15,7 @@ from headrace.kube.client import Client
 from headrace.kube.resources import Resource
 from headrace.server.access import Access, checked_name
 from headrace.server.errors import Refusal
+from headrace.server.ui.memory import Memory
 from headrace.store.reader import Reader
 
 
@@ -39,6 +40,7 @@ class Sources:
     client: Client
     caches: Mapping[Resource, Cache[Json]]
     lake: Lake
+    memory: Memory = field(default_factory=Memory)
 
     def all_in(self, resource: Resource, namespace: str) -> list[Json]:
         cache = self.caches[resource]

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from typing import cast, get_args
 
 from aiohttp import web
-from cachetools import TTLCache
 
 from headrace.api.base import Json
 from headrace.core.tables.column_trace import ANY, Column, ColumnTrace
@@ -17,27 +16,20 @@ from headrace.core.views.lineage_graph import Box, Graph, Scope
 from headrace.core.views.tables import version_view
 from headrace.server.errors import Refusal
 from headrace.server.tables import owners_in
-from headrace.server.ui.column_traces import ColumnTraces
-from headrace.server.ui.layout import Layouts
 from headrace.server.ui.sources import Sources, View, number, search_text
 from headrace.store.tables import lineage as stored
 
-_KEPT_SECONDS = 3  # a page asks for its graph, its chosen box and its search at once
 _MATCHES = 8
 _NEIGHBOURS = 20
 _FILES = 20
 _SEARCHED_VERSIONS = 200
 
-_atlases: TTLCache[str, asyncio.Future[Atlas]] = TTLCache(8, _KEPT_SECONDS)
-_traces = ColumnTraces()
-_small_layouts, _large_layouts = Layouts(), Layouts()  # so that a small one never waits for a large one
-
 
 async def _atlas(sources: Sources, request: web.Request) -> Atlas:
     """A caller needs the same right as for `headrace lineage`."""
-    namespace = await sources.access.require_list(request)
-    if not (reading := _atlases.get(namespace)):
-        reading = _atlases[namespace] = asyncio.ensure_future(_read_atlas(sources, namespace))
+    namespace, atlases = await sources.access.require_list(request), sources.memory.atlases
+    if not (reading := atlases.get(namespace)):
+        reading = atlases[namespace] = asyncio.ensure_future(_read_atlas(sources, namespace))
     return await asyncio.shield(reading)
 
 
@@ -71,7 +63,7 @@ class _Subject:
     is_tracing: bool = False  # the column leads further than has been worked out so far
 
 
-async def _subject(atlas: Atlas, request: web.Request) -> _Subject:
+async def _subject(sources: Sources, atlas: Atlas, request: web.Request) -> _Subject:
     if "table" not in request.query:
         return _Subject(atlas.graph)
     table = _named_table(atlas, request)
@@ -81,7 +73,7 @@ async def _subject(atlas: Atlas, request: web.Request) -> _Subject:
     if (known := columns.get(table.name)) and column not in (ANY, *map(str.lower, known)):
         raise Refusal(404, f"{table.name} has no column {column[:200]}")
     trace = ColumnTrace(Column(table.name, column), lineage.queries_of(lineage.writers), columns)
-    is_whole = await _traces.make(request.match_info["namespace"], trace)
+    is_whole = await sources.memory.traces.make(request.match_info["namespace"], trace)
     return _Subject(
         await asyncio.to_thread(lineage_graph.of_column, table.lake, lineage, trace), 0, not is_whole
     )
@@ -93,14 +85,14 @@ async def graph(sources: Sources, request: web.Request) -> web.Response:
     if scope not in (None, *get_args(Scope)):
         raise Refusal(400, f"scope must be one of {', '.join(get_args(Scope))}")
     try:
-        subject = await _subject(atlas, request)
+        subject = await _subject(sources, atlas, request)
     except _SeveralLakes as several:
         return web.json_response({"namesakes": list(map(atlas.brief, several.boxes))})
     asked = "near" if subject.is_tracing else cast(Scope | None, scope)
     body, placed = await asyncio.to_thread(_drawn, atlas, subject, asked)
     if request.query.get("version") == body["version"]:
         return web.json_response({"unchanged": True})
-    layouts = _small_layouts if len(placed) <= 100 else _large_layouts
+    layouts = sources.memory.small_layouts if len(placed) <= 100 else sources.memory.large_layouts
     return web.json_response(body | {"layout": await layouts.of(body["shape"], placed)})
 
 
@@ -132,7 +124,7 @@ def _drawn(atlas: Atlas, subject: _Subject, asked: Scope | None) -> tuple[Json, 
 
 async def box(sources: Sources, request: web.Request) -> web.Response:
     atlas = await _atlas(sources, request)
-    graph = (await _subject(atlas, request)).graph
+    graph = (await _subject(sources, atlas, request)).graph
     if (position := graph.positions.get(request.query.get("id", ""))) is None:
         raise Refusal(404, "it is no longer part of this lineage")
     most = None if "all" in request.query else _NEIGHBOURS

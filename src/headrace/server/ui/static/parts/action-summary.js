@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { duration, elapsed, isOver, relative, sentence, shorten } from "../format.js";
 import { changed, choose, link } from "../router.js";
-import { tableLink } from "./links.js";
+import { runLink, tableLink } from "./links.js";
 import { badge, facts, mark, meter, notice } from "./widgets.js";
 
 const BLOCKERS = 5;
@@ -13,28 +13,28 @@ export function summary(namespace, run, position, detail) {
   const { status, whyRun, race } = detail;
   const { name, needs } = run.actions[position];
   const blocked = status.state === "PENDING" && needs.some((it) => !isOver(run.states[it]));
-  const runLink = (other) => h("a", { href: link([namespace, "invocations", other], { action: name, item: status.index }) }, other);
+  const inRun = (other) => runLink(namespace, other, { action: name, item: status.index });
   return [
     status.failureReason && notice("bad", status.outcome && status.outcome !== "Failed" && status.outcome, status.failureReason),
     race && notice("bad", "It lost a race", race),
     status.state === "DISABLED" && notice("idle", null, "It is disabled in its definition."),
     status.skipReason
-      ? notice("idle", "Skipped", whySkipped(run, position, detail, runLink))
+      ? notice("idle", "Skipped", whySkipped(run, position, detail, inRun))
       : status.message && notice("idle", null, status.message),
     blocked && notice("idle", null, "It waits for what it depends on.", actionLinks(run, upstream(run, position, "RUNNING"))),
     whyRun && !status.skipReason && notice("idle", status.resumedFrom || isOver(status.state) ? "Why it ran" : "Why it runs", sentence(whyRun)),
-    actionFacts(namespace, run, position, detail, runLink),
+    actionFacts(namespace, run, position, detail, inRun),
     status.progress && meter(status.progress.percent / 100, status.state),
   ];
 }
 
-function whySkipped(run, position, { status, definition }, runLink) {
+function whySkipped(run, position, { status, definition }, inRun) {
   switch (status.skipReason) {
     case "CONDITION_FALSE":
       return ["Its condition was false: ", h("code", {}, definition.if)];
     case "UNCHANGED":
       return ["Its definition, its arguments and its tables are as they were at its last write",
-        status.unchangedSince && [", in ", runLink(status.unchangedSince)], "."];
+        status.unchangedSince && [", in ", inRun(status.unchangedSince)], "."];
     case "UPSTREAM_FAILED": {
       // An action that lost a race holds back its dependents, although it succeeded.
       const blamed = run.actions.findIndex((it) => it.name === status.failedUpstream);
@@ -66,7 +66,7 @@ function actionLinks(run, positions) {
     positions.length > BLOCKERS && h("li", {}, `and ${(positions.length - BLOCKERS).toLocaleString()} more`));
 }
 
-function actionFacts(namespace, run, position, { status, attemptNumber, definition, pod, item, connection }, runLink) {
+function actionFacts(namespace, run, position, { status, attemptNumber, definition, pod, item, connection }, inRun) {
   const { startTime, endTime } = status.invocationTiming ?? {};
   const { name, kind } = run.actions[position];
   const work = link([namespace, "invocations", run.name, "work"], { action: name, item: status.index });
@@ -86,7 +86,7 @@ function actionFacts(namespace, run, position, { status, attemptNumber, definiti
     ["Next attempt", status.nextAttemptTime && relative(status.nextAttemptTime)],
     ["Read", tables(status.tables?.read)],
     ["Wrote", tables(status.tables?.wrote)],
-    ["Ran in", status.resumedFrom && runLink(status.resumedFrom)],
+    ["Ran in", status.resumedFrom && inRun(status.resumedFrom)],
     ["Work items", definition.parallel && h("a", { href: work }, "Ranges and counters")],
     ["Spark UI", history && [
       h("a", { href: history, target: "_blank", rel: "noopener noreferrer" }, "History server"),
