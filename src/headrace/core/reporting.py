@@ -32,6 +32,11 @@ def clip(message: str, limit: int = MAX_MESSAGE) -> str:
     return f"{message[:half]} … {message[-half:]}"
 
 
+def amount(number: int, noun: str) -> str:
+    """Return a number with its noun, such as "1 slot" or "2,000 slots"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def record(events: list[Event], now: datetime, status: str, message: str) -> Event:
     event = Event(at=now.replace(microsecond=0), status=status, message=clip(message))
     events[:] = [*events, event][-MAX_EVENTS:]

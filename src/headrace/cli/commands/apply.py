@@ -20,6 +20,7 @@ from headrace.cli.options import BadInput, chosen, connected
 from headrace.cli.terminal import printable
 from headrace.core.manifests import is_ours, named
 from headrace.core.names import label_value
+from headrace.core.reporting import amount
 from headrace.core.tables.index import Changes, TableState
 from headrace.core.tables.joins import Input, Join
 from headrace.core.tasks.changes.sources import sources_of
@@ -153,7 +154,7 @@ async def _partition_lines(client: Client, old: Json | None, manifest: Json) -> 
     count = len(Join(inputs, trigger.partition_grain).complete)
     is_kept = old and trigger.on_definition_change == "KEEP"
     verb = "marks as outdated" if is_kept else "rebuilds" if old else "runs"
-    yield f"{verb} {count:,} partition{'s' * (count != 1)}"
+    yield f"{verb} {amount(count, 'partition')}"
 
 
 async def _settled_objects(client: Client) -> list[Json]:

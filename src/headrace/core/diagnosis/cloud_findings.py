@@ -8,6 +8,7 @@ from headrace.api.base import Json
 from headrace.api.meta import STORAGE_SECRET
 from headrace.core.diagnosis.findings import Finding
 from headrace.core.pipelines import queue_names
+from headrace.core.reporting import amount
 from headrace.pod.schemes import SCHEMES
 
 _RIGHTS = "sqs:ReceiveMessage and sqs:DeleteMessage, or roles/pubsub.subscriber"
@@ -56,7 +57,7 @@ def of_queues(pipelines: Sequence[Json]) -> Finding:
         events = pipeline.get("status", {}).get("events", [])
         if left := [it["message"] for it in events if " stays in the queue " in it.get("message", "")]:
             return Finding("warning", left[-1], "Give the queue a dead-letter queue, if it has none")
-    return Finding("ok", f"No trouble is reported with {len(queues)} queue{'s' * (len(queues) != 1)}")
+    return Finding("ok", f"No trouble is reported with {amount(len(queues), 'queue')}")
 
 
 def _sentence(text: str) -> str:

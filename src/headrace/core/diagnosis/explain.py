@@ -16,6 +16,7 @@ from headrace.core.diagnosis.explanation import (
     stall_of,
     unseen,
 )
+from headrace.core.reporting import amount
 from headrace.core.views.snapshot import Snapshot, counted, span
 
 __all__ = ["Explanation", "explain_pipeline", "explain_run", "explain_task"]
@@ -96,19 +97,19 @@ def explain_pipeline(
         return explain_run(run, now)
     if counts.get("failed"):
         return said(
-            f"{name} is idle, and {_some(counts['failed'], 'file')} failed earlier",
+            f"{name} is idle, and {amount(counts['failed'], 'file')} failed earlier",
             f"Find the runs with {commands.headrace('list', name, '--all')}, and queue the files again with "
             + commands.headrace("reprocess", name, "--failed"),
         )
     if counts.get("unprocessed"):
-        left = _some(counts["unprocessed"], "file")
+        left = amount(counts["unprocessed"], "file")
         return said(f"{name} left out {left} from before it was active", f"Queue them with {reprocess}")
     if counts.get("withheld"):
-        left = _some(counts["withheld"], "file")
+        left = amount(counts["withheld"], "file")
         return said(f"{name} left out {left} that a failed or cancelled run wrote", "Retry that run")
     if counts.keys() == {"unmatched"}:
         return said(
-            f"{name} has seen {_some(counts['unmatched'], 'file')}, and its triggerCondition matched none",
+            f"{name} has seen {amount(counts['unmatched'], 'file')}, and its triggerCondition matched none",
             f"See how each rule judges an inputFile with {commands.headrace('match', name, 'FILE')}",
         )
     return said(f"{name} is waiting for a new file" + (f" ({counted(counts)})" if counts else ""), NOTHING)
@@ -119,7 +120,7 @@ def _of_queue(task: Json, active: Snapshot | None, now: datetime) -> Explanation
     trigger, queued = task["spec"]["triggerSpec"], status.get("schedule", {}).get("queued", [])
     if not queued:
         return None
-    head = f"{name} has {_some(len(queued), 'slot')} queued since {queued[0]}"
+    head = f"{name} has {amount(len(queued), 'slot')} queued since {queued[0]}"
     if active and trigger.get("overlap") != "ALLOW":
         ahead = explain_run(active, now)
         remedy = (
@@ -137,7 +138,7 @@ def _of_queue(task: Json, active: Snapshot | None, now: datetime) -> Explanation
 
 def _of_backlog(pipeline: Json) -> Explanation:
     status, limit = pipeline["status"], pipeline["spec"].get("maxSlotLimit")
-    head = f"{pipeline['metadata']['name']} has a backlog of {_some(status['backlog'], 'file')}"
+    head = f"{pipeline['metadata']['name']} has a backlog of {amount(status['backlog'], 'file')}"
     running = status.get("counts", {}).get("running", 0)
     if limit and running >= limit:
         return said(f"{head}, since it is at its maxSlotLimit of {limit}", "Wait, or raise spec.maxSlotLimit")
@@ -146,10 +147,6 @@ def _of_backlog(pipeline: Json) -> Explanation:
         "Wait for a file's earlier version and the run that writes it or, if it lacks a slot, raise "
         "spec.priority or the chart's caps.maxPipelineRuns",
     )
-
-
-def _some(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _time(text: str | None) -> datetime | None:

@@ -8,6 +8,7 @@ from typing import Literal
 from headrace.api.invocation import InvocationState
 from headrace.api.scalars import format_time, parse_duration
 from headrace.api.task import Alert, LakeTask, ScheduleStatus
+from headrace.core.reporting import amount
 from headrace.core.schedules.schedule import Schedule
 from headrace.core.tasks import slots
 from headrace.core.tasks.plan import TaskPlan
@@ -68,7 +69,7 @@ def _raise(
     verb, more = "started" if kind == "Late" else "succeeded", len(behind) - 1
     message = f"The run for {format_time(behind[-1])} has not {verb} within {limit}: "
     message += f"it is {state}" if state else "there is none yet"
-    message += f" (and {more} earlier slot{'s' * (more > 1)})" if more else ""
+    message += f" (and {amount(more, 'earlier slot')})" if more else ""
     plan.status.alert = Alert(kind=kind, slot=behind[-1], at=plan.now.replace(microsecond=0), message=message)
     plan.alerts.append(plan.status.alert)
     plan.note(kind, message)

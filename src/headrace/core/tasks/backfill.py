@@ -12,6 +12,7 @@ from headrace.api.problems import Invalid, Problem, parse
 from headrace.api.scalars import format_time
 from headrace.api.task import LakeTask, ScheduleStatus
 from headrace.core import names
+from headrace.core.reporting import amount
 from headrace.core.schedules.schedule import INSTANT, Schedule
 from headrace.core.tasks import following, intervals, slots
 from headrace.core.tasks.new_runs import invocation_for, runs_by_date, uses_interval
@@ -141,7 +142,7 @@ def _accept(plan: TaskPlan, request: BackfillRequest, schedule: Schedule | None,
         raise Invalid([Problem("", "only a RECURRING task has slots")])
     else:
         backfill = plan.status.backfill = begin(request, schedule, plan.now)
-        size = f"{backfill.total} slot{'s' * (backfill.total != 1)}"
+        size = amount(backfill.total, "slot")
         plan.note("Backfilling", f"Began the backfill {backfill.id}, of {size}")
         plan.wake(plan.now)
 

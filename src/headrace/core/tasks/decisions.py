@@ -8,7 +8,7 @@ from headrace.api.meta import RUN_ANNOTATION, Metadata
 from headrace.api.problems import Invalid, Problem, quote
 from headrace.api.scalars import format_time, parse_duration
 from headrace.api.task import ExecutionStatus, LakeTask, LatestJob, ScheduleStatus, TaskStatus, TriggerType
-from headrace.core.reporting import clip, repair_for, set_conditions
+from headrace.core.reporting import amount, clip, repair_for, set_conditions
 from headrace.core.schedules.schedule import INSTANT, Schedule
 from headrace.core.tasks import alerts, backfill, following, intervals, pruning, slots
 from headrace.core.tasks.changes import deciding
@@ -139,7 +139,7 @@ def _decide_slots(
 def _start_slots(plan: TaskPlan, task: LakeTask, decision: slots.SlotPlan) -> None:
     for why, count in decision.skipped.items():
         plan.status.skipped_slots += count
-        plan.note("Skipped", f"Skipped {count} slot{'s' if count > 1 else ''} {why}")
+        plan.note("Skipped", f"Skipped {amount(count, 'slot')} {why}")
     for slot, start in decision.start.items():
         cause = Cause(
             trigger=Trigger.TASK_CONFIG, time=slot, interval_start=start if uses_interval(task) else None

@@ -17,6 +17,7 @@ from headrace.api.problems import parse
 from headrace.api.task import TriggerSpec
 from headrace.api.workflow import InvocationConfig
 from headrace.core.pipelines.status import creation_order
+from headrace.core.reporting import amount
 from headrace.core.schedules import arguments
 from headrace.core.schedules.schedule import Schedule, schedule_if_valid
 from headrace.core.tasks.changes import deciding
@@ -81,7 +82,7 @@ def of_task(task: Json, runs: Sequence[Json], history: History | None) -> Failur
         latest = None
     names = set(slots.values())
     run = latest or next((it for it in runs if it["metadata"]["name"] in names), None)
-    summary = f"{len(slots):,} slot{'s' * (len(slots) != 1)} failed" if slots else None
+    summary = f"{amount(len(slots), 'slot')} failed" if slots else None
     return Failures(run, slots, summary)
 
 

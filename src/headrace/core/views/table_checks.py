@@ -8,6 +8,7 @@ from typing import NamedTuple
 from headrace.api.base import Json
 from headrace.api.checks import Checks
 from headrace.api.progress import ActionState, ActionStatus
+from headrace.core.reporting import amount
 from headrace.core.tables.index import TableState
 from headrace.core.tables.writers import Writer, actions_of, owner_name
 from headrace.sql.model import brief
@@ -103,7 +104,7 @@ def _assertions(*runs: Tried | None) -> list[Json]:
         for status in run.assertions:
             name, output = str(status.target), status.output
             count = output.get("failingRows") if isinstance(output, dict) else None
-            detail = f"finds {count:,} row{'s' * (count != 1)}" if isinstance(count, int) and count else None
+            detail = f"finds {amount(count, 'row')}" if isinstance(count, int) and count else None
             if status.state == ActionState.FAILED:
                 found[name] = _result("assertion", name, "failed", run, detail)
             elif status.state == ActionState.SUCCEEDED or status.skip_reason == "UNCHANGED":

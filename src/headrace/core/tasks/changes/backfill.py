@@ -4,6 +4,7 @@ from headrace.api.backfill import BackfillRequest, BackfillStatus
 from headrace.api.changes import ChangesStatus
 from headrace.api.problems import Invalid, Problem
 from headrace.api.task import LakeTask
+from headrace.core.reporting import amount
 from headrace.core.tables.joins import Join, start_of
 from headrace.core.tasks import backfill as slot_backfill
 from headrace.core.tasks.plan import TaskPlan
@@ -58,7 +59,7 @@ def _accept(plan: TaskPlan, request: BackfillRequest, state: ChangesStatus, join
         total=len(existing),
         skipped=len(existing) - len(chosen),
     )
-    size = f"{len(chosen)} partition{'s' * (len(chosen) != 1)}"
+    size = amount(len(chosen), "partition")
     plan.note("Backfilling", f"Began the backfill {request.id}, of {size}")
 
 
