@@ -8,6 +8,8 @@ pytest.register_assert_rewrite("tests.support")
 
 # No test may ask a cloud's metadata address, even on a machine that has one.
 os.environ.update(AWS_EC2_METADATA_DISABLED="true", NO_GCE_CHECK="true")
+# The optimising compiler and G1's threads would take half of a short-lived Spark's processor time.
+os.environ.setdefault("SPARK_SUBMIT_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
