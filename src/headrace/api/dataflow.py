@@ -191,6 +191,7 @@ class Extras(_Wire):
     # The id of the item that it ran last. Only a lease request has it, so it is no part of a report's digest.
     last_item: str = Field("", repr=False)
     together: int = Field(1, ge=1, le=100, repr=False)  # how many items it can run in one commit
+    seconds_each: Annotated[FiniteFloat, Field(gt=0)] | None = Field(None, repr=False)  # its last items took
     gives_back: bool = Field(False, repr=False)  # it has not ended the item, which is to be leased again
     alone: bool = Field(False, repr=False)  # the item that it gives back is to share no commit
     wait_seconds: Annotated[FiniteFloat, Field(ge=0, le=30)] = 5

@@ -64,12 +64,23 @@ def leased(it):
 
 
 @pytest.mark.parametrize(
-    ("waiting", "workers", "most", "companions"),
-    [(0, 1, 32, 0), (19, 1, 32, 19), (19, 2, 32, 9), (19, 8, 32, 7), (49, 1, 32, 31), (19, 0, 3, 2)],
+    ("waiting", "workers", "most", "seconds_each", "companions"),
+    [
+        (0, 1, 32, 1, 0),
+        (19, 1, 32, 1, 19),
+        (19, 2, 32, 1, 9),
+        (19, 8, 32, 0.2, 7),
+        (19, 4, 32, 0.05, 19),
+        (4, 4, 32, 1.9, 1),
+        (19, 4, 32, None, 4),
+        (49, 1, 32, 1, 31),
+        (49, 4, 32, 5e-324, 31),
+        (19, 0, 3, 1, 2),
+    ],
 )
-def test_a_worker_gets_its_share_of_its_runs_work(waiting, workers, most, companions):
+def test_a_worker_gets_its_share_of_its_runs_work(waiting, workers, most, seconds_each, companions):
     first, own = leased(work(workers=workers)), [work() for _ in range(waiting)]
-    found = sharing.companions(first, [first, work("other"), work(shares=False), *own], most)
+    found = sharing.companions(first, [first, work("other"), work(shares=False), *own], most, seconds_each)
     assert list(map(id, found)) == list(map(id, own[:companions]))
 
 

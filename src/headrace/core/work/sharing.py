@@ -11,7 +11,9 @@ from headrace.core.work.state import Work
 from headrace.sql.sharing import may_share_commit
 
 _SHORTEST_TIMEOUT = timedelta(minutes=1)  # waiting for the others takes seconds, and counts against it
-_LEAST_SHARE = 8  # fewer quick actions take less time than the commit that another worker would add
+# Another worker adds a commit, after which every worker loads the lake's catalog again. That pays only for
+# more work than this.
+_LEAST_SHARE_SECONDS = 1.5
 
 
 def may_share(resolution: Resolution) -> bool:
@@ -26,8 +28,11 @@ def may_share(resolution: Resolution) -> bool:
     )
 
 
-def companions(first: Work, pool: Sequence[Work], most: int) -> list[Work]:
-    """Return the waiting work that a worker gets with `first`. The pool's other workers keep their share."""
+def companions(first: Work, pool: Sequence[Work], most: int, seconds_each: float | None) -> list[Work]:
+    """Return the waiting work that a worker gets with `first`. The pool's other workers keep their share.
+
+    `seconds_each` is how long the worker's last items took, if it has said.
+    """
     alike = [it for it in pool if it.shares and it.invocation_uid == first.invocation_uid]
-    share = max(math.ceil(len(alike) / max(first.workers, 1)), _LEAST_SHARE)
-    return [it for it in alike if it.pending()][: min(share, most) - 1]
+    share = max(len(alike) / max(first.workers, 1), _LEAST_SHARE_SECONDS / (seconds_each or math.inf), 1)
+    return [it for it in alike if it.pending()][: math.ceil(min(share, most)) - 1]

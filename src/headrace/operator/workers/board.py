@@ -48,8 +48,11 @@ class _Waiter:
     wake: asyncio.Event = field(default_factory=asyncio.Event)
     is_asleep: bool = False
     handed: asyncio.Future[Json | None] | None = None  # set while new work is being stored for it
+    gathers: tuple[str, str] | None = None  # the run and the pool from which it will take more items
 
     def take(self, work: Work, now: float) -> tuple[Item, Lease]:
+        if work.shares and self.request.unified_worker_request.together > 1:
+            self.gathers = work.invocation_uid, work.pool
         item = max(work.pending(), key=lambda it: it.weight)
         seconds = reports.lease_seconds(self.request.requested_lease_duration)
         return item, work.grant(item, self.request.worker_id, self.caller.pod_uid, seconds, now)
@@ -71,6 +74,7 @@ class Board:
         self._by_name: dict[tuple[str, str], Work] = {}
         self._ended = FIFOCache[tuple[str, str], Work](_REMEMBERED)
         self._idle: list[_Waiter] = []
+        self._asking: list[_Waiter] = []  # the idle ones, and those that have an item and gather more
         self._loading, self._loaded = asyncio.Lock(), False
 
     async def load(self) -> None:
@@ -126,7 +130,7 @@ class Board:
     def _reserved(self, work: Work) -> Iterator[tuple[_Waiter | None, asyncio.Future[Json | None]]]:
         handed = asyncio.Future[Json | None]()
         free = (it for it in self._idle if it.is_asleep and not it.handed and it.caller.may_see(work))
-        if waiter := next((it for it in free if it.is_there()), None):
+        if waiter := next((it for it in free if self._is_free(work) and it.is_there()), None):
             waiter.handed = handed
             waiter.wake.set()
         try:
@@ -151,9 +155,20 @@ class Board:
             again := await self._give_up_held(caller, request.worker_id, extras.last_item, extras.together)
         ):
             return again
-        if not (item := await self._first_item(waiter)):
-            return []
-        return [item, *await self._more_items(int(item["id"]), waiter)] if extras.together > 1 else [item]
+        self._asking.append(waiter)
+        try:
+            if not (item := await self._first_item(waiter)):
+                return []
+            return [item, *await self._more_items(int(item["id"]), waiter)] if waiter.gathers else [item]
+        finally:
+            self._asking.remove(waiter)
+            for other in self._idle if waiter.gathers else ():
+                other.wake.set()
+
+    def _is_free(self, work: Work) -> bool:
+        """Return whether work may be leased now. While a worker gathers its kind, the others wait."""
+        kind = work.invocation_uid, work.pool
+        return bool(work.pending()) and not (work.shares and any(it.gathers == kind for it in self._asking))
 
     async def _first_item(self, waiter: _Waiter) -> Json | None:
         caller, is_there = waiter.caller, waiter.is_there
@@ -163,14 +178,14 @@ class Board:
             while is_there():
                 waiter.wake.clear()
                 for work in self._visible(caller):
-                    if work.pending() and (item := await self._grant(work, waiter)):
+                    if self._is_free(work) and (item := await self._grant(work, waiter)):
                         return item
                 waiter.is_asleep = True
                 await sleep_unless(waiter.wake, deadline - time.monotonic())
                 waiter.is_asleep, handed, waiter.handed = False, waiter.handed, None
                 if handed and (item := await asyncio.shield(handed)):
                     return item
-                if not waiter.wake.is_set():
+                if waiter.gathers or not waiter.wake.is_set():  # its grant was not stored
                     break
             return None
         finally:
@@ -179,16 +194,18 @@ class Board:
     async def _more_items(self, lease_id: int, waiter: _Waiter) -> list[Json]:
         """Lease the work that may share a commit with this lease's."""
         first = next((it for it in self._visible(waiter.caller) if it.id == lease_id >> LEASE_BITS), None)
-        if not (first and first.shares):
+        if not first:
             return []
-        desk, most = self._desks[first.namespace, first.pool], waiter.request.unified_worker_request.together
+        desk, extras = self._desks[first.namespace, first.pool], waiter.request.unified_worker_request
         # The actions that one commit has made ready arrive one by one, and the first has woken this worker.
         for _ in range(_GATHERING_PAUSES):
             if time.monotonic() - desk.submitted_at > _GATHERING_PAUSE_SECONDS:
                 break
             await asyncio.sleep(_GATHERING_PAUSE_SECONDS)
         async with desk.lock:
-            others = sharing.companions(first, list(desk.works.values()), most)
+            others = sharing.companions(
+                first, list(desk.works.values()), extras.together, extras.seconds_each
+            )
             current = desk.works.get(first.id)
             if not (others and current and [it.id for _, it in current.leases()] == [lease_id]):
                 return []
@@ -255,7 +272,7 @@ class Board:
 
     async def _grant(self, work: Work, waiter: _Waiter) -> Json | None:
         async with (desk := self._desks[work.namespace, work.pool]).lock:
-            if work.id not in desk.works or not desk.works[work.id].pending():
+            if work.id not in desk.works or not self._is_free(desk.works[work.id]):
                 return None
             work = desk.works[work.id].model_copy(deep=True)
             item, lease = waiter.take(work, self._clock().timestamp())

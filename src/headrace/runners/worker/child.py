@@ -37,6 +37,7 @@ from headrace.runners import exits, steps
 ENDS, STAYS = "ends", "stays"
 # In a shared commit it also names the item that it is at, with the time, and then gives the items' endings.
 AT, ENDINGS = "at", "endings"
+SECONDS_EACH = "secondsEach"  # that their statements took, without the commit
 _MOST_ROUNDS = 100  # DuckLake's caches grow with each commit
 _KEPT = {LIBRARIES, PASSWD, POOL_PACKAGES, RUNNER}
 
@@ -120,9 +121,23 @@ def _serve_one(item: dict[str, Any], link: socket.socket) -> int:
     return steps.perform("alone")
 
 
+def _serve_together(configurations: list[dict[str, Any]], link: socket.socket) -> None:
+    from headrace.runners.worker import shared_commit
+
+    turns: list[tuple[int | None, float]] = []
+
+    def watch(index: int | None) -> None:
+        turns.append((index, time.monotonic()))
+        _say(link, AT, turns[-1])
+
+    endings = shared_commit.perform(configurations, watch)
+    seconds = sum(end - start for (index, start), (_, end) in zip(turns, turns[1:]) if index is not None)
+    _say(link, SECONDS_EACH, seconds / max(len(endings), 1))
+    _say(link, ENDINGS, endings)
+
+
 def _serve_sql(orders: Iterator[list[dict[str, Any]]], link: socket.socket) -> int:
     """Run items for as long as each leaves the lake attached, which an action with effects never does."""
-    from headrace.runners.worker import shared_commit
     from headrace.sql.engines.duckdb import instances
 
     for number, items in enumerate(orders, 1):
@@ -130,11 +145,7 @@ def _serve_sql(orders: Iterator[list[dict[str, Any]]], link: socket.socket) -> i
         os.chdir(WORK)
         first, *others = configurations = [json.loads(it["configuration"]) for it in items]
         if others:
-            _say(
-                link,
-                ENDINGS,
-                shared_commit.perform(configurations, lambda it: _say(link, AT, [it, time.time()])),
-            )
+            _serve_together(configurations, link)
             code = 0
         else:
             _write_input(first)

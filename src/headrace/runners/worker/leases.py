@@ -68,16 +68,11 @@ def report_together(reports: list[Report]) -> list[dict[str, Any]]:
     return replies
 
 
-def ask(client: Client, job: str, last_item: str, together: int) -> list[Lease]:
-    """Return one lease, or up to `together` for actions that may share a commit, or none after a wait."""
+def ask(client: Client, job: str, last_item: str, appetite: dict[str, Any]) -> list[Lease]:
+    """Return one lease, or none after a wait. With an `appetite`, it may be several that share a commit."""
     request = {
         "requestedLeaseDuration": f"{_LEASE_SECONDS}s",
-        "unifiedWorkerRequest": {
-            "solo": True,
-            "lastItem": last_item,
-            "waitSeconds": 15,
-            "together": together,
-        },
+        "unifiedWorkerRequest": {"solo": True, "lastItem": last_item, "waitSeconds": 15, **appetite},
     }
     while True:
         try:

@@ -55,20 +55,20 @@ def main() -> None:
 
 def _work(client: Client, job: str, engine: str) -> None:
     """`engine` names the SQL engine that has been loaded, if there is one."""
-    last_item, together, slate = "", 1, Slate(client, may_stay=bool(engine))
+    last_item, appetite, slate = "", dict[str, Any](), Slate(client, may_stay=bool(engine))
     while True:
         slate.tidy()
-        if not (held := leases.ask(client, job, last_item, together)):
+        if not (held := leases.ask(client, job, last_item, appetite)):
             if slate.child.stays:  # an idle worker keeps no connection to the lake
                 slate.take().close()
             continue
-        started, last_item = time.monotonic(), held[0].item["id"]
+        started, last_item, child = time.monotonic(), held[0].item["id"], slate.take()
         if len(held) > 1:
-            sharing.supervise(slate.take(), held)
+            sharing.supervise(child, held)
         else:
-            supervisor.supervise(slate.take(), held[0], slate.tidy)
+            supervisor.supervise(child, held[0], slate.tidy)
         if engine == "ducklake":
-            together = sharing.how_many((time.monotonic() - started) / len(held))
+            appetite = sharing.appetite(child, (time.monotonic() - started) / len(held))
 
 
 def _install(settings: dict[str, Any]) -> None:

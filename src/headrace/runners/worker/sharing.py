@@ -12,7 +12,7 @@ import time
 from typing import Any
 
 from headrace.pod.redaction import redact
-from headrace.runners.worker.child import AT, ENDINGS
+from headrace.runners.worker.child import AT, ENDINGS, SECONDS_EACH
 from headrace.runners.worker.client import Refused
 from headrace.runners.worker.forked import Forked
 from headrace.runners.worker.leases import LOG_PER_REPORT, Lease, Report, report_together
@@ -23,9 +23,11 @@ _ITEM_SECONDS = 3  # for how long one item's statements may keep the others wait
 _COMMON_SECONDS = 10  # the same for attaching and locking, for committing, and for reading one new version
 
 
-def how_many(seconds_each: float) -> int:
-    """Return how many items to ask for, given how long the last ones took."""
-    return _MOST_ITEMS if seconds_each < _QUICK_SECONDS else 1
+def appetite(child: Forked, seconds_each: float) -> dict[str, Any]:
+    """Return the fields of a lease request that ask for several items, given how long the last ones took."""
+    if seconds_each >= _QUICK_SECONDS:
+        return {}
+    return {"together": _MOST_ITEMS, "secondsEach": child.state.get(SECONDS_EACH) or seconds_each}
 
 
 def supervise(child: Forked, leases: list[Lease]) -> None:
