@@ -161,25 +161,26 @@ def _sample(bench: Bench) -> Json:
     return {"job": job, "first": statuses[0], "last": statuses[-1], "events": events}
 
 
-def _bare_burst(bench: Bench, sample: Json, *, archives: bool) -> float:
+def _bare_burst(bench: Bench, sample: Json, *, archives: bool) -> tuple[float, float]:
+    """Return the seconds until the loop has ended its work, and until the Job controller has too."""
     with bench.namespace() as (api, operator):
         duties = {"store": str(bench.folder / f"{api.namespace}.sqlite")} if archives else {}
         argv = [sys.executable, "-m", "benchmarks.bare", api.namespace, json.dumps(sample | duties)]
         with running(argv, operator.log, env=os.environ | {"KUBECONFIG": str(operator.kubeconfig)}):
             eventually(operator.log.read_text)
-            until = _is_archived if archives else _has_succeeded
+            until, started = _is_archived if archives else _has_succeeded, time.perf_counter()
             seconds = bench.create(INVOCATIONS, api.namespace, _runs(0, BURST), until)
         _await_quiet(api)
-    return seconds
+        return seconds, time.perf_counter() - started
 
 
 def burst(bench: Bench, rounds: int) -> Iterator[Result]:
     """The operator's clock stops when every run is archived and its Events are posted."""
     sample = _sample(bench)
     assert sample["first"]["state"] != "SUCCEEDED"
-    ours, same_duties, bare, writes, processor = [], [], [], [], []
+    ours, settled, same_duties, bare, writes, processor = [], [], [], [], [], []
     for _ in range(rounds):
-        bare.append(_bare_burst(bench, sample, archives=False))
+        bare.append(_bare_burst(bench, sample, archives=False)[0])
         same_duties.append(_bare_burst(bench, sample, archives=True))
         with bench.namespace() as (api, operator):
             process = psutil.Process(operator.start().process.pid)
@@ -188,12 +189,18 @@ def burst(bench: Bench, rounds: int) -> Iterator[Result]:
             eventually(lambda: not operator.metric("headrace_queue_depth"), 600)
             ours.append(time.perf_counter() - started)
             _await_quiet(api)
+            settled.append(time.perf_counter() - started)
             processor.append(1000 * (sum(process.cpu_times()[:2]) - used) / BURST)
             assert all(map(_has_succeeded, api.list("workflowinvocations")))
             writes.append(_writes(operator) / BURST)
     what = f"A burst of {BURST:,} one-action invocations, until all are archived"
-    yield Result(what, "s", ours, 1.3, "A bare loop that also archives and posts Events", same_duties)
+    against, (ended, quiet) = (
+        "A bare loop that also archives and posts Events",
+        zip(*same_duties, strict=True),
+    )
+    yield Result(what, "s", ours, 1.3, against, list(ended))
     yield Result("The same", "s", ours, None, "A bare loop that does neither", bare)
+    yield Result("The same, until every Job is Complete too", "s", settled, None, against, list(quiet))
     yield Result("The operator's writes for each of those, Events aside", "writes", writes, 4)
     yield Result("Its processor time for each", "ms", processor, None)
 

@@ -124,7 +124,7 @@ def _content(file: str | None) -> bytes:
 
 
 def _configuration(*, uses_proxy: bool) -> Any:
-    configuration = Configuration()
+    configuration = Configuration(connection_pool_maxsize=256)  # more than the queues ask for at once
     configuration.client_session_kwargs = {"trust_env": uses_proxy}
     configuration.disable_strict_ssl_verification = True  # for the reason that headrace.pod.trust gives
     return configuration

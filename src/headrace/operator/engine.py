@@ -48,7 +48,7 @@ class Engine:
             cluster, reader, self._evaluator, pools, concurrency, self.pipelines.versions, tables.ledger
         )
         archive = Archive(cluster, database, notifier.wake.set, queues.archive, tables.before_archive)
-        self._invocations = Invocations(services, archive)
+        self._invocations = Invocations(services, archive, queues)
         tasks = Tasks(
             cluster,
             database,

@@ -69,6 +69,10 @@ class WorkQueue:
             if key not in self._running:
                 self._enqueue(key)
 
+    def is_behind(self, namespace: str) -> bool:
+        """Return whether more of a namespace's keys wait than all the workers could take at once."""
+        return len(self._ready.get(namespace, ())) > self._workers
+
     async def work(self, reconcile: Reconcile) -> None:
         async with asyncio.TaskGroup() as group:
             while True:
@@ -155,5 +159,8 @@ class Queues:
     def __init__(self, clock: Clock) -> None:
         self.tasks = WorkQueue("LakeTask", 24, clock)
         self.runs = WorkQueue("WorkflowInvocation", 24, clock, below=self.tasks)
-        self.archive = WorkQueue("archive", 8, clock, below=self.runs)
-        self.events = WorkQueue("events", 3, clock, below=self.archive)
+        self.archive = WorkQueue("archive", 16, clock, below=self.runs)
+        self.events = WorkQueue("events", 16, clock, below=self.archive)
+
+    def is_behind(self, namespace: str) -> bool:
+        return any(it.is_behind(namespace) for it in (self.tasks, self.runs, self.archive, self.events))

@@ -3,7 +3,7 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
-from headrace.operator.queue import WorkQueue
+from headrace.operator.queue import Queues, WorkQueue
 from tests.support.waiting import wall_clock
 
 
@@ -58,6 +58,15 @@ def test_a_less_urgent_queue_slows_down_only_for_the_namespace_that_has_a_backlo
         return during, after
 
     assert asyncio.run(play()) == (["busy", "quiet", "quiet", "quiet"], ["busy", "busy"])
+
+
+def test_a_namespace_is_behind_only_once_more_of_its_keys_wait_than_there_are_workers():
+    queues = Queues(wall_clock)
+    for number in range(16):
+        queues.events.add(("busy", str(number)))
+    assert not queues.is_behind("busy")
+    queues.events.add(("busy", "one more"))
+    assert (queues.is_behind("busy"), queues.is_behind("quiet")) == (True, False)
 
 
 def test_a_timer_follows_the_given_clock():

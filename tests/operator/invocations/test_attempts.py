@@ -28,6 +28,14 @@ def test_a_run_succeeds_with_its_container_and_kubectl_wait_sees_it(api, kubelet
     eventually(lambda: {"Started", "Succeeded"} <= {event["reason"] for event in api.list("events")})
 
 
+def test_a_run_of_many_actions_posts_only_its_warnings_as_events(api, kubelet):
+    api.create(invocation(action(), *(action(f"off{it}", disabled=True) for it in range(50))))
+    kubelet.end(kubelet.run(kubelet.next_pod()), 1)
+    assert {"Started", "Failed"} <= {it["status"] for it in api.ended()["events"]}
+    posted = eventually(lambda: api.list("events", fieldSelector="involvedObject.kind=WorkflowInvocation"))
+    assert {it["type"] for it in posted} == {"Warning"}
+
+
 def test_a_failure_is_retried_up_to_max_retries_and_shows_its_cause(api, kubelet):
     api.create(task(trigger={"maxRetries": 2}))
     for number in range(3):

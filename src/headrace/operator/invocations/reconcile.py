@@ -19,13 +19,15 @@ from headrace.operator.invocations import turns
 from headrace.operator.invocations.archive import Archive
 from headrace.operator.invocations.services import Services
 from headrace.operator.invocations.session import Session, is_cancelled
+from headrace.operator.queue import Queues
 from headrace.operator.storage import restoring
 from headrace.operator.storage.buckets import Unavailable
 from headrace.store.database import StoreError
 
 
 class Invocations:
-    def __init__(self, services: Services, archive: Archive) -> None:
+    def __init__(self, services: Services, archive: Archive, queues: Queues) -> None:
+        self._queues = queues
         self._services, self._cluster, self._archive = services, services.cluster, archive
         self._sessions: dict[Key, Session] = {}
         self._graphs: dict[Key, tuple[str, Graph]] = {}  # each run's UID and graph, kept across sessions
@@ -61,7 +63,7 @@ class Invocations:
                     await self._cluster.write_status(INVOCATIONS, current, with_exact_values(ending), [])
                     return None
                 session = await self._load(key, current)
-            wake_at = await session.advance(current)
+            wake_at = await session.advance(current, is_behind=self._queues.is_behind(key[0]))
         except (Invalid, Unavailable, StoreError, Waiting, Unchecked) as error:
             return await self._report(current, metadata, error)
         self._sessions[key] = session

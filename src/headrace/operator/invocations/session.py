@@ -34,6 +34,7 @@ from headrace.store.database import Database
 # The API server needs a third of a second for a status of 200 actions, and no action starts meanwhile. So the
 # pause after a write is this many times its duration, within bounds.
 _PAUSE_FACTOR, _SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 10, 1, 5
+_MOST_ANNOUNCED = 50  # a run with more actions posts only its warnings as Kubernetes Events
 _OUTCOMES = set(Outcome)
 
 
@@ -108,11 +109,13 @@ class Session:
         same_object = current["metadata"]["uid"] == self.invocation.metadata.uid
         return same_object and current.get("status") == self.stored_status
 
-    async def advance(self, current: Json) -> datetime | None:
+    async def advance(self, current: Json, *, is_behind: bool) -> datetime | None:
         """Have the driver take a step, record it, and return when the next one is due.
 
         A new run starts its actions on its first turn, and records that on its second. After that, status is
         written at most once a second. The end of a run, and its cancelling, are written at once.
+
+        While the operator `is_behind` in the namespace, any other change waits a second for the next one.
         """
         status = self.invocation.status
         if status.graph_digest != current.get("status", {}).get("graphDigest"):
@@ -130,9 +133,12 @@ class Session:
         if step.first_start:
             waited = step.first_start - self.invocation.metadata.creation_timestamp
             metrics.START_LATENCY.observe(waited.total_seconds())
-        self.unposted += events
+        is_announced = len(self.execution.statuses) <= _MOST_ANNOUNCED
+        self.unposted += [it for it in events if is_announced or is_warning(it)]
         if large and self.revision and self.execution.changed:
             await self._save_changes()
+        if is_behind and self.is_recorded and self.execution.changed and not self.is_new:
+            self.next_write = max(self.next_write, now + timedelta(seconds=_SHORTEST_PAUSE_SECONDS))
         halting = is_cancelled(current) and status.state != InvocationState.CANCELING
         is_first_turn, self.is_new = self.is_new, False
         if self.execution.unfinished.total() and not halting and (is_first_turn or now < self.next_write):
