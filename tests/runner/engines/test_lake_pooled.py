@@ -1,12 +1,13 @@
 """A lake whose catalog is behind PgBouncer, or whose connections are cut, as in a failover."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psycopg
 import pytest
 
 from headrace.sql.engines.ducklake.engine import DuckLake
-from headrace.sql.model import SqlFailed
+from headrace.sql.model import SqlFailed, Table
 from tests.support.lake import Lake
 from tests.support.postgresql import pgbouncer
 
@@ -32,6 +33,16 @@ def test_writers_and_their_doubles_add_each_row_once_even_if_they_outnumber_the_
     with pgbouncer(lake.connection["catalog"], **settings) as url, ThreadPoolExecutor(6) as threads:
         list(threads.map(lambda number: append(lake, number, url), [1, 1, 2, 2, 3, 3]))
     assert lake.table("t") == [(0,), (1,), (2,), (3,)]
+
+
+def test_a_writer_holds_one_connection_at_most_until_it_has_its_lock(lake):
+    with (
+        pgbouncer(lake.connection["catalog"], default_pool_size=1, query_wait_timeout=5) as url,
+        closing(DuckLake(lake.connection | {"catalog": url, "schema": "shop"}, {})) as engine,
+    ):
+        engine.open()
+        engine.create_schema(Table("t", "shop"))
+        assert engine.rows("FROM t") == [{"id": 0}]
 
 
 def test_three_pooled_connections_are_enough_to_create_a_lake_and_write_it(lake_servers):

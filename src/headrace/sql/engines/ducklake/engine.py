@@ -68,11 +68,12 @@ class DuckLake(DuckDb):
             self._instance.close()
             self._new_database()
         super().open()
+        # Inside the lake this would take a second connection, and writers could deadlock on a pooler's.
+        self._instance.left = self._catalog.landmark()
         with self.reading():
             self.db.execute(f"USE {LAKE}")
             if self.default_schema != "main":
                 self._enter(self.default_schema)
-            self._instance.left = self._catalog.landmark()
 
     def _resume(self) -> bool:
         with suppress(duckdb.Error):  # attaching afresh will say what is wrong
