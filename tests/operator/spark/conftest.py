@@ -1,6 +1,7 @@
 """Here Spark really runs: its driver and executors are processes, and their pods pass the chart's policy."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -12,10 +13,14 @@ _SYSTEMS_AUTHORITIES = Path("/etc/ssl/certs/java/cacerts")
 
 
 @pytest.fixture
-def node(api, control_plane, s3, tmp_path):
+def node(api, control_plane, s3):
     keys = s3.env | {"HEADRACE_OUTPUT_URI": f"s3://lake/{api.namespace}/kept"}
     api.create({"kind": "Secret", "metadata": {"name": "headrace-storage"}, "stringData": keys})
-    with SparkNode(api, tmp_path, control_plane) as node:
+    # pytest's own folders leave no room for the path of a warm application's socket.
+    with (
+        TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        SparkNode(api, Path(folder), control_plane) as node,
+    ):
         yield node
 
 

@@ -1,5 +1,8 @@
 """A backup file that the first release wrote."""
 
+import re
+
+from headrace.api.meta import INVOCATION_LABEL
 from tests.operator.folder import Folder
 from tests.operator.kubelet import Kubelet
 from tests.support import released
@@ -24,6 +27,10 @@ def test_a_backup_of_the_first_release_is_restored_whole_and_its_run_goes_on(adm
         assert new["spec"] == old["spec"]
         if dig(old, "status.archived"):
             assert new["status"]["actions"] == old["status"]["actions"]
-    assert (len(api.list(RUNS)), len(api.list("jobs"))) == (5, 2)
+    owners, runs = [it["metadata"]["labels"][INVOCATION_LABEL] for it in api.list("jobs")], api.names(RUNS)
+    # The yearly task may catch up on a slot that has come since the backup was made.
+    later = [it for it in runs if re.match(r"yearly-(?!2026)\d{4}0101-0000-", it)]
+    assert len(runs) - len(later) == 5 and len(later) <= 1
+    assert [it for it in owners if it not in later] == ["mid-run"] * 2
     for plural in KINDS:
         api.delete(plural, "")
