@@ -54,7 +54,7 @@ def test_an_action_shows_its_tables_its_usage_and_the_rows_that_failed_its_check
     assert_accessible(page)
 
     visitor.visit("invocations/run", action="clean.t")
-    expect(panel(page).get_by_role("heading")).to_have_text("clean.t")
+    expect(panel(page).get_by_role("heading")).to_have_text(["clean.t"])
     tables = open_tab(page, "Tables")
     expect(tables.get_by_role("row").filter(has_text="clean.t")).to_contain_text("2 rows added")
     address = f"#/{api.namespace}/tables/raw.t?connection=headrace-sql"
@@ -161,7 +161,7 @@ def test_outputs_definitions_counters_and_ranges_keep_their_digits(api, operator
     visitor.visit("invocations/run", action="split")
     page.get_by_role("link", name="Ranges and counters").click()
     extent = "{start:,} to {end:,}".format(**bounds)
-    expect(page.locator(".facts")).to_contain_text(extent)
+    expect(page.locator(".facts", has_text=extent)).to_be_visible()
     expect(page.get_by_role("rowheader", name=extent)).to_be_visible()
     expect(page.locator(".counter")).to_have_text([f"{LONG:,}", "0.0004"])
     assert_accessible(page)
