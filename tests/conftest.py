@@ -18,7 +18,16 @@ settings.load_profile("seeded")
 
 LAYERS = ("images", "core", "promises", "runner", "cli", "store")
 CLUSTER_LAYERS = ("operator", "chaos", "e2e", "distribution")
-SERVER_FIXTURES = {"postgres", "bucket", "spark", "on_spark", "shared_lake", "dbt_environment", "moto"}
+SERVER_FIXTURES = {
+    "postgres",
+    "bucket",
+    "empty_s3",
+    "spark",
+    "on_spark",
+    "shared_lake",
+    "dbt_environment",
+    "moto",
+}
 
 
 def pytest_addoption(parser):
@@ -54,12 +63,29 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def _shared_s3(tmp_path_factory):
+    """SeaweedFS makes its first writers wait for 15 s, so modules share one server."""
+    from tests.support.s3 import s3_server
+
+    with s3_server(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
 @pytest.fixture(scope="module")
-def lake_servers(postgres):
+def empty_s3(_shared_s3):
+    bucket = _shared_s3.bucket()
+    for page in bucket.list():
+        bucket.delete([it["path"] for it in page])
+    return _shared_s3
+
+
+@pytest.fixture(scope="module")
+def lake_servers(postgres, empty_s3):
     """Gives a function that makes an empty lake."""
     from tests.support.lake import lakes
 
-    with lakes(postgres) as new_lake:
+    with lakes(postgres, empty_s3) as new_lake:
         yield new_lake
 
 

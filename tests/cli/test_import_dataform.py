@@ -11,7 +11,6 @@ from headrace.core.documents.parsing import Limits
 from headrace.pod.storage import download
 from headrace.projects.packaging import PART_BYTES
 from tests.support.importing import by_name, imported
-from tests.support.lake import s3
 
 
 def target(name):
@@ -273,9 +272,9 @@ def test_a_large_graph_comes_in_config_maps_that_kubectl_can_apply(compiled, cou
 
 
 @pytest.mark.slow
-def test_publish_uploads_the_graph_under_its_digest(compiled, tmp_path):
+def test_publish_uploads_the_graph_under_its_digest(compiled, tmp_path, empty_s3):
     (inline,), _ = imported("dataform", compiled(PROJECT))
-    with s3(tmp_path):
+    with empty_s3.in_variables():
         (run,), _ = imported("dataform", compiled(PROJECT), "--publish", "s3://lake/graphs/")
         download(run["spec"]["graphUri"], tmp_path / "stored")
     assert (

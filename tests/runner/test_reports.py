@@ -13,16 +13,14 @@ from headrace.runners.report import Report
 from tests.core.simulation import Simulation
 from tests.support.driving import NoGuard, driver_on
 from tests.support.manifests import action, invocation
-from tests.support.s3 import s3_server
 
 PARTITIONS = {"partitions": [str(date(2010, 1, 1) + timedelta(it)) for it in range(5000)]}
 OUTPUT = {"text": "x" * 3000}
 
 
 @pytest.fixture(scope="module")
-def bucket(tmp_path_factory):
-    with s3_server(tmp_path_factory.mktemp("s3")) as server:
-        yield server
+def bucket(empty_s3):
+    return empty_s3
 
 
 @pytest.fixture

@@ -31,23 +31,13 @@ PASSWORD = "catalog-password"
 
 
 @contextmanager
-def s3(folder):
-    """The AWS_* variables name it meanwhile."""
-    with (
-        s3_server(folder) as server,
-        mock.patch.dict(os.environ, server.env, AWS_EC2_METADATA_DISABLED="true"),
-    ):
-        yield
-
-
-@contextmanager
-def lakes(postgres):
-    """Gives a function that makes an empty lake."""
+def lakes(postgres, s3=None):
+    """Gives a function that makes an empty lake. The AWS_* variables name `s3` meanwhile, or a new server."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="headrace-lake-")))
         extensions.gather(folder / "extensions")
         stack.enter_context(mock.patch.dict(os.environ, HEADRACE_DUCKDB_EXTENSIONS=f"{folder}/extensions"))
-        stack.enter_context(s3(folder))
+        stack.enter_context((s3 or stack.enter_context(s3_server(folder))).in_variables())
 
         def new_lake():
             catalog = postgres.new_database().replace("postgres@", f"postgres:{PASSWORD}@")

@@ -1,7 +1,9 @@
 """SeaweedFS on loopback, with the bucket `lake`."""
 
+import os
 from contextlib import contextmanager
 from dataclasses import dataclass
+from unittest import mock
 
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
@@ -23,6 +25,9 @@ class S3:
             "AWS_REGION": "us-east-1",
         }
         return keys | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}"}
+
+    def in_variables(self):
+        return mock.patch.dict(os.environ, self.env, AWS_EC2_METADATA_DISABLED="true")
 
     def bucket(self):
         config = {key.lower(): value for key, value in self.env.items()}

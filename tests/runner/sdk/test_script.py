@@ -17,7 +17,6 @@ from obstore.store import S3Store
 import headrace
 from headrace.pod import marks
 from headrace.pod.plan import Plan, Role, Source
-from tests.support.lake import s3
 
 RUNNER = """
 import json
@@ -67,8 +66,8 @@ def step(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def bucket(tmp_path_factory):
-    with s3(tmp_path_factory.mktemp("s3")):
+def bucket(empty_s3):
+    with empty_s3.in_variables():
         yield S3Store("lake", client_options={"allow_http": True})
 
 

@@ -18,12 +18,11 @@ from headrace.pod.storage import Buckets
 from headrace.sdk import InvalidIds, Label, sources
 from headrace.sdk.context import Context
 from headrace.sdk.testing import MemoryContext
-from tests.support.lake import s3
 
 
 @pytest.fixture(scope="module")
-def bucket(tmp_path_factory):
-    with s3(tmp_path_factory.mktemp("s3")):
+def bucket(empty_s3):
+    with empty_s3.in_variables():
         yield S3Store("lake", client_options={"allow_http": True})
 
 
