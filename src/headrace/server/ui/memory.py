@@ -13,7 +13,7 @@ _ATLAS_SECONDS = 3  # a page asks for its graph, its chosen box and its search a
 
 class Memory:
     def __init__(self) -> None:
-        self.atlases = TTLCache[str, asyncio.Future[Atlas]](8, _ATLAS_SECONDS)  # by namespace
+        self.atlases: TTLCache[str, asyncio.Future[Atlas]] = TTLCache(8, _ATLAS_SECONDS)  # by namespace
         self.traces = ColumnTraces()
         self.run_layouts = Layouts()
         # There are two for lineage, so that a small layout never waits for a large one.
