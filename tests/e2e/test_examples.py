@@ -15,6 +15,7 @@ def test_the_container_says_hello(api):
     assert api.headrace("logs", "hello").stdout.startswith(f"Hello on {latest['createTime'][:2]}")
 
 
+@pytest.mark.slow
 def test_the_nightly_sql_counts_jfks_flights_by_month(api, lake):
     upload = "import demo; demo.upload_flights()"
     subprocess.run([sys.executable, "-B", "-c", upload], cwd=REPOSITORY / "examples/flights", check=True)

@@ -20,6 +20,7 @@ def giving(expression):
     return python(f"{PRELUDE}json.dump({expression}, open(os.environ['HEADRACE_OUTPUT'], 'w'))")
 
 
+@pytest.mark.slow
 def test_the_example_resumes_with_only_the_failed_month_and_what_follows_it(api, lake):
     upload = "import demo; demo.upload_flights()"
     subprocess.run([sys.executable, "-B", "-c", upload], cwd=REPOSITORY / "examples/flights", check=True)

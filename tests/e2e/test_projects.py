@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
+
 from headrace.dev import services
 from tests.support.projects import Laptop, mixed, states_of, write
 
 
+@pytest.mark.slow
 def test_a_built_project_gives_the_states_and_tables_of_its_local_run(api, lake, tmp_path):
     api.create(services.sql_secret(api.namespace))
     files, tables = mixed(api.namespace.replace("-", "_"))

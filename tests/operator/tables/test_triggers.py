@@ -73,6 +73,7 @@ def test_an_edit_rebuilds_newest_first_unless_it_is_kept_and_a_backfill_then_doe
     )
 
 
+@pytest.mark.slow
 def test_a_rollback_and_an_outside_writer_trigger_the_readers(site):
     good = dig(site.write((1, 1)), "actions.0.tables.wrote.0.version")
     site.write((2, 2))
