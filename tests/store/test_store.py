@@ -98,6 +98,15 @@ def test_old_history_goes_unless_its_object_still_exists(store, database):
         assert list(map(bool, found)) == [kept] * 4
 
 
+def test_unused_graphs_of_several_namespaces_go_and_those_in_use_stay(store, database):
+    graphs = [("ns", "a"), ("ns", "b"), ("other", "a"), ("other", "c"), ("other", "used")]
+    for graph in graphs:
+        store(files.save_graph, *graph, b"g")
+
+    asyncio.run(retention.prune(database, time.time() + 1, set(), {"used"}))
+    assert [it for it in graphs if store(files.load_graph, *it)] == [("other", "used")]
+
+
 def test_a_store_from_a_later_release_is_left_alone(store, url):
     store(lambda connection: connection.execute(text("UPDATE alembic_version SET version_num = 'later'")))
     older = Database(url)

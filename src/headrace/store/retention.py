@@ -81,8 +81,9 @@ def _remove_graphs(connection: Connection, graphs: list[Pair], cutoff: float) ->
 
     Their age is checked again, because a new run may have saved one since it was found.
     """
-    for namespace, digest in graphs:
-        ours = (GRAPHS.c.namespace == namespace) & (GRAPHS.c.digest == digest)
+    for namespace in {namespace for namespace, _ in graphs}:
+        digests = [digest for its, digest in graphs if its == namespace]
+        ours = (GRAPHS.c.namespace == namespace) & GRAPHS.c.digest.in_(digests)
         connection.execute(delete(GRAPHS).where(ours, GRAPHS.c.saved < cutoff))
 
 
