@@ -18,16 +18,11 @@ PARTITIONS = {"partitions": [str(date(2010, 1, 1) + timedelta(it)) for it in ran
 OUTPUT = {"text": "x" * 3000}
 
 
-@pytest.fixture(scope="module")
-def bucket(empty_s3):
-    return empty_s3
-
-
 @pytest.fixture
-def send(bucket, tmp_path, monkeypatch):
+def send(empty_s3, tmp_path, monkeypatch):
     """Return a function that sends a report as the runner does, and returns the termination message."""
     variables = {"OUTPUT_URI": "s3://lake/out", "INVOCATION": "run", "JOB": tmp_path.name}
-    for name, value in (bucket.env | {f"HEADRACE_{k}": v for k, v in variables.items()}).items():
+    for name, value in (empty_s3.env | {f"HEADRACE_{k}": v for k, v in variables.items()}).items():
         monkeypatch.setenv(name, value)
     monkeypatch.setattr(reports, "TERMINATION_LOG", log := tmp_path / "termination")
     for name in ("TERMINATION_LOG", "KUBELETS_LOG"):

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from headrace.api.base import Model, Rule, Status
+from headrace.api.base import Json, Model, Rule, Status
 from headrace.api.meta import Message, Metadata, ResourceStatus
 from headrace.api.pod import KeyReference
 from headrace.api.progress import ActionStatus, Timing
@@ -31,6 +31,10 @@ class InvocationState(StrEnum):
     @property
     def finished(self) -> bool:
         return self in (self.SUCCEEDED, self.FAILED, self.CANCELLED)
+
+
+def state_of(invocation: Json) -> InvocationState:
+    return InvocationState(invocation.get("status", {}).get("state", "PENDING"))
 
 
 class Trigger(StrEnum):

@@ -37,6 +37,11 @@ def amount(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def last_three(entries: list[str]) -> str:
+    """Return the end of a list, such as "…, b, c, d"."""
+    return "…, " * (len(entries) > 3) + ", ".join(entries[-3:])
+
+
 def record(events: list[Event], now: datetime, status: str, message: str) -> Event:
     event = Event(at=now.replace(microsecond=0), status=status, message=clip(message))
     events[:] = [*events, event][-MAX_EVENTS:]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from headrace.api.base import Json
-from headrace.api.invocation import InvocationState, Predecessor
+from headrace.api.invocation import Predecessor, state_of
 from headrace.api.problems import Invalid, Problem, parse, quote
 from headrace.api.progress import ActionStatus
 from headrace.core.backup import first_uid
@@ -41,7 +41,7 @@ async def last_begun(reader: Reader, item: Json) -> Run:
         if not (old := await predecessor(reader, item)) or old["metadata"]["uid"] in seen:
             raise Invalid([Problem(_FIELD, f"there is no invocation {quote(name)}")])
         status = old.get("status", {})
-        if not InvocationState(status.get("state", "PENDING")).finished:
+        if not state_of(old).finished:
             raise Invalid([Problem(_FIELD, f"{name} has not finished")])
         if status.get("counts") or "restartOf" not in old["spec"]:
             run = await read(reader, old)

@@ -9,7 +9,7 @@ from datetime import datetime
 from sqlalchemy import Connection, delete, select, tuple_, update
 
 from headrace.api.base import Json
-from headrace.api.invocation import Cause, InvocationState
+from headrace.api.invocation import Cause, InvocationState, state_of
 from headrace.api.meta import OWNER_LABELS, TASK_LABEL
 from headrace.api.problems import Invalid, parse
 from headrace.api.progress import ActionStatus, ItemStatus
@@ -31,7 +31,7 @@ def save_run(connection: Connection, invocation: Json, statuses: Sequence[Action
     uid, labels = metadata["uid"], metadata.get("labels", {})
     status = {key: value for key, value in invocation.get("status", {}).items() if key != "actions"}
     revision = (revision_of(connection, uid) or 0) + 1
-    state = InvocationState(status.get("state", "PENDING"))
+    state = state_of(invocation)
     summary = {
         "metadata": {key: metadata[key] for key in ("name", "namespace", "uid", "creationTimestamp")},
         "spec": {key: invocation["spec"][key] for key in invocation["spec"].keys() & {"cause"}},

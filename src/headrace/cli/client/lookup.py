@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import click
 
 from headrace.api.base import Json
+from headrace.api.invocation import state_of
 from headrace.api.meta import PIPELINE_LABEL, TASK_LABEL
 from headrace.cli.options import BadInput
 from headrace.core.names import label_value
-from headrace.core.views.snapshot import state_of
 from headrace.kube.resources import INVOCATIONS, PIPELINES, TASKS, Resource
 
 if TYPE_CHECKING:

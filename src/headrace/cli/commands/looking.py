@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from headrace.api.base import Json
+from headrace.api.invocation import state_of
 from headrace.api.meta import PROBE_LABEL
 from headrace.api.problems import parse
 from headrace.api.progress import ActionStatus
@@ -19,7 +20,6 @@ from headrace.cli.documents import as_list, print_objects
 from headrace.cli.options import connected, output_option
 from headrace.cli.terminal import print_table
 from headrace.core.views import usage
-from headrace.core.views.snapshot import state_of
 from headrace.core.views.tetra_workflow import workflow_view
 from headrace.kube.resources import INVOCATIONS
 

@@ -8,7 +8,7 @@ from headrace.api.problems import parse
 from headrace.core.diagnosis.explain_run import explain_run
 from headrace.core.diagnosis.explanation import NOTHING, Explanation, commands_for, said, stall_of
 from headrace.core.diagnosis.remedies import Commands
-from headrace.core.reporting import amount
+from headrace.core.reporting import amount, last_three
 from headrace.core.tables.writers import actions_of
 from headrace.core.tasks.changes.backlog import failed_partitions
 from headrace.core.tasks.changes.deciding import AT_THE_CAP
@@ -17,8 +17,7 @@ from headrace.sql import ranges
 
 
 def _listed(entries: list[str]) -> str:
-    count = len(ranges.unpack(entries))
-    return f"{amount(count, 'partition')} ({'…, ' * (len(entries) > 3)}{', '.join(entries[-3:])})"
+    return f"{amount(ranges.count(entries), 'partition')} ({last_three(entries)})"
 
 
 def _held(task: Json, state: ChangesStatus) -> Explanation | None:

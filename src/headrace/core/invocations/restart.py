@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from headrace.api.base import Json
-from headrace.api.invocation import Cause, InvocationState, Trigger
+from headrace.api.invocation import Cause, InvocationState, Trigger, state_of
 from headrace.api.meta import OWNER_LABELS
 from headrace.api.problems import parse
 from headrace.api.progress import ActionState, ActionStatus, ItemStatus, SkipReason
@@ -25,8 +25,7 @@ def why_not_retry(old: Json, again: Sequence[str]) -> str | None:
 
     A large run's status lists no actions, so there the operator finds a wrong name.
     """
-    status = old.get("status", {})
-    state = InvocationState(status.get("state", "PENDING"))
+    status, state = old.get("status", {}), state_of(old)
     if not state.finished or (state == InvocationState.SUCCEEDED and not again):
         return f"{old['metadata']['name']} is {state}; there is nothing to retry"
     if targets := [parse(Target, it["target"]) for it in status.get("actions", [])]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from headrace.api.backfill import BackfillRequest
 from headrace.api.base import Json
-from headrace.api.invocation import Cause, InvocationState
+from headrace.api.invocation import Cause, InvocationState, state_of
 from headrace.api.problems import Invalid, Problem, parse
 from headrace.api.task import LakeTask
 from headrace.core.tables.index import Changes, TableState
@@ -30,8 +30,7 @@ def record_in(invocation: Json) -> Record | None:
     if not (cause := invocation["spec"].get("cause")):
         return None
     created = datetime.fromisoformat(invocation["metadata"]["creationTimestamp"])
-    state = InvocationState(invocation.get("status", {}).get("state", "PENDING"))
-    return record_of(parse(Cause, cause), created, state)
+    return record_of(parse(Cause, cause), created, state_of(invocation))
 
 
 def slots_in(task: LakeTask, request: BackfillRequest, now: datetime) -> list[datetime]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from headrace.api.base import Json
 from headrace.api.changes import WHOLE, ChangesStatus
-from headrace.api.invocation import InvocationState
+from headrace.api.invocation import InvocationState, state_of
 from headrace.api.meta import RESTORED_ANNOTATION
 from headrace.api.problems import parse
 from headrace.api.task import TriggerSpec
@@ -24,7 +24,6 @@ from headrace.core.tasks.changes import deciding
 from headrace.core.tasks.changes.backlog import failed_partitions
 from headrace.core.tasks.previews import record_in
 from headrace.core.tasks.slot_outcomes import Record, Timeline
-from headrace.core.views.snapshot import state_of
 
 _HISTORY_LIMIT = TriggerSpec.model_fields["history_limit"].default
 

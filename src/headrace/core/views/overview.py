@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from headrace.api.base import Json
-from headrace.api.invocation import InvocationState
+from headrace.api.invocation import InvocationState, state_of
 from headrace.api.meta import OWNER_LABELS
 from headrace.api.scalars import format_time
 from headrace.core.pipelines.status import creation_order
@@ -18,7 +18,6 @@ from headrace.core.tables.writers import Age, moment
 from headrace.core.views import failures
 from headrace.core.views.failures import Failures, History, Wanted
 from headrace.core.views.searching import folded
-from headrace.core.views.snapshot import state_of
 
 FLAGS = ("failing", "stale", "late", "running", "next")
 FOUND_RUNS = 50  # the most pruned runs that one search reads

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from headrace.api.base import Json
-from headrace.api.invocation import InvocationState, InvocationStatus
+from headrace.api.invocation import InvocationStatus
 from headrace.api.problems import parse
 from headrace.api.progress import ActionStatus, UnitStatus
 
@@ -69,10 +69,6 @@ def span(seconds: float) -> str:
     if days or hours:
         return f"{days}d{hours:02}h" if days else f"{hours}h{minutes:02}m"
     return f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
-
-
-def state_of(invocation: Json) -> InvocationState:
-    return InvocationState(invocation.get("status", {}).get("state", "PENDING"))
 
 
 def counted(counts: Mapping[str, int]) -> str:

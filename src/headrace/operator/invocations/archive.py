@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
 
 from headrace.api.base import Json
-from headrace.api.invocation import InvocationState
+from headrace.api.invocation import state_of
 from headrace.api.meta import Metadata
 from headrace.api.problems import parse
 from headrace.api.progress import ActionStatus
@@ -68,7 +68,7 @@ class Archive:
             self.forget(key)
             return None
         metadata, ended = parse(Metadata, current["metadata"]), self._ended[key]
-        finished = InvocationState(status.get("state", "PENDING")).finished
+        finished = state_of(current).finished
         if finished:
             ended = ended | set(evidence.attempts_of(self._cluster, metadata))
         done = self._done[key] = self._done[key] & ended

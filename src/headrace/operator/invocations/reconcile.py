@@ -4,7 +4,7 @@ from datetime import datetime
 
 from headrace.api.base import Json
 from headrace.api.exact import with_exact_values
-from headrace.api.invocation import InvocationState, InvocationStatus, WorkflowInvocation
+from headrace.api.invocation import InvocationState, InvocationStatus, WorkflowInvocation, state_of
 from headrace.api.meta import PROBE_LABEL, Metadata
 from headrace.api.problems import Invalid, Problem, parse
 from headrace.core.graphs.graph import Graph
@@ -51,7 +51,7 @@ class Invocations:
         if restoring.is_held(current):
             return None
         metadata = parse(Metadata, current["metadata"])
-        if InvocationState(current.get("status", {}).get("state", "PENDING")).finished:
+        if state_of(current).finished:
             self._forget(key)
             ended = await clean_up(self._cluster, metadata, None)
             if not (current["status"].get("archived") or PROBE_LABEL in metadata.labels):

@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from headrace.api.base import Json
-from headrace.api.invocation import InvocationState
+from headrace.api.invocation import state_of
 from headrace.kube.cache import Key, controller_of, key_of
 from headrace.kube.resources import INVOCATIONS
 from headrace.operator.cluster.view import Cluster
@@ -19,7 +19,7 @@ def siblings(cluster: Cluster, invocation: Json) -> list[Json]:
         for it in cluster.caches[INVOCATIONS].find(invocation["metadata"]["namespace"], owner["uid"])
         if it["spec"].get("cause", {}).get("partition") == partition
         and key_of(it) != key_of(invocation)
-        and not InvocationState(it.get("status", {}).get("state", "PENDING")).finished
+        and not state_of(it).finished
     ]
 
 

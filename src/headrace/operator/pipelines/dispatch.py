@@ -18,7 +18,7 @@ from headrace.operator.cluster.view import Cluster
 from headrace.operator.pipelines.queues import Backlog
 from headrace.operator.pipelines.registry import Active, Registry
 from headrace.operator.pipelines.versions import Versions
-from headrace.operator.pipelines.writers import state_of, unfinished_runs
+from headrace.operator.pipelines.writers import file_state, unfinished_runs
 from headrace.operator.storage.buckets import Unavailable
 from headrace.store import ledger
 from headrace.store.database import Database, StoreError
@@ -61,7 +61,7 @@ class Dispatcher:
         if (
             current
             and current["metadata"]["uid"] == metadata["uid"]
-            and state_of(invocation) == State.RUNNING
+            and file_state(invocation) == State.RUNNING
         ):
             self._running[metadata["uid"]] = metadata["namespace"], owner["name"]
         elif key := self._running.pop(metadata["uid"], None):

@@ -17,7 +17,7 @@ from headrace.kube.resources import INVOCATIONS
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.pipelines.intake import Intake
 from headrace.operator.pipelines.registry import Active, Registry
-from headrace.operator.pipelines.writers import Writers, state_of
+from headrace.operator.pipelines.writers import Writers, file_state
 from headrace.operator.storage.buckets import NoAccess, Unavailable
 from headrace.store import failed_files, ledger, runs
 from headrace.store.database import Database
@@ -34,7 +34,7 @@ def _is_settled(invocation: Json) -> bool:
 
 
 def states_of(invocations: list[Json]) -> dict[str, State]:
-    return {it["metadata"]["uid"]: state_of(it) for it in invocations}
+    return {it["metadata"]["uid"]: file_state(it) for it in invocations}
 
 
 def unreported(active: Active, invocations: list[Json]) -> list[Json]:
@@ -42,7 +42,7 @@ def unreported(active: Active, invocations: list[Json]) -> list[Json]:
     return [
         it
         for it in invocations
-        if not _is_settled(it) and active.reported.get(it["metadata"]["uid"]) != state_of(it)
+        if not _is_settled(it) and active.reported.get(it["metadata"]["uid"]) != file_state(it)
     ]
 
 
@@ -74,7 +74,7 @@ class Outcomes:
             def write(connection: Connection) -> list[ledger.Entry]:
                 for it in news:
                     file, name = it["spec"]["file"], it["metadata"]["name"]
-                    ledger.record_outcome(connection, active.key, file, state_of(it), name)
+                    ledger.record_outcome(connection, active.key, file, file_state(it), name)
                 return ledger.in_state(connection, active.key, State.RUNNING, _MAX_RUNNING)
 
             active.is_counted = False
@@ -109,11 +109,11 @@ class Outcomes:
             cached = self.cluster.caches[INVOCATIONS].get(namespace, name)
             if run := cached or await self.cluster.refresh(INVOCATIONS, namespace, name):
                 # A settled run is not recorded again, though a store that lost commits may lack its end.
-                if _is_settled(run) and state_of(run) != State.RUNNING:
-                    closed |= await self.database.run(ledger.close, entry, state_of(run))
+                if _is_settled(run) and file_state(run) != State.RUNNING:
+                    closed |= await self.database.run(ledger.close, entry, file_state(run))
                 continue
             stored = await self.database.run(runs.find_run, namespace, name, None)
-            state = state_of(stored) if stored and state_of(stored) != State.RUNNING else State.CANCELLED
+            state = file_state(stored) if stored and file_state(stored) != State.RUNNING else State.CANCELLED
             closed |= await self.database.run(ledger.close, entry, state)
         return closed
 
@@ -124,13 +124,13 @@ class Outcomes:
         """
         if not (active := self.registry.get(key)):
             return None
-        finished = [it for it in self.runs_of(active) if state_of(it) != State.RUNNING]
+        finished = [it for it in self.runs_of(active) if file_state(it) != State.RUNNING]
         surplus, permits = len(finished) - active.pipeline.spec.history_limit, asyncio.Semaphore(_AT_ONCE)
         # The runs are chosen first, so that their outcomes in the ledger are witnessed before they go.
         recorded = [
             (it, place < surplus)
             for place, it in enumerate(finished)
-            if _is_settled(it) or active.reported.get(it["metadata"]["uid"]) == state_of(it)
+            if _is_settled(it) or active.reported.get(it["metadata"]["uid"]) == file_state(it)
         ]
         if surplus > 0:
             await self.database.witnessed()
@@ -161,6 +161,6 @@ class Outcomes:
         return self.cluster.clock() + _RETRY if trouble else None
 
     async def _offer_outputs(self, invocation: Json) -> None:
-        if state_of(invocation) == State.SUCCEEDED:
+        if file_state(invocation) == State.SUCCEEDED:
             with suppress(NoAccess):  # then the operator cannot read those files at all
                 await self.intake.offer_outputs(invocation, await self.writers.release_withheld(invocation))

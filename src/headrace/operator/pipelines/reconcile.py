@@ -21,7 +21,7 @@ from headrace.operator.cluster import prerequisites
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.pipelines.outcomes import Outcomes, states_of, unreported
 from headrace.operator.pipelines.registry import Active, Registry
-from headrace.operator.pipelines.writers import state_of
+from headrace.operator.pipelines.writers import file_state
 from headrace.operator.storage import restoring
 from headrace.operator.workers.pools import Pools
 from headrace.store.database import StoreError
@@ -148,7 +148,7 @@ class Pipelines:
 def _note_runs(active: Active, runs: list[Json], status: PipelineStatus, now: datetime) -> list[Event]:
     """Put the ledger's counts in status, and return events for the last runs that have just ended."""
     events = []
-    for run in [it for it in unreported(active, runs) if state_of(it) != State.RUNNING][-5:]:
+    for run in [it for it in unreported(active, runs) if file_state(it) != State.RUNNING][-5:]:
         about = f"{run['metadata']['name']} on {run['spec']['file']['uri']}"
         message = f"{about}: {run['status'].get('message', 'done')}"
         events.append(record(status.events, now, run["status"]["state"].capitalize(), message))

@@ -7,7 +7,7 @@ retry of that run decides.
 import re
 
 from headrace.api.base import Json
-from headrace.api.invocation import InvocationState
+from headrace.api.invocation import InvocationState, state_of
 from headrace.api.scalars import NAME
 from headrace.core import names
 from headrace.kube.cache import Key
@@ -22,14 +22,15 @@ from headrace.store.ledger import State
 _UNSUCCESSFUL = (State.FAILED, State.CANCELLED)
 
 
-def state_of(invocation: Json) -> State:
-    state = InvocationState(invocation.get("status", {}).get("state", "PENDING"))
+def file_state(invocation: Json) -> State:
+    """Return the state that a run gives its file in the ledger."""
+    state = state_of(invocation)
     return State(state.lower()) if state.finished else State.RUNNING
 
 
 def unfinished_runs(cluster: Cluster, active: Active) -> list[Json]:
     owned = cluster.caches[INVOCATIONS].find(active.key[0], active.pipeline.metadata.uid)
-    return [it for it in owned if "file" in it["spec"] and state_of(it) == State.RUNNING]
+    return [it for it in owned if "file" in it["spec"] and file_state(it) == State.RUNNING]
 
 
 class Writers:
@@ -59,7 +60,7 @@ class Writers:
         return holds
 
     async def reconcile_retry(self, key: Key) -> None:
-        if (retry := self._cluster.caches[INVOCATIONS].get(*key)) and state_of(retry) == State.SUCCEEDED:
+        if (retry := self._cluster.caches[INVOCATIONS].get(*key)) and file_state(retry) == State.SUCCEEDED:
             await self.release_withheld(retry)
 
     async def release_withheld(self, invocation: Json) -> list[str]:
@@ -78,7 +79,7 @@ class Writers:
         """Return the state of a run's last retry, or else of the run itself."""
         state = None
         while run := await self._find(namespace, name, ask_server=state is None):
-            state = state_of(run)
+            state = file_state(run)
             if state not in _UNSUCCESSFUL:
                 break
             name = names.restart_name(name, run["metadata"]["uid"])
@@ -89,7 +90,7 @@ class Writers:
         if live := self._cluster.caches[INVOCATIONS].get(namespace, name):
             return live
         stored = await self._database.run(runs.find_run, namespace, name, None)
-        if stored and state_of(stored) != State.RUNNING:
+        if stored and file_state(stored) != State.RUNNING:
             return stored
         if (
             ask_server

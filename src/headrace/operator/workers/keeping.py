@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from cachetools import LRUCache
 
 from headrace.api.base import Json
-from headrace.api.invocation import InvocationState, WorkflowInvocation
+from headrace.api.invocation import WorkflowInvocation, state_of
 from headrace.api.meta import KEEP_WARM_ANNOTATION, REVISION_ANNOTATION
 from headrace.api.observed import Job
 from headrace.api.problems import Invalid, parse
@@ -27,7 +27,7 @@ def is_kept(job: Job) -> bool:
 
 
 def is_unfinished(invocation: Json) -> bool:
-    return not InvocationState(invocation.get("status", {}).get("state", "PENDING")).finished
+    return not state_of(invocation).finished
 
 
 def look_again(job: Job, idle_seconds: float) -> timedelta:

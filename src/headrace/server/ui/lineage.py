@@ -10,9 +10,9 @@ from datetime import datetime
 from itertools import chain
 
 from headrace.api.base import Json
+from headrace.api.invocation import state_of
 from headrace.core.pipelines import file_versions
 from headrace.core.pipelines.file_versions import GIVEN, Head
-from headrace.core.views.snapshot import state_of
 from headrace.pod import marks
 from headrace.server.errors import Refusal
 from headrace.server.ui.sources import Sources

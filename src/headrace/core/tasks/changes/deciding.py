@@ -15,7 +15,7 @@ from headrace.api.problems import Problem
 from headrace.api.scalars import format_time
 from headrace.api.task import LakeTask, Overlap
 from headrace.core import names
-from headrace.core.reporting import amount
+from headrace.core.reporting import amount, last_three
 from headrace.core.tables.joins import Join
 from headrace.core.tasks.backfill import STALLED, asks_to_stop, count_run
 from headrace.core.tasks.changes import absorbing, backfill
@@ -218,5 +218,4 @@ def summary(state: ChangesStatus) -> str | None:
 
 
 def _listing(partitions: set[str], verb: str) -> str:
-    count, packed = len(partitions), ranges.pack(partitions)
-    return f"{amount(count, 'partition')} {verb}: {'…, ' * (len(packed) > 3)}{', '.join(packed[-3:])}"
+    return f"{amount(len(partitions), 'partition')} {verb}: {last_three(ranges.pack(partitions))}"
