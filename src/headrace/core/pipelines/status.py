@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from headrace.api.base import Json
+from headrace.api.invocation import state_of
 from headrace.api.meta import Event, Metadata
 from headrace.api.pipeline import LatestInvocation, Pipeline, PipelineStatus, ProtocolPin, SourceStatus
 from headrace.api.problems import Invalid, Problem, parse
@@ -70,7 +71,7 @@ def note_latest(status: PipelineStatus, invocations: Sequence[Json]) -> None:
     if newest := max(invocations, key=creation_order, default=None):
         latest = LatestInvocation(
             name=newest["metadata"]["name"],
-            state=newest.get("status", {}).get("state", "PENDING"),
+            state=state_of(newest),
             file=newest["spec"]["file"]["uri"],
             create_time=newest["metadata"]["creationTimestamp"],
             message=newest.get("status", {}).get("message"),

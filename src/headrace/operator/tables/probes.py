@@ -7,12 +7,11 @@ needs an answer asks again.
 
 import secrets
 from collections.abc import Callable, Hashable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from headrace.api.base import Json
-from headrace.api.invocation import InvocationState
+from headrace.api.invocation import state_of
 from headrace.api.meta import PROBE_LABEL
 from headrace.api.tables import MAX_PROBED, ProbedTable
 from headrace.core.attempts.retry import backoff
@@ -133,7 +132,7 @@ class Probes:
     def saw(self, invocation: Json) -> None:
         if label := invocation["metadata"].get("labels", {}).get(PROBE_LABEL):
             key = invocation["metadata"]["namespace"], label
-            if _has_ended(invocation):
+            if state_of(invocation).finished:
                 self._ended.setdefault(key, set()).add(invocation["metadata"]["name"])
             self._queue.add(key)
 
@@ -143,7 +142,7 @@ class Probes:
             site
             and site.probe
             and site.is_created
-            and (not (current := cache.get(*key_of(site.probe))) or _has_ended(current))
+            and (not (current := cache.get(*key_of(site.probe))) or state_of(current).finished)
         ):
             status = (current or {}).get("status", {})
             self._deliver(site, Answer(problem=status.get("message") or "the probe ended without an answer"))
@@ -195,9 +194,3 @@ class Probes:
 
 def _key_of(place: Place) -> Key:
     return place.namespace, digest(place.connection, place.pod)
-
-
-def _has_ended(invocation: Json) -> bool:
-    with suppress(KeyError):
-        return InvocationState(invocation["status"]["state"]).finished
-    return False

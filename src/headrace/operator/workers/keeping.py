@@ -26,10 +26,6 @@ def is_kept(job: Job) -> bool:
     return KEEP_WARM_ANNOTATION in job["metadata"].get("annotations", {})
 
 
-def is_unfinished(invocation: Json) -> bool:
-    return not state_of(invocation).finished
-
-
 def look_again(job: Job, idle_seconds: float) -> timedelta:
     left = _time_left(job, idle_seconds)
     return min(left, _LATER) if left > timedelta() else _LATER
@@ -58,7 +54,7 @@ class Keeping:
         if not found or found["metadata"]["uid"] != owner["uid"]:
             return False
         runs = caches[INVOCATIONS].find(metadata["namespace"], owner["uid"]) if is_task else [found]
-        if any(is_unfinished(it) and self._revision(it) == revision for it in runs):
+        if any(not state_of(it).finished and self._revision(it) == revision for it in runs):
             return True
         age = self._cluster.clock() - datetime.fromisoformat(metadata["creationTimestamp"])
         is_due = _time_left(job, idle_seconds) <= timedelta() or age > _LONGEST_LIFE

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from headrace.api.base import Json
+from headrace.api.invocation import state_of
 from headrace.api.meta import POOL_LABEL
 from headrace.api.observed import Job, Pod
 from headrace.api.progress import Outcome
@@ -20,7 +21,7 @@ from headrace.operator.attempts.backend import ensure_spark_secret
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.queue import WorkQueue
 from headrace.operator.workers.board import Board
-from headrace.operator.workers.keeping import Keeping, is_kept, is_unfinished, look_again
+from headrace.operator.workers.keeping import Keeping, is_kept, look_again
 
 _SWEEP = timedelta(seconds=1)
 _SHRINK_AFTER_SECONDS = 30
@@ -166,7 +167,7 @@ class Pools:
 
     def _is_running(self, namespace: str, name: str, uid: str) -> bool:
         invocation = self._cluster.caches[INVOCATIONS].get(namespace, name)
-        return bool(invocation and invocation["metadata"]["uid"] == uid and is_unfinished(invocation))
+        return bool(invocation and invocation["metadata"]["uid"] == uid and not state_of(invocation).finished)
 
     async def _sweep(self, key: Key) -> None:
         def tidy(work: Work) -> None:
