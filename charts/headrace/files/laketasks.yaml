@@ -8834,6 +8834,10 @@ spec:
                         description: When it was created.
                         format: date-time
                         type: string
+                      causeTime:
+                        format: date-time
+                        type: string
+                        description: Its slot, or when it was asked for.
                       startTime:
                         format: date-time
                         type: string

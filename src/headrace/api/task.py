@@ -224,6 +224,8 @@ class LatestJob(Status):
     """Its retries so far."""
     create_time: Time
     """When it was created."""
+    cause_time: Time | None = None
+    """Its slot, or when it was asked for."""
     start_time: Time | None = None
     """When it started."""
     end_time: Time | None = None

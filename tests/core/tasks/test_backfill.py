@@ -21,6 +21,29 @@ def played(*states, **trigger):
     return world
 
 
+def test_a_run_is_reported_even_if_the_last_one_was_made_and_pruned_in_the_same_second():
+    world = World(historyLimit=0)
+    for hour, state in ((-2, "SUCCEEDED"), (-1, "FAILED")):
+        world.backfill(hour, hour, id=state.lower())
+        world.reconcile()
+        world.finish(InvocationState(state))
+        world.drain()
+        world.reconcile()
+        assert not world.runs
+        assert world.status["executionStatus"]["latestJob"]["state"] == state
+
+
+def test_an_outcome_is_not_announced_again_when_its_report_gains_a_field():
+    world = World()
+    world.reconcile(60)
+    world.finish()
+    world.drain()
+    events = world.status["events"]
+    del world.status["executionStatus"]["latestJob"]["causeTime"]
+    world.reconcile(1)
+    assert world.status["events"] == events
+
+
 @pytest.mark.parametrize(
     ("reprocess", "hours"), [("none", [23, 0]), ("failed", [23, 0, 2, 3]), ("all", [23, 0, 1, 2, 3])]
 )

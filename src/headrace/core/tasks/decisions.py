@@ -217,7 +217,7 @@ def _report_latest(plan: TaskPlan, runs: Sequence[Run]) -> None:
     before = plan.status.execution_status.latest_job if plan.status.execution_status else None
     newest = max(runs, key=lambda run: run.order, default=None)
     gone = before and all(run.metadata.uid != before.uid for run in runs)
-    if newest and not (before and gone and newest.metadata.creation_timestamp <= before.create_time):
+    if newest and not (before and gone and not newest.is_after(before)):
         latest = _latest_job(newest)
     elif before and not before.state.finished:
         ending = {"state": InvocationState.CANCELLED, "end_time": plan.now.replace(microsecond=0)}
@@ -229,7 +229,7 @@ def _report_latest(plan: TaskPlan, runs: Sequence[Run]) -> None:
     plan.status.execution_status = ExecutionStatus(
         update_time=plan.now.replace(microsecond=0), latest_job=latest
     )
-    if latest.state.finished:
+    if latest.state.finished and not (before and (before.uid, before.state) == (latest.uid, latest.state)):
         outcome = latest.state.capitalize()
         plan.note(outcome, f"{latest.name}: {latest.message or outcome.lower()}")
 
@@ -244,6 +244,7 @@ def _latest_job(run: Run) -> LatestJob:
         trigger=run.cause.trigger,
         retry_count=run.status.retry_count,
         create_time=run.metadata.creation_timestamp,
+        cause_time=run.cause.time,
         start_time=timing.start_time if timing else None,
         end_time=timing.end_time if timing else None,
         message=run.status.message,

@@ -63,4 +63,4 @@ def _was_reported(task: LakeTask, run: Run) -> bool:
     latest = task.status.execution_status.latest_job
     if latest.uid == run.metadata.uid:
         return latest.state.finished
-    return run.metadata.creation_timestamp <= latest.create_time
+    return not run.is_after(latest)

@@ -12,7 +12,7 @@ from headrace.api.invocation import Cause, InvocationState, InvocationStatus
 from headrace.api.meta import Metadata
 from headrace.api.problems import Problem
 from headrace.api.scalars import format_time
-from headrace.api.task import Alert, LakeTask
+from headrace.api.task import Alert, LakeTask, LatestJob
 
 PAGE = 500  # the most records of a window that are read from the store at once
 
@@ -30,6 +30,10 @@ class Run:
     @property
     def order(self) -> tuple[datetime, datetime, str]:
         return self.metadata.creation_timestamp, self.cause.time, self.metadata.name
+
+    def is_after(self, job: LatestJob) -> bool:
+        """Compare with the run that a task's status names, whose object may be gone."""
+        return self.order > (job.create_time, job.cause_time or job.create_time, job.name)
 
 
 class Record(NamedTuple):
