@@ -137,6 +137,31 @@ def test_why_follows_a_task_from_its_stall_to_its_pruned_run(bare):
     assert "there is no task, pipeline or invocation" in call(bare, "why", "absent", expect=2).stderr
 
 
+@pytest.mark.parametrize("is_pruned", [True, False])
+def test_why_names_a_failed_slot_behind_a_success_and_its_remedy_mends_it(
+    api, kubelet, monkeypatch, is_pruned
+):
+    def run_slot(year, code):
+        call(api, "backfill", "job", f"--from={year}-01-01", f"--to={year}-01-01")
+        kubelet.end(kubelet.next_pod(), code)
+        api.until("laketasks", "job", "status.backfill.state", "DONE")
+        eventually(lambda: not (is_pruned and api.list(RUNS)))
+
+    api.create(task(trigger=YEARLY | {"historyLimit": 0 if is_pruned else 5}, args={"year": "${job_date}"}))
+    run_slot(2020, 1)
+    run_slot(2021, 0)
+    with monkeypatch.context() as changed:
+        if not is_pruned:  # the cluster's own objects then tell enough
+            changed.setenv("HEADRACE_TOKEN", "refused")
+        answer = call(api, "why", "job")
+    cause, remedy = answer.stdout.splitlines()
+    assert cause == "The latest run of job succeeded, but 1 slot failed, at 2020-01-01T00:00:00Z."
+    assert ("the failures of pruned runs are not known" in answer.stderr) != is_pruned
+    call(api, *remedy.split("`")[-2].split()[1:])
+    kubelet.end(kubelet.next_pod())
+    eventually(lambda: "Nothing needs doing" in call(api, "why", "job").stdout)
+
+
 def test_why_explains_a_large_runs_failure_and_a_full_quota(api, kubelet):
     api.create(invocation(*FILLERS, action("a"), name="large"))
     kubelet.end(kubelet.next_pod(), 137, reason="OOMKilled")

@@ -225,6 +225,19 @@ def test_a_task(owner, run, cause, remedy):
     check(explain_task(owner, run, later(5)), cause, remedy)
 
 
+def test_a_success_does_not_hide_the_slots_that_failed_before_it():
+    latest = [{"slot": "2020-01-03T00:00:00Z", "run": None}, {"slot": "2020-01-05T00:00:00Z", "run": "job-5"}]
+    failed = {"count": 7, "first": "2019-12-01T00:00:00Z", "latest": latest}
+    found = explain_task(seen(NIGHTLY), SUCCEEDED, later(5), failed=failed)
+    check(
+        found, "but 7 slots failed, from 2019-12-01T00:00:00Z to 2020-01-05T00:00:00Z", "headrace why job-5"
+    )
+    assert (
+        "backfill job --from=2019-12-01T00:00:00Z --to=2020-01-05T00:00:00Z --reprocess=failed"
+        in found.remedy
+    )
+
+
 def plates(spec=None, **status):
     return seen(pipeline(uri="s3://lake/in/", **(spec or {})), **{"state": "ACTIVE"} | status)
 

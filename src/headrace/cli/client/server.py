@@ -41,6 +41,9 @@ class Server:
         path = f"/ui/api/namespaces/{self._client.namespace}/invocations/{invocation}/retry-plan"
         return await self._json(path, **{"from": json.dumps(again)})
 
+    async def task_page(self, task: str) -> Json:
+        return await self._json(f"/ui/api/namespaces/{self._client.namespace}/tasks/{task}")
+
     async def log(self, job: str) -> bytes:
         return await self.call(f"{self._root}/jobs/{job}/log", LOG_VIEWER, {})
 

@@ -15,10 +15,11 @@ from headrace.cli.commands.tables import known
 from headrace.cli.documents import print_objects
 from headrace.cli.follow.reading import Snapshots
 from headrace.cli.options import BadInput, connected, output_option
-from headrace.cli.terminal import printable
+from headrace.cli.terminal import note, printable
 from headrace.core.diagnosis.explain import Explanation, explain_pipeline, explain_run, explain_task
 from headrace.core.diagnosis.explain_tables import explain_partition, explain_table, is_partition
 from headrace.core.graphs.targets import TargetIndex, UnknownTarget
+from headrace.core.views import failures, task_page
 from headrace.core.views.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -71,8 +72,29 @@ async def _explain_partition(client: Client, task: Json, partition: str) -> Expl
 async def explain_owner(client: Client, owner: Json) -> Explanation:
     invocation = await _telling_run(client, owner)
     run = await Snapshots(client).of(invocation) if invocation else None
-    explain = explain_task if owner["kind"] == "LakeTask" else explain_pipeline
-    return explain(owner, run, datetime.now(UTC), outage=await _outage(client))
+    outage = await _outage(client)
+    if owner["kind"] != "LakeTask":
+        return explain_pipeline(owner, run, datetime.now(UTC), outage=outage)
+    failed = None if outage else await _failed_slots(client, owner)
+    return explain_task(owner, run, datetime.now(UTC), outage=outage, failed=failed)
+
+
+async def _failed_slots(client: Client, task: Json) -> Json | None:
+    """Return the slots that failed and that no run has mended. Only the server knows those of pruned runs."""
+    from headrace.kube.client import ApiError
+
+    if not failures.wanted_for(task, []).slots:
+        return None
+    try:
+        page = await server_for(client).task_page(task["metadata"]["name"])
+        found, trouble = page["failures"], page["outage"]
+    except (ApiError, click.ClickException) as error:
+        live = await invocations_named(client, f"task/{task['metadata']['name']}")
+        found, trouble = task_page.failures(failures.of_task(task, live[::-1], None)), str(error)
+    if trouble:
+        note(f"warning: the failures of pruned runs are not known: {trouble}")
+    slots: Json | None = found and found["slots"]
+    return slots
 
 
 async def _telling_run(client: Client, owner: Json) -> Json | None:

@@ -23,9 +23,12 @@ __all__ = ["Explanation", "explain_pipeline", "explain_run", "explain_task"]
 
 
 def explain_task(
-    task: Json, run: Snapshot | None, now: datetime, *, outage: str | None = None
+    task: Json, run: Snapshot | None, now: datetime, *, outage: str | None = None, failed: Json | None = None
 ) -> Explanation:
-    """Explain a task. `run` is the run that its queued slots wait for, or else its latest run."""
+    """Explain a task. `run` is the run that its queued slots wait for, or else its latest run.
+
+    `failed` has the slots that no later run has mended, as the task's page lists them.
+    """
     name, status, commands = task["metadata"]["name"], task.get("status", {}), commands_for(task)
     due = _time(status.get("nextRunTime"))
     if found := operator_down(task, outage) or unseen(task, now) or overdue(task, due, now) or stall_of(task):
@@ -45,6 +48,8 @@ def explain_task(
     past = f"{name} has not run yet"
     if run or latest:
         past = f"The latest run of {name} {(run.status.state if run else latest['state']).lower()}"
+    if failed:
+        return _with_staleness(task, _of_failed_slots(task, past, failed))
     if (alert := status.get("alert")) and alert["kind"] == "Stale":
         return _with_staleness(task, said(past, NOTHING))
     if alert:
@@ -58,6 +63,19 @@ def explain_task(
     return said(
         f"{past}, and {ahead or 'no other is scheduled'}",
         f"{NOTHING}; {commands.headrace('run', name)} runs it now",
+    )
+
+
+def _of_failed_slots(task: Json, past: str, failed: Json) -> Explanation:
+    commands, first, last = commands_for(task), failed["first"], failed["latest"][-1]
+    when = f"at {first}" if failed["count"] == 1 else f"from {first} to {last['slot']}"
+    again = commands.headrace(
+        "backfill", task["metadata"]["name"], f"--from={first}", f"--to={last['slot']}", "--reprocess=failed"
+    )
+    looking = f"Ask for the cause with {commands.headrace('why', last['run'])}" if last["run"] else None
+    return said(
+        f"{past}, but {amount(failed['count'], 'slot')} failed, {when}",
+        f"{looking or 'Mend the cause'}, then run what failed with {again}",
     )
 
 
