@@ -27,7 +27,9 @@ async def leased(board, count, seconds_each, *, shares):
     ]
     for work in works:
         divide(work, None, 0)
-    await asyncio.gather(*(board.submit(it, "{}") for it in works))
+    with board.stepping("uid"):
+        for work in works:
+            await board.submit(work, "{}")
     sizes = []
     for answer in asyncio.as_completed(asking, timeout=20):
         sizes.append(len(await answer))
@@ -48,7 +50,12 @@ async def leased(board, count, seconds_each, *, shares):
         (4, 0.05, False, [1, 1, 1, 1]),
     ],
 )
-def test_quick_actions_go_to_one_worker_and_slower_ones_to_all(tmp_path, count, seconds_each, shares, sizes):
+def test_quick_actions_go_to_one_worker_and_slower_ones_to_all(
+    tmp_path, monkeypatch, count, seconds_each, shares, sizes
+):
+    # Only the step's end can then let a worker go in time.
+    monkeypatch.setattr("headrace.operator.workers.board._GATHERING_SECONDS", 600)
+
     async def play(database):
         board = Board(database, wall_clock, lambda _: None, lambda _: None)
         await board.load()

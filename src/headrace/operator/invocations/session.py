@@ -28,6 +28,7 @@ from headrace.operator import metrics
 from headrace.operator.cluster.view import Cluster
 from headrace.operator.invocations import chain, loading
 from headrace.operator.invocations.services import Services
+from headrace.operator.workers.board import Board
 from headrace.store import runs
 from headrace.store.database import Database
 
@@ -53,6 +54,7 @@ class Session:
 
     cluster: Cluster
     database: Database
+    board: Board
     invocation: WorkflowInvocation
     execution: Execution
     driver: Driver
@@ -93,6 +95,7 @@ class Session:
         return cls(
             cluster,
             reader.database,
+            services.pools.board,
             invocation,
             execution,
             Driver(backend, services.surroundings, invocation, execution, settings),
@@ -121,7 +124,8 @@ class Session:
         if status.graph_digest != current.get("status", {}).get("graphDigest"):
             step = Step(wake_times=[self.cluster.clock()])  # nothing starts until the digest is recorded
         else:
-            step = await self.driver.step(is_cancelled(current))
+            with self.board.stepping(self.invocation.metadata.uid):
+                step = await self.driver.step(is_cancelled(current))
         now, large = self.cluster.clock(), status.compact_state is not None
         events = [it for it in step.events if is_warning(it) or not large]
         rules.note_events(status, events)

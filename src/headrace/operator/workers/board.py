@@ -25,7 +25,7 @@ from headrace.store.database import Database
 from headrace.store.files import Deflated
 
 _REMEMBERED = 1000  # how many ended attempts stay in memory
-_GATHERING_PAUSE_SECONDS, _GATHERING_PAUSES = 0.03, 10
+_GATHERING_SECONDS = 0.3  # the longest that a worker with an item waits for the rest of a step
 
 
 @dataclass
@@ -35,7 +35,6 @@ class _Desk:
     works: dict[int, Work] = field(default_factory=dict)
     configurations: dict[int, str] = field(default_factory=dict)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    submitted_at: float = 0
 
 
 @dataclass(eq=False)
@@ -75,6 +74,7 @@ class Board:
         self._ended = FIFOCache[tuple[str, str], Work](_REMEMBERED)
         self._idle: list[_Waiter] = []
         self._asking: list[_Waiter] = []  # the idle ones, and those that have an item and gather more
+        self._steps: dict[str, asyncio.Event] = {}  # by the UIDs of the runs that may be submitting work
         self._loading, self._loaded = asyncio.Lock(), False
 
     async def load(self) -> None:
@@ -111,6 +111,16 @@ class Board:
     async def of_run(self, uid: str, *, only_counted: bool = False) -> list[Work]:
         return await self._database.run(stored.of_run, uid, only_counted=only_counted)
 
+    @contextlib.contextmanager
+    def stepping(self, uid: str) -> Iterator[None]:
+        """Surround a step of a run, so that the actions which it starts can share a commit."""
+        ends = self._steps[uid] = asyncio.Event()
+        try:
+            yield
+        finally:
+            self._steps.pop(uid, None)
+            ends.set()
+
     async def submit(self, work: Work, configuration: str) -> None:
         """Store new work, and lease it to a waiting worker in the same commit. It is safe to repeat."""
         await self.load()
@@ -121,7 +131,6 @@ class Board:
                 )
                 if not self.cached(added.invocation_uid, added.name):
                     desk.configurations[added.id] = configuration
-                    desk.submitted_at = time.monotonic()
                     self._put(added)
                     handed.set_result(taken and reports.work_item(added, *taken, configuration))
         self._on_demand((work.namespace, work.pool))
@@ -198,10 +207,8 @@ class Board:
             return []
         desk, extras = self._desks[first.namespace, first.pool], waiter.request.unified_worker_request
         # The actions that one commit has made ready arrive one by one, and the first has woken this worker.
-        for _ in range(_GATHERING_PAUSES):
-            if time.monotonic() - desk.submitted_at > _GATHERING_PAUSE_SECONDS:
-                break
-            await asyncio.sleep(_GATHERING_PAUSE_SECONDS)
+        if step_ends := self._steps.get(first.invocation_uid):
+            await sleep_unless(step_ends, _GATHERING_SECONDS)
         async with desk.lock:
             others = sharing.companions(
                 first, list(desk.works.values()), extras.together, extras.seconds_each
