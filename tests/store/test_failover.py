@@ -1,8 +1,7 @@
 """The store on a real primary and its standby, and through PgBouncer."""
 
 import asyncio
-import threading
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing
 
 import psycopg
 import pytest
@@ -13,7 +12,7 @@ from headrace.store.database import Database, StoreError
 from headrace.store.postgresql import address_of
 from headrace.store.schema import STARTS
 from tests.support.postgresql import pgbouncer, postgres_server
-from tests.support.processes import free_port, listening
+from tests.support.relay import relay_to
 from tests.support.waiting import eventually
 
 
@@ -24,33 +23,6 @@ def add(connection, token):
 
 def ask(connection, query):
     return connection.scalar(text(query))
-
-
-@contextmanager
-def moving_address(server):
-    """An address that leads new connections to `route["to"]` and leaves open ones alone, as DNS does."""
-    route, done = {"to": server, "port": free_port()}, threading.Event()
-
-    async def pass_on(reader, writer):
-        with closing(writer), suppress(OSError):
-            while data := await reader.read(65536):
-                writer.write(data)
-
-    async def join(reader, writer):
-        answers, questions = await asyncio.open_connection("127.0.0.1", route["to"].port)
-        await asyncio.gather(pass_on(reader, questions), pass_on(answers, writer))
-
-    async def serve():
-        with closing(await asyncio.start_server(join, "127.0.0.1", route["port"])):
-            await asyncio.to_thread(done.wait)
-
-    (thread := threading.Thread(target=asyncio.run, args=(serve(),))).start()
-    try:
-        eventually(lambda: listening(route["port"]))
-        yield route
-    finally:
-        done.set()
-        thread.join()
 
 
 @pytest.fixture
@@ -107,8 +79,8 @@ def test_of_several_hosts_the_primary_is_used_before_and_after_a_failover(pair):
 @pytest.mark.parametrize("is_pooled", [False, True])
 def test_a_server_that_has_become_a_reader_is_left_although_it_keeps_its_connections(pair, is_pooled):
     primary, standby = pair
-    with moving_address(primary) as route, ExitStack() as stack:
-        url = f"postgresql://postgres@127.0.0.1:{route['port']}/postgres"
+    with relay_to(primary.port) as relay, ExitStack() as stack:
+        url = f"postgresql://postgres@127.0.0.1:{relay.port}/postgres"
         url = stack.enter_context(pgbouncer(url)) if is_pooled else url
         database = stack.enter_context(closing(Database(url)))
         assert database.transact(ask, "SHOW port") == str(primary.port)
@@ -118,7 +90,7 @@ def test_a_server_that_has_become_a_reader_is_left_although_it_keeps_its_connect
         # The address still leads to the old primary for a while.
         with pytest.raises(StoreError, match=r"read-only.*the primary's address"):
             eventually(lambda: not database.transact(ask, "SELECT 1"), 5)
-        route["to"] = standby
+        relay.to = standby.port
         assert database.transact(add, "after") == 2
 
 

@@ -70,6 +70,8 @@ class DuckDb(Engine):
         self.db.execute("SET GLOBAL TimeZone = 'UTC'")
         helpers.install(self._instance.db)
         if "httpfs" in self.extension_names:
+            # Otherwise each file costs a new connection, and with it a TLS handshake.
+            self.db.execute("SET GLOBAL httpfs_connection_caching = true")
             self._instance.in_use.enter_context(storage.allowed(self._instance.db, os.environ))
 
     def open(self) -> None:
