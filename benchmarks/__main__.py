@@ -35,6 +35,7 @@ from benchmarks import (
     workers,
 )
 from benchmarks.results import Result
+from headrace.pod.collector import collect_seldom
 
 # Each group shares what its first entry sets up, so one cluster runs at a time.
 _GROUPS = [
@@ -102,6 +103,7 @@ def _chosen(names: tuple[str, ...]) -> Generator[tuple[Callable[..., Iterable[Re
 @click.option("--rounds", type=click.IntRange(1), default=3, show_default=True, help="Short cases take more.")
 @click.option("--json", "file", type=click.Path(path_type=Path), help="Also write the results here.")
 def main(cases: tuple[str, ...], rounds: int, file: Path | None) -> None:
+    collect_seldom()  # as the processes do whose functions some cases call
     results, seconds, broken = [], {}, []
     machine = {"cores": os.cpu_count(), "python": platform.python_version()}
     with closing(_chosen(cases)) as chosen:

@@ -11,6 +11,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from headrace.cli.terminal import printable
+from headrace.pod.collector import collect_seldom
 
 # A shell gives these codes for SIGINT and SIGPIPE. They differ from 1, which means that a run failed.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -31,6 +32,7 @@ class LazyGroup(click.Group):
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name not in self._all:
             return None
+        collect_seldom()
         module, _, attribute = self._all[name][0].rpartition(".")
         command: click.Command = getattr(import_module(f"{__package__}.commands.{module}"), attribute)
         return command

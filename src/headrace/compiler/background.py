@@ -20,6 +20,7 @@ from headrace.compiler.graphs import Source
 from headrace.core.documents.graph_file import parse_graph_file, parse_within
 from headrace.core.documents.parsing import Limits, TooLarge
 from headrace.core.graphs.graph import Graph
+from headrace.pod.collector import collect_seldom
 
 _SMALL = Limits(values=2000, text=50_000)
 _FEW_ACTIONS = 20
@@ -87,6 +88,7 @@ async def _in_child(source: Source, file: bytes | None) -> Graph:
 
 
 def _serve() -> None:
+    collect_seldom()
     os.nice(19)
     signal.alarm(_WALL_SECONDS)
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_MIB * 2**20,) * 2)

@@ -3,7 +3,6 @@
 It reads its settings from HEADRACE_SETTINGS, and its store's URL from HEADRACE_STORE.
 """
 
-import gc
 import json
 import os
 import signal
@@ -18,6 +17,7 @@ from headrace.api.settings import Settings
 from headrace.core.validation.specs import check_settings
 from headrace.operator import logs, replica
 from headrace.operator.storage.store_guard import WrongStore
+from headrace.pod.collector import collect_seldom
 
 
 def _settings() -> Settings:
@@ -34,7 +34,7 @@ def _settings() -> Settings:
 
 def main() -> None:
     logs.set_up()
-    gc.set_threshold(20_000)  # decoded JSON has no cycles, and would set off a collection for each object
+    collect_seldom()
     # This handler serves until kopf installs its own. The operator can stop safely at any moment.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:

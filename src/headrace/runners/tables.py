@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from headrace.pod import table_notes
+from headrace.pod.collector import collect_seldom
 from headrace.pod.plan import INPUT, INPUT_FILE, LIBRARIES, OUTPUT, SCRATCH, Plan, RunnerError
 from headrace.pod.redaction import redact
 from headrace.runners import dbt, handover, output, process, spark
@@ -29,8 +30,9 @@ def load_engine() -> str:
     name = engine_of(mounted())
     if DIALECTS[name] != "duckdb":
         return ""
+    collect_seldom()
     if name == "ducklake":
-        do_without_pandas()
+        do_without_pandas()  # Iceberg needs pyarrow.dataset, which cannot be imported after this
         from headrace.sql.engines.ducklake.engine import DuckLake
 
         DuckLake.load_ahead()
@@ -80,6 +82,7 @@ def _perform(plan: Plan, report: Report) -> None:
     from headrace.runners import run_file
     from headrace.sql.run import run, uses_file
 
+    collect_seldom()
     connection, variables = mounted(), _variables(plan)
     if (
         "inputFile" in plan.context
