@@ -1,12 +1,13 @@
 """The backend that runs attempts as processes on this machine."""
 
 import asyncio
+import base64
 import os
-import re
 import signal
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from pathlib import Path
 
 from headrace.api.progress import Outcome
@@ -14,31 +15,19 @@ from headrace.core.attempts.jobs import Ended, Live, Observation, Started, of_ex
 from headrace.core.invocations.execution import WHOLE, Unit
 from headrace.core.programs import spark
 from headrace.core.programs.resolve import Resolution
+from headrace.core.work.sharing import may_share
 from headrace.driver.backend import AttemptRef, Sighting
 from headrace.kube import plans
 from headrace.kube.pods import attempt_variables
+from headrace.local.attempts import Attempt, Logs
 from headrace.local.home import Home
 from headrace.local.needs import Supplies
 from headrace.local.workplace import Resident, Workplace
 from headrace.pod.plan import ROOT
 from headrace.runners.report import Report
+from headrace.sql.sharing import MOST_IN_A_COMMIT
 
 _GRACE = timedelta(seconds=5)
-_FRAME = re.compile(r'File "([^"]+)", line (\d+)')
-_SQL_LOG_LINES = 30
-_STATEMENTS = (b"CREATE ", b"SELECT ", b"INSERT ", b"DELETE ", b"MERGE ", b"headrace: ")  # these end the log
-
-
-@dataclass
-class _Attempt:
-    unit: Unit
-    name: str  # its unit's
-    started: Started
-    resolution: Resolution
-    log: Path
-    seen: Live | Ended = field(default_factory=Live)
-    place: Workplace | None = None  # once it runs
-    printed: int = 0  # bytes of its log
 
 
 @dataclass
@@ -46,19 +35,21 @@ class LocalBackend:
     home: Home
     resident: Resident
     supplies: Supplies
-    logs: Path
-    sources: dict[str, str]  # the project's name for each file that a program has in its working directory
+    logs: Logs
     wake: Callable[[], None]
-    on_line: Callable[[str, str], None]
-    _attempts: dict[str, _Attempt] = field(default_factory=dict)
+    _attempts: dict[str, Attempt] = field(default_factory=dict)
+    _sharing: list[Attempt] = field(default_factory=list)  # they wait, and may share a commit
     _tasks: dict[str, asyncio.Task[None]] = field(default_factory=dict)
     _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(max(os.cpu_count() or 0, 4)))
 
     async def launch(self, attempt: AttemptRef, resolution: Resolution) -> None:
         name = str(resolution.action.target) + f"[{attempt.unit[1]}]" * (attempt.unit[1] != WHOLE)
-        started = Started(attempt.name, attempt.name, datetime.now(UTC))
-        log = self.logs / f"{re.sub(r'[^-.a-zA-Z0-9_]', '_', name)[:150]}-{attempt.name[-6:]}.log"
-        it = self._attempts[attempt.name] = _Attempt(attempt.unit, name, started, resolution, log)
+        started, log = (
+            Started(attempt.name, attempt.name, datetime.now(UTC)),
+            self.logs.file_for(name, attempt.name),
+        )
+        it = self._attempts[attempt.name] = Attempt(attempt.unit, name, started, resolution, log)
+        self._sharing += [it] if may_share(resolution) and not self.supplies.files(resolution) else []
         self._tasks[attempt.name] = asyncio.create_task(self._run(it))
 
     async def observe(self, attempt: AttemptRef, *, confirm: bool) -> Sighting:
@@ -70,6 +61,7 @@ class LocalBackend:
     async def stop(self, attempt: AttemptRef) -> None:
         if not (it := self._attempts.get(attempt.name)) or isinstance(it.seen, Ended):
             return
+        it.is_stopped = True
         if not it.place:
             self._tasks[attempt.name].cancel()
             it.seen = Ended(Outcome.DISRUPTED, "It was stopped before it began")
@@ -78,12 +70,13 @@ class LocalBackend:
         self._signal(it, signal.SIGTERM)
         asyncio.get_running_loop().call_later(_GRACE.total_seconds(), self._signal, it, signal.SIGKILL)
 
-    def _signal(self, it: _Attempt, number: int) -> None:
+    def _signal(self, it: Attempt, number: int) -> None:
         if it.place and isinstance(it.seen, Live):
             it.place.signal(number)
 
     def kill_all(self) -> None:
         for it in self._attempts.values():
+            it.is_stopped = True
             self._signal(it, signal.SIGKILL)
 
     async def launched(self, *, confirm: bool) -> list[Unit]:
@@ -92,77 +85,92 @@ class LocalBackend:
     def vanished(self, attempt: AttemptRef) -> None:
         return None
 
-    async def _run(self, it: _Attempt) -> None:
-        is_sql = it.resolution.action.runs_sql
-        async with self.resident.turn if is_sql else self._slots:
+    def print_logs(self) -> None:
+        for it in self._attempts.values():
+            if isinstance(it.seen, Live) and not it.resolution.action.runs_sql:
+                self.logs.pass_on(it)
+
+    async def _run(self, it: Attempt) -> None:
+        async with self.resident.turn if it.resolution.action.runs_sql else self._slots:
             try:
-                place = (
-                    self.resident
-                    if is_sql
-                    else Workplace(self.home, self.resident.root.with_name(it.started.name))
-                )
-                env = self._prepare(it, place)
-                it.place, it.seen = place, Live(running=True, since=datetime.now(UTC))
-                self.wake()
-                code = await place.run(env, it.log)
-                report = Report.parse(
-                    place.termination.read_text("utf-8") if place.termination.exists() else ""
-                )
-                it.seen = of_exit(
-                    code if code >= 0 else 128 - code, self._located(it, report), datetime.now(UTC)
-                )
+                while others := self._companions(it):
+                    await self._run_together([it, *others])
+                    self.wake()
+                if isinstance(it.seen, Live):
+                    await self._run_alone(it)
             except OSError as error:
                 it.seen = Ended(Outcome.FAILED, f"It cannot start: {error}")
-            self._print_log(it)
         self.wake()
 
-    def _prepare(self, it: _Attempt, place: Workplace) -> dict[str, str]:
-        """Write what a pod would have mounted, and return its variables."""
+    async def _run_alone(self, it: Attempt) -> None:
+        place: Workplace = self.resident
+        if not it.resolution.action.runs_sql:
+            place = Workplace(self.home, self.resident.root.with_name(it.started.name))
+        files, env = self._input(it, place)
+        place.fill(files)
+        it.place, it.seen = place, Live(running=True, since=datetime.now(UTC))
+        self.wake()
+        code = await place.run(env, it.log)
+        self._end(it, code, place.termination.read_text("utf-8") if place.termination.exists() else "")
+
+    def _companions(self, first: Attempt) -> list[Attempt]:
+        """Return the waiting attempts that can share a commit with this one."""
+        self._sharing = [it for it in self._sharing if isinstance(it.seen, Live) and not it.is_stopped]
+        if first not in self._sharing:
+            return []
+        variables = self.supplies.variables(first.resolution)
+        others = (it for it in self._sharing if it is not first and not it.place)
+        alike = (it for it in others if self.supplies.variables(it.resolution) == variables)
+        return list(islice(alike, MOST_IN_A_COMMIT - 1))
+
+    async def _run_together(self, group: list[Attempt]) -> None:
+        """Commit some of these attempts. The others wait again, and one that has failed will run alone."""
+        current: int | None = None
+
+        def note_turn(index: int | None) -> None:
+            """An attempt's timeout counts only while its own statements run."""
+            nonlocal current
+            if current is not None:
+                group[current].seen = Live()
+            if (current := index) is not None:
+                group[current].seen = Live(running=True, since=datetime.now(UTC))
+
+        configurations = []
+        for files, env in (self._input(it, self.resident) for it in group):
+            encoded = {name: base64.b64encode(data).decode() for name, data in files.items()}
+            configurations.append({"files": encoded, "env": env})
+        self.resident.fill({})
+        for it in group:
+            it.place = self.resident
+        shared = self.supplies.variables(group[0].resolution)
+        endings = await self.resident.run_together(configurations, shared, note_turn)
+        for index, it in enumerate(group):
+            if ending := endings.get(index):
+                it.log.touch(0o600)
+                it.log.write_text(ending["log"], "utf-8", "backslashreplace")
+                self._end(it, ending["code"], ending["message"])
+            elif it.is_stopped:
+                it.seen = Ended(Outcome.DISRUPTED, "It was stopped")
+            else:
+                it.place, it.seen = None, Live()
+        if not endings:
+            suspects = group if current is None else [group[current]]
+            self._sharing = [it for it in self._sharing if it not in suspects]
+
+    def _end(self, it: Attempt, code: int, message: str) -> None:
+        report = self.logs.located(it, Report.parse(message))
+        it.seen = of_exit(code if code >= 0 else 128 - code, report, datetime.now(UTC))
+        self.logs.pass_on(it)
+
+    def _input(self, it: Attempt, place: Workplace) -> tuple[dict[str, bytes], dict[str, str]]:
+        """Return the files that a pod would have mounted, and its variables."""
         resolution = replace(it.resolution, executor=None)
         plan = plans.runner_plan(resolution, wrapped=True)
         assert plan
         plan.properties = spark.local_properties(resolution)
         mounted = (plans.plan_config_map(resolution, "plan", plan) or {})["data"]
-        place.fill({name: text.encode() for name, text in mounted.items()} | self.supplies.files(resolution))
+        files = {name: text.encode() for name, text in mounted.items()} | self.supplies.files(resolution)
         own = attempt_variables(resolution, it.started.name, plan)
         paths = {key: own[key] for key in own.keys() & {"HEADRACE_OUTPUT", "HEADRACE_INPUT"}}
         own |= {key: str(place.root / Path(path).relative_to(ROOT)) for key, path in paths.items()}
-        return self.supplies.variables(resolution) | own
-
-    def _in_project(self, it: _Attempt, text: str) -> str:
-        """Give the files in a traceback the names that the project has for them."""
-        assert it.place
-        work = re.escape(f"{it.place.root / 'scratch/work'}/")
-        return re.sub(f'{work}([^"]+)', lambda found: self.sources.get(found[1], found[1]), text)
-
-    def _located(self, it: _Attempt, report: Report) -> Report:
-        if not report.error or it.resolution.action.runs_sql:
-            return report
-        frames = _FRAME.findall(self._in_project(it, it.log.read_text("utf-8", "replace")[-100_000:]))
-        own = [f"{file}:{line}: " for file, line in frames if file in self.sources.values()]
-        return replace(report, error="".join(own[-1:]) + report.error)
-
-    def print_logs(self) -> None:
-        for it in self._attempts.values():
-            if isinstance(it.seen, Live) and not it.resolution.action.runs_sql:
-                self._print_log(it)
-
-    def _print_log(self, it: _Attempt) -> None:
-        """Pass on a program's new lines. A SQL action's log is its statements, so few of those are wanted."""
-        sql, has_failed = (
-            it.resolution.action.sql,
-            isinstance(it.seen, Ended) and it.seen.outcome != "Succeeded",
-        )
-        is_whole = not it.resolution.action.runs_sql or bool(sql and sql.type == "QUERY")
-        if not (it.place and it.log.exists() and (is_whole or has_failed)):
-            return
-        with it.log.open("rb") as file:
-            file.seek(it.printed)
-            lines = file.readlines()
-        if lines and isinstance(it.seen, Live) and not lines[-1].endswith(b"\n"):
-            lines.pop()
-        it.printed += sum(map(len, lines))
-        for line in lines if is_whole else lines[:_SQL_LOG_LINES]:
-            if not is_whole and line.startswith(_STATEMENTS):
-                break
-            self.on_line(it.name, self._in_project(it, line.decode(errors="replace").rstrip("\r\n")))
+        return files, self.supplies.variables(resolution) | own

@@ -23,6 +23,7 @@ from headrace.core.views.snapshot import Snapshot
 from headrace.driver.evaluator import Evaluator
 from headrace.driver.run import Driver
 from headrace.driver.surroundings import Surroundings
+from headrace.local.attempts import Logs
 from headrace.local.backend import LocalBackend
 from headrace.local.home import BUCKET, Home
 from headrace.local.lakes import LocalLakes
@@ -93,7 +94,7 @@ class Machine:
         self.lakes.wake = self._woken.set
         self.resident.is_alone = all(it.action.runs_sql for it in graph.nodes)
         backend = LocalBackend(
-            self.home, self.resident, self.supplies, logs, self.sources, self._woken.set, self.on_line
+            self.home, self.resident, self.supplies, Logs(logs, self.sources, self.on_line), self._woken.set
         )
         evaluator, alone = Evaluator(), _Alone()
         around = Surroundings(

@@ -12,7 +12,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -84,7 +84,9 @@ class Resident(Workplace):
             return self.process
         return self.start(["headrace.runners.resident"], {}, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
-    def _exchange(self, order: Mapping[str, Any]) -> Any:
+    def _exchange(
+        self, order: Mapping[str, Any], on_turn: Callable[[int | None], object] = lambda _: None
+    ) -> Any:
         process, self._has_asked = self._ensure(), True
         assert process.stdin and process.stdout
         with contextlib.suppress(BrokenPipeError):
@@ -92,7 +94,11 @@ class Resident(Workplace):
                 json.dumps({**order, "patience": 10 if self.is_alone else 0.2}).encode() + b"\n"
             )
             process.stdin.flush()
-        return json.loads(line) if (line := process.stdout.readline()) else process.wait() or 1
+        for answer in map(json.loads, process.stdout):
+            if not isinstance(answer, list):
+                return answer
+            on_turn(answer[0])
+        return process.wait() or 1
 
     async def ask(self, order: Mapping[str, Any]) -> Any:
         """Return the process's answer, or its exit code if it has ended. The caller holds `turn`."""
@@ -100,6 +106,22 @@ class Resident(Workplace):
 
     async def run(self, env: Mapping[str, str], log: Path) -> int:
         return int(await self.ask({"env": dict(env), "log": str(log)}))
+
+    async def run_together(
+        self,
+        configurations: list[dict[str, Any]],
+        env: Mapping[str, str],
+        on_turn: Callable[[int | None], None],
+    ) -> dict[int, Any]:
+        """Run attempts in one commit, and return the endings of those that it has, by index.
+
+        `on_turn` is told whose statements run, so after a fault it has last been told of the culprit.
+        """
+        order, loop = {"together": configurations, "env": dict(env)}, asyncio.get_running_loop()
+        answer = await asyncio.to_thread(
+            self._exchange, order, lambda it: loop.call_soon_threadsafe(on_turn, it)
+        )
+        return {int(index): it for index, it in answer.items()} if isinstance(answer, dict) else {}
 
     def close(self) -> None:
         """Let it close the lake."""

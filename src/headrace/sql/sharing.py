@@ -6,6 +6,7 @@ import re
 
 from headrace.sql.model import Json
 
+MOST_IN_A_COMMIT = 32
 # A query can change its session or its instance only through functions like these.
 _WITH_EFFECTS = re.compile(
     r"\b(setseed|(en|dis)able_\w+|\w+_logs?|(force_)?checkpoint|(ducklake|postgres|pg|iceberg)_\w+|set_\w+"

@@ -122,7 +122,7 @@ def _serve_one(item: dict[str, Any], link: socket.socket) -> int:
 
 
 def _serve_together(configurations: list[dict[str, Any]], link: socket.socket) -> None:
-    from headrace.runners.worker import shared_commit
+    from headrace.runners import shared_commit
 
     turns: list[tuple[int | None, float]] = []
 

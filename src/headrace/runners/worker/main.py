@@ -24,7 +24,7 @@ _WARM = ["headrace.runners.stage", "headrace.sdk.call", "headrace.sdk.parallel",
 _WARM_FOR_SQL = [
     "numpy",
     "headrace.sql.run",
-    "headrace.runners.worker.shared_commit",
+    "headrace.runners.shared_commit",
     "sqlglot.dialects.bigquery",
     "sqlglot.dialects.duckdb",
 ]
@@ -39,6 +39,7 @@ def main() -> None:
         except RunnerError as error:
             sys.exit(f"headrace: {error}")
     sys.path.append(str(LIBRARIES))
+    gc.disable()  # loading makes many objects and little garbage
     engine = ""
     if settings["sql"]:
         with contextlib.suppress(Exception):  # the item that needs it says what is wrong
@@ -48,6 +49,7 @@ def main() -> None:
             importlib.import_module(module)
     cgroup.own()  # only the container's first process can tell, and its children inherit the answer
     gc.freeze()
+    gc.enable()
     client = Client(settings["url"], os.environ["HEADRACE_POD"], settings.get("authority"))
     print("headrace: the worker is ready", file=sys.stderr, flush=True)
     _work(client, settings["job"], engine)

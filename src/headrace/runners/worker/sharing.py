@@ -16,8 +16,8 @@ from headrace.runners.worker.child import AT, ENDINGS, SECONDS_EACH
 from headrace.runners.worker.client import Refused
 from headrace.runners.worker.forked import Forked
 from headrace.runners.worker.leases import LOG_PER_REPORT, Lease, Report, report_together
+from headrace.sql.sharing import MOST_IN_A_COMMIT
 
-_MOST_ITEMS = 32
 _QUICK_SECONDS = 2  # after an item that took longer, the worker leases one at a time
 _ITEM_SECONDS = 3  # for how long one item's statements may keep the others waiting
 _COMMON_SECONDS = 10  # the same for attaching and locking, for committing, and for reading one new version
@@ -27,7 +27,7 @@ def appetite(child: Forked, seconds_each: float) -> dict[str, Any]:
     """Return the fields of a lease request that ask for several items, given how long the last ones took."""
     if seconds_each >= _QUICK_SECONDS:
         return {}
-    return {"together": _MOST_ITEMS, "secondsEach": child.state.get(SECONDS_EACH) or seconds_each}
+    return {"together": MOST_IN_A_COMMIT, "secondsEach": child.state.get(SECONDS_EACH) or seconds_each}
 
 
 def supervise(child: Forked, leases: list[Lease]) -> None:
@@ -88,5 +88,5 @@ def _ending(lease: Lease, common_log: bytes, ending: dict[str, Any]) -> Report:
     log = bytearray(common_log + redact(ending["log"].encode(errors="backslashreplace")))
     errors = [{"code": 2, "message": ""}] if ending["code"] else []
     return lease.ending(
-        {"errors": errors}, log, ending["code"], ending["message"], LOG_PER_REPORT // _MOST_ITEMS
+        {"errors": errors}, log, ending["code"], ending["message"], LOG_PER_REPORT // MOST_IN_A_COMMIT
     )

@@ -1,4 +1,4 @@
-"""In the child: runs several SQL items in one commit, and makes each one's own log and report."""
+"""Runs several SQL attempts in one commit, and makes each one's own log and report."""
 
 from __future__ import annotations
 
