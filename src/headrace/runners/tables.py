@@ -32,7 +32,7 @@ def load_engine() -> str:
         return ""
     collect_seldom()
     if name == "ducklake":
-        do_without_pandas()  # Iceberg needs pyarrow.dataset, which cannot be imported after this
+        do_without_pandas()
         from headrace.sql.engines.ducklake.engine import DuckLake
 
         DuckLake.load_ahead()
@@ -44,13 +44,17 @@ def load_engine() -> str:
 
 
 def do_without_pandas() -> None:
-    """DuckDB would spend half a second on importing pandas, only to see that no argument is a data frame."""
+    """DuckDB would import pandas, which is slow, only to see that no argument is a data frame.
+
+    This is only for DuckLake. Iceberg needs pyarrow.dataset, which cannot be imported afterwards.
+    """
     sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
 
 
 def run_sql(plan: Plan, report: Report) -> None:
     sys.path.append(str(LIBRARIES))
-    connection = mounted()
+    if engine_of(connection := mounted()) == "ducklake":
+        do_without_pandas()
     if engine_of(connection) != "spark" or plan.request["kind"] in ("maintenance", "probe", "rollback"):
         _perform(plan, report)
     elif not plan.executor_pod:
