@@ -237,8 +237,9 @@ def trino_oracle():
         (folder / "pom.xml").write_text(
             f"<project><modelVersion>4.0.0</modelVersion>{names('test', 'oracle', 1)}{needs}</project>"
         )
+        own = f"-Dmaven.repo.local={folder}/maven"  # POMs without jars in ~/.m2 break Spark's downloads
         subprocess.run(
-            ["mvn", "-q", "-B", "dependency:copy-dependencies", "-DoutputDirectory=lib"],
+            ["mvn", "-q", "-B", own, "dependency:copy-dependencies", "-DoutputDirectory=lib"],
             cwd=folder,
             check=True,
         )

@@ -10,6 +10,7 @@ from unittest import mock
 
 import pytest
 
+from headrace.dev.layout import CACHE
 from headrace.pod.plan import RunnerError
 from headrace.sql.connection import spark_properties
 from tests.support.engine_contract import *  # noqa: F403
@@ -26,6 +27,8 @@ LOCAL = {
     "spark.master": "local[1]",
     "spark.driver.host": "127.0.0.1",
     "spark.jars.packages": f"{ICEBERG},{DELTA},{JDBC}",
+    "spark.jars.ivySettings": str(Path(__file__).parents[2] / "support/ivysettings.xml"),
+    "spark.jars.ivy": str(CACHE / "ivy"),
     "spark.sql.shuffle.partitions": "1",
     "spark.databricks.delta.snapshotPartitions": "1",
     "spark.ui.enabled": "false",
