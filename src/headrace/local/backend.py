@@ -44,10 +44,8 @@ class LocalBackend:
 
     async def launch(self, attempt: AttemptRef, resolution: Resolution) -> None:
         name = str(resolution.action.target) + f"[{attempt.unit[1]}]" * (attempt.unit[1] != WHOLE)
-        started, log = (
-            Started(attempt.name, attempt.name, datetime.now(UTC)),
-            self.logs.file_for(name, attempt.name),
-        )
+        started = Started(attempt.name, attempt.name, datetime.now(UTC))
+        log = self.logs.file_for(name, attempt.name)
         it = self._attempts[attempt.name] = Attempt(attempt.unit, name, started, resolution, log)
         self._sharing += [it] if may_share(resolution) and not self.supplies.files(resolution) else []
         self._tasks[attempt.name] = asyncio.create_task(self._run(it))

@@ -23,6 +23,7 @@ class Server:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._root = f"/v1/namespaces/{quote(client.namespace, safe='')}"
+        self.ui_root = f"/ui/api/namespaces/{client.namespace}"
         self._tokens: dict[str, tuple[str, float]] = {}
         self._service: Service | None = None
 
@@ -38,11 +39,11 @@ class Server:
         return await self._json(f"{self._root}/invocations/{invocation}/action", name=name)
 
     async def retry_plan(self, invocation: str, again: Sequence[str]) -> Json:
-        path = f"/ui/api/namespaces/{self._client.namespace}/invocations/{invocation}/retry-plan"
+        path = f"{self.ui_root}/invocations/{invocation}/retry-plan"
         return await self._json(path, **{"from": json.dumps(again)})
 
     async def task_page(self, task: str) -> Json:
-        return await self._json(f"/ui/api/namespaces/{self._client.namespace}/tasks/{task}")
+        return await self._json(f"{self.ui_root}/tasks/{task}")
 
     async def log(self, job: str) -> bytes:
         return await self.call(f"{self._root}/jobs/{job}/log", LOG_VIEWER, {})

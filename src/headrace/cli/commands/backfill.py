@@ -96,7 +96,7 @@ async def _print_slots(client: Client, task: LakeTask, request: BackfillRequest)
 
 
 async def _print_partitions(client: Client, task: LakeTask, request: BackfillRequest) -> None:
-    path = f"/ui/api/namespaces/{client.namespace}/tasks/{task.metadata.name}/backfill-preview"
+    path = f"{server_for(client).ui_root}/tasks/{task.metadata.name}/backfill-preview"
     query = {"partitions": request.partitions or "", "reprocess": request.reprocess}
     preview = json.loads(await server_for(client).call(path, VIEWER, query))
     for partition in sorted(ranges.unpack(preview["partitions"]), key=ranges.order):

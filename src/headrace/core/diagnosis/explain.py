@@ -72,10 +72,12 @@ def _of_failed_slots(task: Json, past: str, failed: Json) -> Explanation:
     again = commands.headrace(
         "backfill", task["metadata"]["name"], f"--from={first}", f"--to={last['slot']}", "--reprocess=failed"
     )
-    looking = f"Ask for the cause with {commands.headrace('why', last['run'])}" if last["run"] else None
+    looking = (
+        f"Ask for the cause with {commands.headrace('why', last['run'])}" if last["run"] else "Mend the cause"
+    )
     return said(
         f"{past}, but {amount(failed['count'], 'slot')} failed, {when}",
-        f"{looking or 'Mend the cause'}, then run what failed with {again}",
+        f"{looking}, then run what failed with {again}",
     )
 
 

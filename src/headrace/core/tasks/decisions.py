@@ -217,7 +217,7 @@ def _report_latest(plan: TaskPlan, runs: Sequence[Run]) -> None:
     before = plan.status.execution_status.latest_job if plan.status.execution_status else None
     newest = max(runs, key=lambda run: run.order, default=None)
     gone = before and all(run.metadata.uid != before.uid for run in runs)
-    if newest and not (before and gone and not newest.is_after(before)):
+    if newest and (not before or not gone or newest.is_after(before)):
         latest = _latest_job(newest)
     elif before and not before.state.finished:
         ending = {"state": InvocationState.CANCELLED, "end_time": plan.now.replace(microsecond=0)}
