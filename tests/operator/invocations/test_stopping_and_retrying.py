@@ -83,7 +83,7 @@ def test_a_retry_from_an_action_runs_what_its_plan_said_and_is_made_once(api, ku
 
 @pytest.mark.slow
 def test_a_plan_says_that_the_task_has_changed_since_the_run(api, kubelet):
-    api.create(task())
+    api.create(task(trigger={"schedule": "@yearly"}))  # so that only the run which is asked for has a pod
     name = api.headrace("run", "job").stdout.strip()
     kubelet.end(kubelet.next_pod(), 1)
     api.ended(name)
